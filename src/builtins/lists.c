@@ -48,22 +48,50 @@ static const Buffer *key_of(Heap *heap, Slot list, int index) {
     return key;
 }
 
-Slot builtin_remove(Heap *heap, const Slot *args) {
-    enum { FEW = 8 };
-    Slot list = args[0], unwanted = args[1];
-    Arena scratch = {.memory = heap->arena->memory};
-    Map keys = {0};
-    for (int i = 0; list_count(unwanted) > FEW && i < list_count(unwanted) && !heap_exhausted(heap); i++) {
-        const Buffer *key = key_of(heap, unwanted, i);
-        map_intern(&scratch, &keys, key->items, key->count);
+// The copies that have still to be taken from a list. A few are searched one by one, and more are counted in a map.
+enum { FEW_UNWANTED = 8 };
+
+typedef struct {
+    Slot list;
+    bool taken[FEW_UNWANTED];
+    Map copies_left; // By key.
+} Unwanted;
+
+static void count_copies(Heap *heap, Arena *arena, Unwanted *unwanted) {
+    for (int i = 0; i < list_count(unwanted->list) && !heap_exhausted(heap); i++) {
+        const Buffer *key = key_of(heap, unwanted->list, i);
+        int entry = map_intern(arena, &unwanted->copies_left, key->items, key->count);
+        unwanted->copies_left.items[entry].number++;
     }
+}
+
+// Whether this item of the list is to go. If so, there is one copy fewer to take.
+static bool take_copy(Heap *heap, Unwanted *unwanted, Slot list, int index) {
+    if (list_count(unwanted->list) > FEW_UNWANTED) {
+        const Buffer *key = key_of(heap, list, index);
+        int entry = map_find(&unwanted->copies_left, key->items, key->count);
+        return entry >= 0 && unwanted->copies_left.items[entry].number-- > 0;
+    }
+    Slot item = list_items(heap, list)[index];
+    for (int i = 0; i < list_count(unwanted->list); i++) {
+        if (unwanted->taken[i]) continue;
+        if (value_compare(heap, list_kind(heap, list), item, list_items(heap, unwanted->list)[i]) != 0) continue;
+        unwanted->taken[i] = true;
+        return true;
+    }
+    return false;
+}
+
+// The first list without one copy of each item of the second, earliest first.
+Slot builtin_remove(Heap *heap, const Slot *args) {
+    Slot list = args[0];
+    Unwanted unwanted = {.list = args[1]};
+    Arena scratch = {.memory = heap->arena->memory};
+    if (list_count(unwanted.list) > FEW_UNWANTED) count_copies(heap, &scratch, &unwanted);
     Slot rest = list_new(heap, list_kind(heap, list), list_count(list), list_count(list));
     int count = 0;
     for (int i = 0; i < list_count(list) && !heap_exhausted(heap); i++) {
-        const Buffer *key = keys.count ? key_of(heap, list, i) : NULL;
-        bool gone = key ? map_find(&keys, key->items, key->count) >= 0
-                        : position(heap, unwanted, list_items(heap, list)[i]) > 0;
-        if (!gone) list_copy_items(heap, rest, count++, list, i, 1);
+        if (!take_copy(heap, &unwanted, list, i)) list_copy_items(heap, rest, count++, list, i, 1);
     }
     arena_release(&scratch);
     if (count == 0) return 0;
