@@ -134,9 +134,9 @@ block: '{' statements '}' { $$ = NODE(BLOCK, @$, .items = opened($2)); };
 // ---- Declarations ----
 
 declaration
-    : USE module                    { $$ = $2; $$->kind = NODE_USE; $$->span = @$; }
+    : USE module details            { $$ = $2; $$->kind = NODE_USE; $$->span = span_join(@1, @2); $$->items = $3; }
     | DEFERRED
-    | USE TEXT                      { $$ = NODE(USE, @$, .label = $2); }
+    | USE TEXT details              { $$ = NODE(USE, span_join(@1, @2), .label = $2, .items = $3); }
     | TEST TEXT block               { $$ = NODE(TEST, @$, .label = $2, .value = $3); }
     | RECORD NAME '{' fields '}'    { $$ = NAMED(RECORD, @$, $2, .items = opened($4)); }
     | EXTEND NAME '{' fields '}'    { $$ = NAMED(EXTEND, @$, $2, .items = opened($4)); }

@@ -20,7 +20,7 @@ add_custom_command(OUTPUT ${generated}/standard_files.c
   DEPENDS ${stdlib} embed_stdlib.cmake)
 
 # Each layer includes only from those before it. tests/check_layers.py holds the code to this list.
-set(layers base rules program builtins syntax check compile vm drive report api)
+set(layers base rules program builtins syntax load roster check compile vm drive report api)
 list(TRANSFORM layers APPEND /*.c OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
@@ -57,7 +57,7 @@ add_custom_command(OUTPUT ${generated}/fray.o
 add_library(fray_static STATIC ${generated}/fray.o)
 add_library(fray_shared SHARED $<TARGET_OBJECTS:fray_objects>)
 set_target_properties(fray_static PROPERTIES EXPORT_NAME static)
-set_target_properties(fray_shared PROPERTIES EXPORT_NAME fray VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_target_properties(fray_shared PROPERTIES EXPORT_NAME fray VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 foreach(library fray_static fray_shared)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME fray LINKER_LANGUAGE C)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)

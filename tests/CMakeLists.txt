@@ -19,6 +19,10 @@ endforeach()
 
 add_test(NAME unit/threads COMMAND test_api *threads*)
 
+# It stands in for parts of the C library, so its functions must be visible.
+add_library(limited_drive MODULE limited_drive.c)
+set_target_properties(limited_drive PROPERTIES C_VISIBILITY_PRESET default)
+
 add_executable(enumerate enumerate.c)
 target_link_libraries(enumerate PRIVATE fray_static)
 

@@ -14,7 +14,7 @@
 extern "C" {
 #endif
 
-#define FRAY_VERSION "0.1.0"
+#define FRAY_VERSION "0.2.0"
 #define FRAY_API __attribute__((visibility("default")))
 
 typedef enum {
@@ -54,6 +54,13 @@ typedef struct {
     FrayGrid grid;        // ...or the cells of a .csv roster.
     const char *identity; // Optional: the same text for every path to one file, so that it is used once.
     const char *problem;  // Instead of all that, why the file cannot be read.
+    // Optional, for a roster: what parts its cells, and whether it has a byte-order mark and CRLF line ends. They help
+    // to tell a decimal mark from a mark of thousands.
+    char separator;
+    bool windows_style;
+    // This one is given to the loader. It is the path of the script or the house rule whose `use`, directly or through
+    // other files, asks for this one. A loader can keep each to its own folder by it.
+    const char *asker;
 } FrayFile;
 
 typedef struct {
@@ -90,7 +97,9 @@ typedef struct {
 
 typedef struct {
     const char *path; // Names the script in messages, and is where its `use` paths start from.
-    const char *text; // The script itself. Without it, `path` is loaded, or names a standard module.
+    // The script itself. Without it, `path` is loaded, or names a standard module. Without either, the script and its
+    // files are the copies that the journal keeps.
+    const char *text;
     size_t length;
     bool report_expression; // A lone expression is reported under its own text.
     const char *const *house_rules;
@@ -103,6 +112,8 @@ typedef struct {
     int64_t max_steps;        // For each run or trial.
     size_t max_memory;        // In bytes.
     bool unoptimized;         // Results are the same; this is for testing the optimiser.
+    // Optional: where a message places each house rule and each setting. NULL stands for "--with" or "--set".
+    const char *const *house_rule_origins, *const *setting_origins;
 } FraySource;
 
 // Checks a script. `*script` is set on FRAY_OK, and is NULL otherwise.
@@ -116,6 +127,17 @@ typedef struct {
 // The params that the script's own files declare. False past the last.
 FRAY_API bool fray_param(const FrayScript *script, int index, FrayParam *param);
 
+typedef struct {
+    const char *path;
+    bool is_roster;
+    bool from_journal; // The journal's copy was used, as the file cannot be read or is not what the game began with.
+} FrayUsedFile;
+
+// The files that the script was made from, itself included. False past the last.
+FRAY_API bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file);
+// Whether it is not the script that its journal keeps. The game can then be opened with that one instead.
+FRAY_API bool fray_is_edited(const FrayScript *script);
+
 // Lists what can be used and overridden, or with a name, that one thing in full.
 FRAY_API FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutput *output);
 // The disassembly, without the log's code if `quiet`.
@@ -123,6 +145,13 @@ FRAY_API FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const Fr
 // The message with its line and a caret, as the command shows it.
 FRAY_API FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagnostic *diagnostic,
                                           const FrayOutput *output);
+
+// ---- Spreadsheets ----
+
+// How much these first rows look like a roster's, for a loader to choose a separator by. Higher is likelier.
+FRAY_API int fray_roster_likeness(const FrayHost *host, FrayGrid grid);
+// Whether a spreadsheet would run this text, or make a number or a date of it, unless it has a `'` in front.
+FRAY_API bool fray_spreadsheet_would_change(const char *text);
 
 // ---- Runs ----
 
@@ -133,6 +162,7 @@ typedef struct {
     int64_t numerator, denominator; // A number, a truth as 0 or 1, or an enum member's position.
     const char *text;               // The text, or an enum member's identifier.
     const char *shown;              // What a person reads, whatever the kind.
+    const char *identity;           // In odds, what tells an army or the like from another of its name. Or empty.
 } FrayValue;
 
 typedef struct {
@@ -158,7 +188,7 @@ typedef enum {
     FRAY_EVENT_TABLE,      // text, and one grid whose first row is its header, or is empty
     FRAY_EVENT_TROOPS,     // text says when; one grid of names and troops, for a chart
     FRAY_EVENT_CLASH,      // the same for a battle's two sides, at its start and after each clash
-    FRAY_EVENT_ROSTER,     // one grid: the armies as they end, if the run asked for it
+    FRAY_EVENT_ROSTER,     // one grid: the armies as they end, if the run asked for it; text is the separator to use
     FRAY_EVENT_ROLL,       // roll
     FRAY_EVENT_ANSWER,     // text is the question, and value the answer
     FRAY_EVENT_RULING,     // text: a statement typed at the table
@@ -173,6 +203,7 @@ typedef struct {
     int grid_count;
     FrayRoll roll;
     FrayValue value;
+    bool closing; // It comes after the script's last statement, as a campaign's last ledger does.
 } FrayEvent;
 
 typedef struct {
@@ -225,7 +256,15 @@ typedef struct {
     double mean, mean_margin;
     const FrayOutcome *outcomes;
     int outcome_count;
+    bool repeats; // One run may make it more than once. If not, `per_run` is the chance that a run makes it.
+    double per_run_margin;
+    const struct FraySample *sample; // The library's own record of the trials, or NULL.
 } FrayDistribution;
+
+// The 95% margin of the difference between one report's figures in two sets of odds: the chances of an outcome, or
+// without one, the means. Trials of the same seed and number are compared in pairs, which makes it much smaller.
+FRAY_API double fray_difference_margin(const FrayDistribution *first, const FrayDistribution *second,
+                                       const FrayValue *outcome);
 
 typedef struct {
     int64_t trials;
@@ -313,13 +352,13 @@ FRAY_API FrayStatus fray_game_advance(FrayGame *game, FrayPrompt *prompt);
 FRAY_API FrayStatus fray_game_answer(FrayGame *game, const char *line);
 // Takes back the last answer. `*undone` describes it, and is NULL if there was none.
 FRAY_API FrayStatus fray_game_undo(FrayGame *game, const char **undone);
-// Drops the journal's entries from the difference onward.
+// Accepts the script as it now is, and drops the journal's entries from the first that no longer fits it.
 FRAY_API FrayStatus fray_game_cut(FrayGame *game);
 // Sends events that describe the two sides of the battle or, with `everything`, the whole game.
 FRAY_API FrayStatus fray_game_show(FrayGame *game, bool everything);
 // The odds from here or, at a question, after the option given (from 0; otherwise -1).
 FRAY_API FrayStatus fray_game_odds(FrayGame *game, int option, FrayOdds **odds);
-// The journal's whole text. Only its end ever changes.
+// The journal's whole text. Only its end changes, and the format's number when an older journal is carried forward.
 FRAY_API const char *fray_game_journal(const FrayGame *game, size_t *length);
 // The names that a typed statement can use, for completion. NULL past the last.
 FRAY_API const char *fray_game_name(const FrayGame *game, int index);

@@ -30,7 +30,7 @@ static FrayStatus guarded(Job *job) {
 }
 
 FrayStatus fray_game_new(FrayScript *script, const FrayTable *table, FrayGame **result) {
-    FrayGame *game = memory_owner_new(&script->host, script->source.max_memory, sizeof *game);
+    FrayGame *game = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *game);
     *result = NULL;
     if (!game) return out_of_memory(&script->host, &(Memory){0}, (Span){0});
     game->script = script;

@@ -1,7 +1,11 @@
 // The public header's functions for odds.
 #include "drive/odds.h"
 
-FrayStatus fray_odds_new(FrayScript *script, FrayOdds **odds) { return odds_new(script, &script->journal, NULL, odds); }
+FrayStatus fray_odds_new(FrayScript *script, FrayOdds **odds) {
+    *odds = NULL;
+    FrayStatus status = script_refuse_changed_past(script);
+    return status == FRAY_OK ? odds_new(script, &script->journal, NULL, odds) : status;
+}
 
 void fray_odds_free(FrayOdds *odds) {
     if (odds) samplers_free(odds);
@@ -17,6 +21,11 @@ FrayStatus fray_sampler_run(FraySampler *sampler, int64_t first_trial, int64_t c
     return sampler_run(sampler, first_trial, count);
 }
 
+double fray_difference_margin(const FrayDistribution *first, const FrayDistribution *second, const FrayValue *outcome) {
+    Measure measure = {.kind = outcome ? MEASURE_VALUE : MEASURE_MEAN, .value = outcome};
+    return difference_margin(first, second, &measure);
+}
+
 typedef struct {
     FrayOdds *odds;
     FrayResult *result;
@@ -24,7 +33,7 @@ typedef struct {
 
 static void read_solution(void *context) {
     const Job *job = context;
-    *job->result = tally_result(&job->odds->solution, 0);
+    *job->result = tally_result(&job->odds->solution);
     job->result->exact = true;
     job->result->unresolved = job->odds->unresolved;
 }

@@ -6,7 +6,6 @@
 
 typedef struct {
     FrayScript *script;
-    const FraySource *source;
     const char *name;
     FrayStatus status;
 } Job;
@@ -17,22 +16,8 @@ static FrayStatus guarded(Job *job, void (*work)(void *)) {
     return script->broken ? out_of_memory(&script->host, &script->memory, (Span){0}) : job->status;
 }
 
-static void load(void *context) {
-    Job *job = context;
-    job->status = script_load(job->script, job->source);
-}
-
-FrayStatus fray_compile(const FrayHost *host, const FraySource *source, FrayScript **result) {
-    FrayScript *script = memory_owner_new(host, MAX(source->max_memory, DEFAULT_MAX_MEMORY), sizeof *script);
-    *result = NULL;
-    if (!script) return out_of_memory(host, &(Memory){0}, (Span){0});
-    script->host = *host;
-    FrayStatus status = guarded(&(Job){script, source, .status = FRAY_OK}, load);
-    if (status == FRAY_OK)
-        *result = script;
-    else
-        fray_script_free(script);
-    return status;
+FrayStatus fray_compile(const FrayHost *host, const FraySource *source, FrayScript **script) {
+    return script_open(host, source, script);
 }
 
 void fray_script_free(FrayScript *script) { memory_owner_free(script); }
@@ -43,7 +28,19 @@ bool fray_param(const FrayScript *script, int index, FrayParam *param) {
     return true;
 }
 
-FrayStatus fray_run(FrayScript *script, const FrayRun *run) { return run_script(script, run, 0); }
+bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file) {
+    if (index < 0 || index >= script->model->files.count) return false;
+    const UsedFile *used = &script->model->files.items[index];
+    *file = (FrayUsedFile){used->path, used->copy.is_roster, used->from_journal};
+    return true;
+}
+
+bool fray_is_edited(const FrayScript *script) { return script->is_edited; }
+
+FrayStatus fray_run(FrayScript *script, const FrayRun *run) {
+    FrayStatus status = script_refuse_changed_past(script);
+    return status == FRAY_OK ? run_script(script, run, 0) : status;
+}
 
 const char *fray_test_name(const FrayScript *script, int index) {
     return index >= 0 && index < script->model->tests.count ? script->model->tests.items[index] : NULL;
@@ -60,7 +57,7 @@ static void prepare_listing(void *context) {
     check_everything(script->checker);
     job->status = problems_send(&script->problems, &script->host);
     if (job->status != FRAY_OK || !job->name || can_list(script->model, job->name, &near)) return;
-    problem_at(&script->problems, (Span){0}, "%s has nothing called `%s`\n%s", script->source.path, job->name,
+    problem_at(&script->problems, (Span){0}, "%s has nothing called `%s`\n%s", script->plan.source.path, job->name,
                near ? text_format(&script->arena, "Did you mean `%s`?", near)
                     : "Leave the name out to see everything.");
     problems_send(&script->problems, &script->host);

@@ -107,6 +107,13 @@ FrayStatus problems_send(Problems *problems, const FrayHost *host) {
         FrayDiagnostic diagnostic = describe(problems->arena, problem);
         if (host->diagnose) host->diagnose(host->context, &diagnostic);
     }
+    if (problems_full(problems) && host->diagnose) {
+        const char *message = text_format(problems->arena, "Fray stops looking after %d errors", MAX_ERRORS);
+        host->diagnose(host->context, &(FrayDiagnostic){.file = "",
+                                                        .message = message,
+                                                        .fix = "There may be more. Put these right, and try again.",
+                                                        .line_text = ""});
+    }
     problems->list.count = 0;
     return status;
 }

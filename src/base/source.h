@@ -17,7 +17,8 @@ typedef struct {
     const char *name; // The path, as the user would type it.
     const char *text; // Ends in a NUL.
     int length;
-    bool house_rule; // The log names it beside whatever it adds.
+    bool house_rule;   // The log names it beside whatever it adds.
+    bool from_journal; // Of a setting.
 } Source;
 
 // A range of bytes. Without a source it is nowhere.

@@ -131,6 +131,23 @@ bool text_ends(const char *text, const char *suffix) {
     return extra >= 0 && strcasecmp(text + extra, suffix) == 0;
 }
 
+bool text_among(const char *text, const char *words) {
+    size_t length = strlen(text);
+    while (*words) {
+        size_t word = strcspn(words, " ");
+        if (word == length && strncasecmp(words, text, length) == 0) return true;
+        words += word + (words[word] == ' ');
+    }
+    return false;
+}
+
+const char *text_next_line(const char *text) {
+    text += strcspn(text, "\r\n");
+    if (*text == '\r') text++;
+    if (*text == '\n') text++;
+    return text;
+}
+
 uint32_t text_next(const char **cursor) {
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)(*cursor)++;

@@ -44,6 +44,10 @@ static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool text_starts(const char *text, const char *prefix);
 // Ignores the case of ASCII letters.
 bool text_ends(const char *text, const char *suffix);
+// Whether it is one of these words, which have a space between each two. It too ignores the case of ASCII letters.
+bool text_among(const char *text, const char *words);
+// The start of the next line, after any kind of line end; or the end of the text.
+const char *text_next_line(const char *text);
 
 enum { BAD_CHARACTER = 0x110000 };
 // Reads one character and moves past it. A byte that is not UTF-8 gives BAD_CHARACTER.

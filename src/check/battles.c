@@ -42,6 +42,33 @@ Term *check_battle(Checker *checker, Node *node) {
     return when(checker, call_core(checker, "_begin_battle", PARTS(name, attacker, defender)), fought);
 }
 
+static bool is_call_of_fight(Checker *checker, const Node *statement) {
+    if (statement->kind != NODE_EXPRESSION) return false;
+    const Node *call = statement->value;
+    if ((call->kind != NODE_NAME && call->kind != NODE_CALL) || !text_equal(call->name, "fight")) return false;
+    const Symbol *fight = core_symbol(checker, "fight");
+    return fight->layers.count == 1 && find_symbol(checker, "fight", call->span.source, ANY_KIND) == fight;
+}
+
+static bool can_break(const Node *statement) {
+    if (!statement) return false;
+    if (statement->kind == NODE_BREAK) return true;
+    if (statement->kind == NODE_IF) return can_break(statement->value) || can_break(statement->other);
+    if (statement->kind != NODE_BLOCK) return false;
+    EACH_NODE (inner, statement->items) {
+        if (can_break(inner)) return true;
+    }
+    return false;
+}
+
+Term *note_fought_out(Checker *checker, const Node *statement) {
+    if (!checker->scope->in_battle || !statement->next) return NULL;
+    bool is_endless_phases = statement->kind == NODE_PHASES && !statement->condition && !can_break(statement->value);
+    if (!is_endless_phases && !is_call_of_fight(checker, statement)) return NULL;
+    checker->scope->fought_out = true;
+    return call_core(checker, "_note_fought_out", PARTS());
+}
+
 Term *stop_if_battle_over(Checker *checker) {
     Loop *loop = checker->scope->loop;
     while (loop && !loop->phases) loop = loop->outer;
@@ -131,6 +158,13 @@ static Term *check_gift(Checker *checker, Node *gift, bool gives, Term *army, Du
     Term *lasting = integer(checker, duration.lasting);
     checker->lastings[duration.lasting] = checker->lastings[LASTS_UNSTATED] = true;
     Term *named = gift->subject ? check_modifier(checker, gift->subject, true) : check_as(checker, gift->label, text);
+    bool ends_with_battle = duration.lasting == LASTS_UNSTATED || duration.lasting == LASTS_CLASHES;
+    bool drops_for_good = !gives && named->type == text;
+    if (checker->scope->fought_out && ends_with_battle && !drops_for_good)
+        return refuse(
+            checker, gift->span,
+            "this would end with the battle, which has already been fought, so it can do nothing\nMove it above "
+            "the fighting. For later battles, put it after the closing `}`, or add a length such as `for 1 week`.");
     if (named->type != text)
         return call_core(checker, gives ? "_give" : "_drop",
                          PARTS(army, coerce(checker, named, checker->model.modifier), lasting, duration.amount));
@@ -156,7 +190,12 @@ Term *give_all(Checker *checker, Term *army, Node *gifts, bool gives) {
         Node *last = first;
         while (!last->other && last->next) last = last->next;
         Duration duration = check_duration(checker, last->other, false);
-        if (first != last) duration.amount = keep(checker, &steps, duration.amount);
+        duration.amount = keep(checker, &steps, duration.amount);
+        // A rule that is called after the fighting can be caught only as it runs.
+        if (gives && first->span.source->kind == SOURCE_SCRIPT)
+            add_step(checker, &steps,
+                     call_core(checker, "_require_time_to_count",
+                               PARTS(army, integer(checker, duration.lasting), duration.amount)));
         for (; first != last->next; first = first->next)
             add_step(checker, &steps, check_gift(checker, first, gives, army, duration));
     }

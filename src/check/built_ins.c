@@ -229,6 +229,11 @@ static Term *check_dispatch(Call *call) {
                          arguments.items);
 }
 
+static Term *check_declared_as(Call *call) {
+    Term *record = argument(call, 0, NULL);
+    return stored_field(call->checker, record, record->type->identity);
+}
+
 static Term *check_await_ruling(Call *call) {
     return request(call->checker, REQUEST_RULING, BASIC(call->checker, INT), PARTS());
 }
@@ -279,9 +284,11 @@ static const BuiltIn built_ins[] = {
     {"_play_tactic", check_dispatch, DISPATCH_TACTIC, "...", NULL},
     {"_modifiers_in_play", check_dispatch, DISPATCH_LIST, "...", NULL},
     {"_apply_ruling", check_dispatch, DISPATCH_RULING, "...", NULL},
+    {"_declared_as", check_declared_as, 0, "record", NULL},
     {"_await_ruling", check_await_ruling, 0, "", NULL},
     {"_nothing_held", check_nothing_held, 0, "", NULL},
     {"_takes_rulings", FLAG(model.purpose.takes_rulings)},
+    {"_for_odds", FLAG(model.purpose.for_odds)},
     {"_reports_by_default", FLAG(model.purpose.reports_by_default)},
     {"_has_system", FLAG(has_system)},
     {"_anything_held", FLAG(lastings[LASTS_UNSTATED])},

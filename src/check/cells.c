@@ -1,14 +1,15 @@
 // Reads a roster's cell as a value of its column's type. A cell is data: nothing in one is ever run.
 //
-// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. drive/roster.c writes them.
+// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. drive/cells.c writes them.
 #include "base/limits.h"
-#include "check/checker.h"
-
-#include <strings.h>
+#include "check/columns.h"
+#include "roster/guard.h"
+#include "roster/names.h"
 
 typedef struct {
     Checker *checker;
     Node *cell;
+    int *waits_for; // If the cell can wait: the last top-level statement that declares a hero whom it names.
 } Reader;
 
 static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day, int depth);
@@ -21,97 +22,50 @@ static Term *refuse_cell(const Reader *reader, const char *text, const char *com
                   (int)strcspn(text, "\r\n"), text, complaint, fix);
 }
 
-static const char *last_character(const char *text) {
-    const char *last = text;
-    for (const char *at = text; *at; text_next(&at)) last = at;
-    return last;
+// ---- Numbers ----
+
+static bool has_percent_heading(const Column *column) {
+    const char *heading = column->heading->name;
+    return is_share_field(column->field) && (strchr(heading, '%') || strstr(heading, "ercent"));
 }
 
-static bool cell_needs_guard(const char *text) {
-    const char *last = last_character(text), *past_quotes = text + strspn(text, "'");
-    return *text && ((*past_quotes && strchr("=+-@", *past_quotes)) || text_space(past_quotes) || text_space(last) ||
-                     text_equal(past_quotes, CELL_NOTHING) || (text[0] == '\'' && *last == '\''));
+// Under "Mounted (%)", a 25 can only be 25%, and then so is the whole column. A share cannot be more than 1.
+static void survey_percentages(Checker *checker, Column *column) {
+    if (!has_percent_heading(column)) return;
+    EACH (row, column->sheet->rows) {
+        const Node *cell = row->cells[column_number(column)];
+        Fraction value;
+        if (!cell || strpbrk(cell->name, "%/")) continue;
+        bool is_read = read_number(checker->arena, cell->name, column->sheet->style, false, &value) == NUMBER_READ;
+        column->bare_percentages |= is_read && fraction_compare(value, fraction_whole(1)) > 0;
+    }
 }
 
-static bool cell_needs_closing(const char *text) {
-    const char *last = last_character(text);
-    return text_space(last) || *last == '\'';
-}
-
-// The guard is a `'` in front and, where the text ends in a space or a `'`, one behind.
-const char *unguarded(Arena *arena, const char *text) {
-    if (text[0] != '\'') return text;
-    int length = text_length(text);
-    const char *inner = length > 2 && text[length - 1] == '\'' ? text_copy(arena, text + 1, length - 2) : text + 1;
-    bool closed = inner != text + 1;
-    if (closed && cell_needs_guard(inner) && cell_needs_closing(inner)) return inner;
-    return cell_needs_guard(text + 1) && !closed ? text + 1 : text;
-}
-
-const char *cell_guarded(Arena *arena, const char *text) {
-    return cell_needs_guard(text) ? text_format(arena, "'%s%s", text, cell_needs_closing(text) ? "'" : "")
-                                  : text_clone(arena, text);
-}
-
-typedef enum { NUMBER_READ, NUMBER_WRONG, NUMBER_AMBIGUOUS } Reading;
-
-// Digits with marks between them. One mark before exactly three digits could be either kind, unless the column's type
-// or the digits before it rule a fraction or a thousand out.
-static Reading read_decimal(Arena *arena, const char *text, bool whole, bool percent, Fraction *value) {
-    Buffer digits = {.arena = arena};
-    char marks[32];
-    int starts[32], count = 0;
-    for (const char *at = text; *at;) {
-        const char *start = at;
-        uint32_t c = text_next(&at);
-        if (c >= '0' && c <= '9')
-            buffer_bytes(&digits, start, 1);
-        else if (count == LENGTH(marks) ||
-                 !(c == ',' || c == '.' || c == '_' || c == '\'' || c == 0x2019 || text_space(start)))
-            return NUMBER_WRONG;
-        else {
-            marks[count] = (char)(c == ',' || c == '.' ? c : ' ');
-            starts[count++] = digits.count;
+// How one cell is read can depend on all the others. This waits until the fields' types can be known.
+static void survey_sheet(Checker *checker, Sheet *sheet) {
+    if (sheet->is_surveyed) return;
+    sheet->is_surveyed = true;
+    sheet->style.semicolons = sheet->contents.separator == ';';
+    sheet->style.may_be_from_0_1 = sheet->contents.windows_style && sheet->header == 0;
+    EACH (column, sheet->columns) {
+        const Type *type = column->field ? field_type(checker, column->field) : NULL;
+        if (!type || !is_numeric(type)) continue;
+        EACH (row, sheet->rows) {
+            const Node *cell = row->cells[column_number(column)];
+            if (!cell) continue;
+            const char *text = cell_unguarded(checker->arena, cell->name);
+            sheet->style.shown |= mark_shown_by(checker->arena, text, sheet->style, type->kind == TYPE_INT);
         }
     }
-    if (digits.count == 0) return NUMBER_WRONG;
-    int point = digits.count;
-    if (count > 0 && marks[count - 1] != ' ' && (count == 1 || marks[count - 1] != marks[0])) {
-        bool like_thousands =
-            count == 1 && digits.count - starts[0] == 3 && starts[0] >= 1 && starts[0] <= 3 && digits.items[0] != '0';
-        if (like_thousands && (whole ? marks[0] == '.' : marks[0] == ',' && !percent)) return NUMBER_AMBIGUOUS;
-        if (!like_thousands || !whole) point = starts[--count];
+    EACH (column, sheet->columns) {
+        if (column->field) survey_percentages(checker, column);
     }
-    for (int i = 0; i < count; i++) {
-        if (marks[i] != marks[0] || starts[i] == 0 || (i + 1 < count ? starts[i + 1] : point) - starts[i] != 3 ||
-            starts[0] > 3)
-            return NUMBER_WRONG;
-    }
-    const char *plain = text_format(arena, "%.*s.%s", point, digits.items, digits.items + point);
-    return fraction_parse(plain, text_length(plain), value) ? NUMBER_READ : NUMBER_WRONG;
 }
 
-static Reading read_number(Arena *arena, const char *text, bool whole, Fraction *value) {
-    bool negative = text[0] == '-' || text_starts(text, "\u2212"), percent = text_ends(text, "%");
-    if (negative || text[0] == '+') text_next(&text);
-    const char *slash = strchr(text, '/');
-    int length = slash ? (int)(slash - text) : text_length(text) - percent;
-    Fraction divisor = fraction_whole(percent ? 100 : 1);
-    Reading reading = read_decimal(arena, text_trim(arena, text_copy(arena, text, length)),
-                                   (whole && !percent) || slash, percent, value);
-    if (reading == NUMBER_READ && slash)
-        reading = read_decimal(arena, text_trim(arena, slash + 1), true, false, &divisor);
-    if (reading != NUMBER_READ) return reading;
-    if (divisor.numerator == 0 || !fraction_divide(*value, divisor, value)) return NUMBER_WRONG;
-    if (negative) value->numerator = -value->numerator;
-    *value = fraction_reduce(*value);
-    return NUMBER_READ;
-}
-
-static Term *number_value(const Reader *reader, const char *text, bool whole) {
+static Term *number_in_style(const Reader *reader, const char *text, NumberStyle style, bool whole) {
     Checker *checker = reader->checker;
     Fraction value;
-    Reading reading = read_number(checker->arena, text, whole, &value);
+    Reading reading = read_number(checker->arena, text, style, whole, &value);
     if (reading == NUMBER_AMBIGUOUS)
         return refuse_cell(
             reader, text, "could be thousands or a decimal",
@@ -124,11 +78,29 @@ static Term *number_value(const Reader *reader, const char *text, bool whole) {
     return whole ? integer(checker, value.numerator) : fraction_term(checker, value);
 }
 
+// For a number that is only part of a cell. A spreadsheet leaves those alone, so its style does not apply.
+static Term *number_value(const Reader *reader, const char *text, bool whole) {
+    return number_in_style(reader, text, (NumberStyle){0}, whole);
+}
+
+static Term *number_cell(const Reader *reader, const Column *column, const char *text, bool whole) {
+    bool is_bare = !strpbrk(text, "%/");
+    if (is_bare && column->bare_percentages)
+        text = text_format(reader->checker->arena, "%s%%", text);
+    else if (text_equal(text, "1") && has_percent_heading(column))
+        return refuse_cell(reader, text, "could be 1% or the whole force", "Write 1% or 100%.");
+    return number_in_style(reader, text, column->sheet->style, whole);
+}
+
+// ---- Other values ----
+
+// A spreadsheet saves TRUE and FALSE in its own language.
 static Term *truth_value(const Reader *reader, const char *text) {
-    static const char *const words[] = {"no", "yes", "false", "true", "n", "y", "0", "1"};
-    for (int i = 0; i < LENGTH(words); i++) {
-        if (strcasecmp(text, words[i]) == 0) return truth(reader->checker, i % 2);
-    }
+    static const char YES[] = "yes y true t 1 x wahr ja vrai oui verdadero vero verdadeiro waar \u2713 \u2714 "
+                              "\u2714\uFE0F \u2705 \u2611 \u2611\uFE0F";
+    static const char NO[] = "no n false f 0 falsch nein faux non falso onwaar \u2717 \u2718 \u274C \u2610";
+    if (text_among(text, YES)) return truth(reader->checker, true);
+    if (text_among(text, NO)) return truth(reader->checker, false);
     return refuse_cell(reader, text, "is neither yes nor no", "Write yes or no, or TRUE or FALSE.");
 }
 
@@ -189,20 +161,65 @@ static Term *list_value(const Reader *reader, const char *text, Type *type, int 
     return term_new(checker, TERM_LIST, type, items.count, items.items);
 }
 
+static const char *label_key(Checker *checker, const Type *type, const char *label) {
+    return text_format(checker->arena, "%d %s", type->number, roster_name(checker->arena, checker->host, label));
+}
+
+// The type that a variable is declared with `new`, `army` or `hero` as; or NULL.
+static const Type *type_made_by(Checker *checker, const Symbol *variable) {
+    Node *start = symbol_node(variable)->value;
+    return start->kind == NODE_NEW ? record_named(checker, start) : NULL;
+}
+
+static const Symbols *variables_labelled(Checker *checker, const Type *type, const char *label) {
+    if (checker->labelled.count == 0) {
+        map_set(checker->arena, &checker->labelled, "", NULL);
+        EACH (variable, checker->model.variables) {
+            const Node *start = symbol_node(*variable)->value;
+            bool has_label = start->kind == NODE_NEW && start->label && start->label->kind == NODE_TEXT;
+            const Type *made = has_label && !span_in_library(start->span) ? type_made_by(checker, *variable) : NULL;
+            if (!made) continue;
+            const char *key = label_key(checker, made, start->label->name);
+            if (!map_get(&checker->labelled, key))
+                map_set(checker->arena, &checker->labelled, key, NEW(checker->arena, Symbols));
+            Symbols *namesakes = map_get(&checker->labelled, key);
+            PUSH(checker->arena, *namesakes, *variable);
+        }
+    }
+    return map_get(&checker->labelled, label_key(checker, type, label));
+}
+
+static Symbol *variable_called(const Reader *reader, const char *text) {
+    Checker *checker = reader->checker;
+    const Source *source = reader->cell->span.source;
+    Symbol *exact = find_symbol(checker, text, source, KIND(VARIABLE));
+    if (exact) return exact;
+    const char *identifier = roster_identifier(checker->arena, checker->host, text);
+    Symbol *tidied = find_symbol(checker, identifier, source, KIND(VARIABLE));
+    if (tidied || !text_starts(text, "army_\uFE0F")) return tidied;
+    // Fray 0.1 saved a name that starts with an emoji so, with the emoji's invisible half left in.
+    return variable_called(reader, text + strlen("army_\uFE0F"));
+}
+
 static Term *named_record(const Reader *reader, const char *text, Type *type) {
     Checker *checker = reader->checker;
+    Symbol *variable = variable_called(reader, text);
+    const Type *made = variable ? type_made_by(checker, variable) : NULL;
+    const Symbols *labelled = !variable || (made && made != type) ? variables_labelled(checker, type, text) : NULL;
+    if (labelled && labelled->count > 1)
+        return refuse_cell(reader, text, "is the name of more than one",
+                           text_format(checker->arena, "Write the script's name for it, such as %s or %s.",
+                                       labelled->items[0]->name, labelled->items[1]->name));
+    if (labelled) variable = labelled->items[0];
+
+    // A hero is usually declared after the roster, so as to be put with one of its armies.
+    bool is_yet_to_come = variable && variable->order >= checker->scope->order;
+    if (is_yet_to_come && reader->waits_for && type == checker->model.hero && type_made_by(checker, variable) == type) {
+        *reader->waits_for = MAX(*reader->waits_for, variable->order);
+        return constant(checker, type, 0);
+    }
     Node name = *reader->cell;
     name.name = text;
-    Symbol *variable = find_symbol(checker, text, name.span.source, KIND(VARIABLE));
-    if (!variable)
-        variable = find_symbol(checker, roster_identifier(checker->arena, checker->host, text), name.span.source,
-                               KIND(VARIABLE));
-    EACH (each, checker->model.variables) {
-        const Node *label = variable ? NULL : symbol_node(*each)->value->label;
-        if (label && label->kind == NODE_TEXT && strcasecmp(label->name, text) == 0 &&
-            symbol_node(*each)->value->kind == NODE_NEW)
-            variable = *each;
-    }
     Term *record = variable ? read_variable(checker, variable, &name) : NULL;
     if (record && (record->type == type || is_error(record))) return record;
     return refuse_cell(reader, text, text_format(checker->arena, "is not the name of %s", describe_type(checker, type)),
@@ -212,7 +229,7 @@ static Term *named_record(const Reader *reader, const char *text, Type *type) {
 static Term *record_value(const Reader *reader, const char *text, Type *type, int depth) {
     Checker *checker = reader->checker;
     const char *entries = inside(checker->arena, text, '{', '}');
-    if (!entries || type == checker->model.army || type == checker->model.hero || type == checker->model.battle)
+    if (!entries || type == checker->model.army || type == checker->model.battle)
         return named_record(reader, text, type);
     Term **values = NEW_ARRAY(checker->arena, Term *, type->fields.count + 1);
     Strings parts = split(checker->arena, entries, ",");
@@ -232,7 +249,7 @@ static Term *record_value(const Reader *reader, const char *text, Type *type, in
     }
     Field *missing = missing_field(type, values);
     return missing ? refuse_cell(reader, text, text_format(checker->arena, "lacks its `%s`", missing->name), "")
-                   : construct(checker, type, values);
+                   : register_record(checker, construct(checker, type, values));
 }
 
 // "in 12 days", or just "12".
@@ -247,7 +264,7 @@ static Term *day_value(const Reader *reader, const char *text) {
 static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day, int depth) {
     Checker *checker = reader->checker;
     if (depth > MAX_NESTING) return refuse_cell(reader, "...", "is nested too deeply", "");
-    bool none = text_equal(text, CELL_NOTHING) || ((is_nullable(type) || is_day) && strcasecmp(text, "none") == 0);
+    bool none = text_equal(text, CELL_NOTHING) || ((is_nullable(type) || is_day) && text_among(text, "none"));
     if (none && (slot_kind(type) == SLOT_REFERENCE || is_nullable(type) || is_day)) return constant(checker, type, 0);
     if (is_day) return day_value(reader, text);
     const char *quoted = text;
@@ -267,13 +284,27 @@ static Term *read_value(const Reader *reader, const char *text, Type *type, bool
     }
 }
 
-Term *check_cell(Checker *checker, Node *cell) {
-    Field *field = cell_field(checker, cell);
-    const char *text = unguarded(checker->arena, cell->name);
-    Type *type = field_type(checker, field);
-    if (text != cell->name && type->kind == TYPE_TEXT) return text_term(checker, text);
-    return read_value(&(Reader){checker, cell}, text, type, field->is_day, 0);
+static Term *read_cell(const Reader *reader) {
+    Checker *checker = reader->checker;
+    const Node *cell = reader->cell;
+    const Column *column = cell_column(checker, cell);
+    survey_sheet(checker, column->sheet);
+    const char *text = cell_unguarded(checker->arena, cell->name);
+    Type *type = field_type(checker, column->field);
+    Term *value;
+    if (text != cell->name && type->kind == TYPE_TEXT)
+        value = text_term(checker, text);
+    else if (is_numeric(type) && !column->field->is_day)
+        value = number_cell(reader, column, text, type->kind == TYPE_INT);
+    else
+        value = read_value(reader, text, type, column->field->is_day, 0);
+    map_set_pointer(checker->arena, &checker->model.cell_values, cell, value);
+    return value;
 }
+
+Term *check_cell(Checker *checker, Node *cell) { return read_cell(&(Reader){checker, cell}); }
+
+// ---- Cells that are set after their armies are made ----
 
 static Node *constant_node(const Reader *reader, const Term *term) {
     return node_new(reader->checker->arena,
@@ -306,13 +337,40 @@ static Term *give_from_cell(const Reader *reader, Term *army, const char *text) 
     return give_all(checker, army, &gift, gives);
 }
 
+static Nodes *cells_waiting_for(Checker *checker, int statement) {
+    int entry = map_intern(checker->arena, &checker->cells_waiting, &statement, sizeof statement);
+    void **cells = &checker->cells_waiting.items[entry].value;
+    if (!*cells) *cells = NEW(checker->arena, Nodes);
+    return *cells;
+}
+
+void check_waiting_cells(Checker *checker, int statement, Terms *steps) {
+    if (map_find(&checker->cells_waiting, &statement, sizeof statement) < 0) return;
+    Span here = checker->here;
+    checker->scope->order = statement + 1;
+    EACH (assignment, *cells_waiting_for(checker, statement)) {
+        checker->here = (*assignment)->span;
+        add_step(checker, steps, check_late_cell(checker, *assignment));
+    }
+    checker->scope->order = statement;
+    checker->here = here;
+}
+
+static Term *set_from_cell(Checker *checker, Node *assignment, Term *army) {
+    int waits_for = -1;
+    Term *value = read_cell(&(Reader){checker, assignment->value, &waits_for});
+    if (waits_for < 0) return write_field(checker, army, cell_field(checker, assignment->value), value);
+    Nodes *waiting = cells_waiting_for(checker, waits_for);
+    PUSH(checker->arena, *waiting, assignment);
+    return nothing(checker);
+}
+
 Term *check_late_cell(Checker *checker, Node *assignment) {
     Node *cell = assignment->value;
-    Field *field = cell_field(checker, cell);
     Term *army = check_as(checker, assignment->subject, checker->model.army);
-    if (field_type(checker, field)->kind != TYPE_HELD)
-        return write_field(checker, army, field, check_cell(checker, cell));
-    Strings parts = split(checker->arena, unguarded(checker->arena, cell->name), ";,");
+    if (field_type(checker, cell_field(checker, cell))->kind != TYPE_HELD)
+        return set_from_cell(checker, assignment, army);
+    Strings parts = split(checker->arena, cell_unguarded(checker->arena, cell->name), ";,");
     Terms steps = {0};
     EACH (part, parts) add_step(checker, &steps, give_from_cell(&(Reader){checker, cell}, army, *part));
     return sequence(checker, &steps, nothing(checker));

@@ -50,20 +50,27 @@ static void announce_house_rules(Checker *checker, Terms *steps) {
     }
 }
 
-static Term *save_roster(Checker *checker) {
-    Terms operands = {0};
-    add_step(checker, &operands, call_core(checker, "armies", PARTS()));
-    add_step(checker, &operands, call_core(checker, "today", PARTS()));
-    EACH (each, checker->model.variables) {
-        Symbol *variable = *each;
-        bool nameable = variable->type->kind == TYPE_RECORD && variable->type != checker->model.army &&
-                        !span_in_library(symbol_node(variable)->span);
-        if (!nameable) continue;
-        add_step(checker, &operands, integer(checker, variable->number));
-        add_step(checker, &operands, read_variable(checker, variable, symbol_node(variable)));
+// Whoever runs a stranger's script should see what it has read.
+static void announce_rosters(Checker *checker, Terms *steps) {
+    EACH (sheet, checker->model.sheets) {
+        const char *line = text_format(checker->arena, "Armies from the roster %s", (*sheet)->key);
+        add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
     }
-    return when(checker, known(checker, &checker->model.purpose.saves_roster),
-                request(checker, REQUEST_ROSTER, BASIC(checker, NOTHING), operands.count, operands.items));
+}
+
+static Term *save_roster(Checker *checker) {
+    Term *save = request(checker, REQUEST_ROSTER, BASIC(checker, NOTHING), PARTS());
+    return when(checker, known(checker, &checker->model.purpose.saves_roster), save);
+}
+
+static Term *mark_statement(Checker *checker, int number, const bool *is_wanted) {
+    Term *mark = request(checker, REQUEST_STATEMENT, BASIC(checker, NOTHING), PARTS(integer(checker, number)));
+    return when(checker, known(checker, is_wanted), mark);
+}
+
+// What opens and closes the log is about the script as a whole, and is no part of the game that an audit compares.
+static Term *unless_audited(Checker *checker, Term *statement) {
+    return when(checker, negation(checker, known(checker, &checker->model.purpose.audits)), statement);
 }
 
 // Taking a file's rules and statements in the order written keeps the chains of waiting types short.
@@ -78,16 +85,24 @@ static void check_declarations_above(Checker *checker, const Node *statement, in
 static Term *build_top(Checker *checker, Function *function) {
     Terms steps = {0};
     int checked = 0;
-    announce_house_rules(checker, &steps);
+    const Purpose *purpose = &checker->model.purpose;
+    Terms opening = {0};
+    announce_house_rules(checker, &opening);
+    announce_rosters(checker, &opening);
+    add_step(checker, &steps, unless_audited(checker, sequence(checker, &opening, nothing(checker))));
     for (int i = 0; i < checker->statements.count; i++) {
+        if (checker->request->journal_length > 0)
+            add_step(checker, &steps, mark_statement(checker, i, &purpose->audits));
         checker->scope->order = i;
         check_declarations_above(checker, checker->statements.items[i], &checked);
         add_step(checker, &steps, check_top_statement(checker, checker->statements.items[i]));
+        check_waiting_cells(checker, i, &steps);
     }
     checker->scope->order = -1;
     if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
     checker->here = function->span;
-    add_step(checker, &steps, call_core(checker, "_end_script", PARTS()));
+    add_step(checker, &steps, mark_statement(checker, checker->statements.count, &purpose->narrates));
+    add_step(checker, &steps, unless_audited(checker, call_core(checker, "_end_script", PARTS())));
     add_step(checker, &steps, save_roster(checker));
     return term_new(checker, TERM_BLOCK, function->result, steps.count, steps.items);
 }
@@ -159,10 +174,15 @@ static void check_has_system(Checker *checker) {
            "or write your own with `override rule resolve { ... }`.");
 }
 
-static Checker *check_once(Arena *arena, const FrayHost *host, const FraySource *source, Problems *problems,
+static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems,
                            const char *extra) {
     Checker *checker = NEW(arena, Checker);
-    *checker = (Checker){.arena = arena, .host = host, .request = source, .problems = problems, .dispatch_extent = -1};
+    *checker = (Checker){.arena = arena,
+                         .host = host,
+                         .plan = plan,
+                         .request = &plan->source,
+                         .problems = problems,
+                         .dispatch_extent = -1};
     Model *model = &checker->model;
     load_units(checker, extra);
     if (checker->hopeless) return checker;
@@ -202,7 +222,7 @@ static void suggest_module(Checker *checker) {
         const char *module = standard_module(i);
         if (strchr(module, '.') || map_get(&checker->loaded, module)) continue;
         Problems problems = {.arena = checker->arena};
-        const Checker *trial = check_once(checker->arena, checker->host, checker->request, &problems, module);
+        const Checker *trial = check_once(checker->arena, checker->host, checker->plan, &problems, module);
         const Span *cured = trial->hopeless ? NULL : first_cured(checker, trial);
         if (!cured || problems.list.count >= fewest) continue;
         fewest = problems.list.count;
@@ -215,9 +235,9 @@ static void suggest_module(Checker *checker) {
     *checker->problems = best;
 }
 
-Checker *check_script(Arena *arena, const FrayHost *host, const FraySource *source, Problems *problems) {
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems) {
     enum { WORTH_RETRYING = 1 << 20 };
-    Checker *checker = check_once(arena, host, source, problems, NULL);
+    Checker *checker = check_once(arena, host, plan, problems, NULL);
     if (checker->missing_names.count && !checker->hopeless && checker->source_bytes < WORTH_RETRYING)
         suggest_module(checker);
     return checker;

@@ -4,7 +4,7 @@
 #include "check/model.h"
 
 // The result means nothing if problems were noted.
-Checker *check_script(Arena *arena, const FrayHost *host, const FraySource *source, Problems *problems);
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems);
 bool is_standard_module(const char *name);
 Model *checked_model(Checker *checker);
 
@@ -29,13 +29,3 @@ typedef VEC(TableLine) TableLines;
 TableLines table_lines(Checker *checker, Symbol *table, int layer);
 const char *built_in_signature(const Symbol *symbol);
 const char *built_in_documentation(const Symbol *symbol);
-
-// A roster's rule for turning a heading or a cell into a name.
-const char *roster_name(Arena *arena, const FrayHost *host, const char *text);
-const char *roster_identifier(Arena *arena, const FrayHost *host, const char *text);
-// Whether a row of this name would be taken for a spreadsheet's row of totals.
-bool is_sum_label(const char *identifier);
-// The text for a saved cell, with a `'` in front where that is needed to stay text and to read back unchanged.
-const char *cell_guarded(Arena *arena, const char *text);
-// Stands for an empty value where an empty cell would mean the default.
-#define CELL_NOTHING "(none)"

@@ -23,6 +23,7 @@ typedef struct {
     int order; // The top-level statement, or -1 inside a rule.
     bool in_battle, in_test, may_return, broken;
     bool house_rule;      // In a hook or an override.
+    bool fought_out;      // In a battle's body, after a statement that has fought it to its end.
     Function *previous;   // What `previous` calls.
     Field *previous_cell; // In a table's cell, the column that a bare `previous` means.
 } Scope;
@@ -50,7 +51,8 @@ struct Checker {
     Model model;
     Arena *arena;
     const FrayHost *host;
-    const FraySource *request;
+    const LoadPlan *plan;
+    const FraySource *request; // The plan's.
     Problems *problems;
 
     Unit *core, *script;
@@ -64,7 +66,9 @@ struct Checker {
     VEC(Span) missing_names; // Perhaps for want of a `use`.
 
     Map script_names, library_names, private_names, script_members, library_members, doubtful;
-    Map declared; // The type or variable that each top-level node declares.
+    Map declared;      // The type or variable that each top-level node declares, and the column of each roster heading.
+    Map labelled;      // The variables that are declared with each label, for roster cells.
+    Map cells_waiting; // By the number of the statement that declares the hero whom they name.
     Type basic[TYPE_TACTIC + 1];
     Symbol *day;
 
@@ -157,10 +161,11 @@ Source *source_new(Checker *checker, SourceKind kind, const char *name, const ch
 // `extra` is a standard module to load as if the script used it, or NULL.
 void load_units(Checker *checker, const char *extra);
 // Gives the file's identity, or NULL if it cannot be used.
-const char *load_file(Checker *checker, const char *path, Span place, FrayFile *file);
+const char *load_file(Checker *checker, const FileName *name, bool is_roster, Span place, UsedFile *file);
+// The roster that a `use` means by this text, which is its own or its param's.
+FileName roster_file_name(Checker *checker, const Node *use, const Node *path);
 // A place for something that the host supplied.
 Span setting_span(Checker *checker, const char *option, const char *text);
-const char *path_beside(Checker *checker, const Source *source, const char *path);
 const char *standard_module(int index);
 
 void declare_everything(Checker *checker);
@@ -169,6 +174,8 @@ Symbol *declare_built_in(Checker *checker, SymbolKind kind, const char *name);
 void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first);
 // The type after `new` or `extend`, or NULL.
 Type *record_named(Checker *checker, Node *node);
+// Whether a param or a field is plainly one of text, which can be known before anything has been checked.
+bool declares_text(const Node *node);
 Field *declare_field(Checker *checker, Type *owner, Node *node);
 
 // The key under which a name written in this file is kept.
@@ -265,6 +272,9 @@ Term *construct(Checker *checker, Type *type, Term **values);
 // Adds a new army or hero to the list of them.
 Term *register_record(Checker *checker, Term *record);
 Term *check_new(Checker *checker, Node *node, const char *identifier);
+// The text that tells a record, modifier or tactic from others with its label. The value, which is read more than
+// once, is not `none`.
+Term *identity_of(Checker *checker, Term *value);
 Term *copy_record(Checker *checker, Term *record);
 
 Term *check_statement(Checker *checker, Node *node);
@@ -277,6 +287,8 @@ Term *leave_loop(Checker *checker, TermKind kind, Loop *loop);
 
 Term *check_battle(Checker *checker, Node *node);
 Term *check_phases(Checker *checker, Node *node);
+// Notes that the battle is over, if this statement of a block has just fought it to its end. NULL if it has not.
+Term *note_fought_out(Checker *checker, const Node *statement);
 Term *stop_if_battle_over(Checker *checker);
 Term *check_gifts(Checker *checker, Node *node);
 Term *give_all(Checker *checker, Term *army, Node *gifts, bool gives);
@@ -302,10 +314,11 @@ Function *table_row_function(Checker *checker, Symbol *table, bool source);
 void load_roster(Checker *checker, Node *use, Nodes *statements);
 // The field that a common synonym such as `men` stands for, or NULL.
 const char *army_field_meant_by(Checker *checker, const char *name);
-const char *unguarded(Arena *arena, const char *text);
 Field *cell_field(Checker *checker, const Node *cell);
 Term *check_cell(Checker *checker, Node *cell);
 // Sets a field that could not be given until all the roster's armies existed.
 Term *check_late_cell(Checker *checker, Node *assignment);
+// Adds the steps that set the cells which were waiting for this top-level statement.
+void check_waiting_cells(Checker *checker, int statement, Terms *steps);
 
 void settle_effects(Checker *checker);

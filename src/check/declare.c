@@ -135,6 +135,10 @@ Field *declare_field(Checker *checker, Type *owner, Node *node) {
         field->given = add_field(checker, owner, NULL, node);
         field->given->type = BASIC(checker, BOOL);
     }
+    if (owner->kind == TYPE_RECORD && text_equal(node->name, "name")) {
+        owner->identity = add_field(checker, owner, NULL, node);
+        owner->identity->type = BASIC(checker, TEXT);
+    }
     return field;
 }
 
@@ -258,19 +262,47 @@ static void add_hook(Checker *checker, Node *node) {
         unknown_name(checker, node, "rule", KIND(RULE), NULL);
 }
 
-static bool holds_text(const Symbol *param) {
-    const Node *node = symbol_node(param);
-    return node->type ? node->type->name && text_equal(node->type->name, "Text")
-                      : node->value->kind == NODE_TEXT || node->value->kind == NODE_INTERPOLATION;
+static bool is_overridden_by_script(const Symbol *symbol) {
+    EACH (layer, symbol->layers) {
+        if (!span_in_library(layer->node->span)) return true;
+    }
+    return false;
 }
 
-static void add_setting(Checker *checker, FraySetting setting) {
-    Span span = setting_span(checker, "--set", text_format(checker->arena, "%s=%s", setting.name, setting.value));
+// A library field that is declared `= _any_given(a, b)` turns true once one of those fields is given a value. A rule
+// among them counts as given, for every record, if the script overrides it.
+static void wire_given_flag(Checker *checker, Field *flag) {
+    Node *call = flag->node->value;
+    bool is_flag =
+        call && call->kind == NODE_CALL && span_in_library(call->span) && text_equal(call->name, "_any_given");
+    if (!is_flag) return;
+    bool starts_true = false;
+    EACH_NODE (name, call->items) {
+        Field *field = find_field(checker, flag->owner, name->name, name->span.source);
+        if (field && span_in_library(field->node->span))
+            field->noted_in = flag;
+        else
+            starts_true |= is_overridden_by_script(find_symbol(checker, name->name, name->span.source, KIND(RULE)));
+    }
+    flag->node->value =
+        node_new(checker->arena, (Node){NODE_BOOL, .span = call->span, .number = fraction_whole(starts_true)});
+}
+
+bool declares_text(const Node *node) {
+    if (node->type) return node->type->name && text_equal(node->type->name, "Text");
+    return node->value && (node->value->kind == NODE_TEXT || node->value->kind == NODE_INTERPOLATION);
+}
+
+static void add_setting(Checker *checker, int number) {
+    FraySetting setting = checker->request->settings[number];
+    const char *written = text_format(checker->arena, "%s=%s", setting.name, setting.value);
+    Span span = setting_span(checker, checker->request->setting_origins[number], written);
+    span.source->from_journal = number < checker->plan->journal_settings;
     Node node = {NODE_PARAM, .overrides = true, .span = span, .name = text_clone(checker->arena, setting.name),
                  .name_end = text_length(setting.name)};
     Symbol *param = find_symbol(checker, node.name, span.source, KIND(PARAM));
     // A shell takes the quotes off, so text may come without them.
-    if (!param || (holds_text(param) && setting.value[0] != '"')) {
+    if (!param || (declares_text(symbol_node(param)) && setting.value[0] != '"')) {
         node.value = node_new(checker->arena,
                               (Node){NODE_TEXT, .span = span, .name = text_clone(checker->arena, setting.value)});
     } else {
@@ -303,6 +335,9 @@ static void place_statements(Checker *checker, Unit *unit) {
     EACH_NODE (node, unit->tree->items) {
         Unit *used = node->kind == NODE_USE ? map_get_pointer(&checker->uses, node) : NULL;
         Nodes rows = {0};
+        if (used && node->items)
+            refuse(checker, node->span,
+                   "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
         if (used) {
             place_statements(checker, used);
         } else if (node->kind == NODE_USE) {
@@ -346,6 +381,21 @@ static void declare_added_fields(Checker *checker, Node *node) {
     if (node->kind == NODE_EXTEND) declare_fields(checker, node);
 }
 
+static void find_core_names(Checker *checker) {
+    Model *model = &checker->model;
+    model->enlist = core_symbol(checker, "enlist");
+    model->army_id = core_field(checker, model->army, "_id");
+    model->already_enlisted = core_field(checker, model->army, "_already_enlisted");
+}
+
+static void find_core_variables(Checker *checker) {
+    Model *model = &checker->model;
+    model->armies = core_symbol(checker, "_armies");
+    model->heroes = core_symbol(checker, "_heroes");
+    model->today = core_symbol(checker, "_today");
+    model->latest_battle = core_symbol(checker, "_battle");
+}
+
 void declare_everything(Checker *checker) {
     Model *model = &checker->model;
     declare_basic_types(checker);
@@ -365,7 +415,9 @@ void declare_everything(Checker *checker) {
             if (node->kind == NODE_HOOK) add_hook(checker, node);
         }
     }
-    for (int i = 0; i < checker->request->setting_count; i++) add_setting(checker, checker->request->settings[i]);
+    find_core_names(checker);
+    EACH (field, model->army->fields) wire_given_flag(checker, *field);
+    for (int i = 0; i < checker->request->setting_count; i++) add_setting(checker, i);
 
     // Rules hold from the start, so the variables that they lean on must be set first.
     EACH (unit, model->units) {
@@ -375,4 +427,6 @@ void declare_everything(Checker *checker) {
         if ((*unit)->added) place_statements(checker, *unit);
     }
     place_statements(checker, checker->script);
+    find_core_variables(checker);
+    model->statement_count = checker->statements.count;
 }

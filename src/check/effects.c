@@ -25,7 +25,12 @@ unsigned term_effects(const Term *term) {
     return effects;
 }
 
+// Short of this, a number can be added up or multiplied by any figure in the books without overflowing.
+static const int64_t VAST = INT64_C(1) << 40;
+
 static void survey(Checker *checker, Function *function, const Term *term) {
+    bool is_own_number = term->kind == TERM_CONSTANT && !span_in_library(term->span);
+    checker->model.has_vast_numbers |= is_own_number && (term->value > VAST || term->value < -VAST);
     function->weight += term->kind > TERM_LOCAL && term->kind != TERM_BLOCK && term->kind != TERM_LET;
     function->effects |= own_effects(term);
     if (term->kind == TERM_CALL) PUSH(checker->arena, term->function->callers, function);
@@ -51,6 +56,91 @@ static void spread_effects(Checker *checker) {
         }
     }
 }
+
+// ---- Narration, which is left out when nobody reads the log ----
+
+// The standard modules' rules for the log are named `say_...` or `show_...`.
+bool only_narrates(const Function *function) {
+    if (function->effects & (EFFECT_ACTS | EFFECT_FAILS_IN_LOG) || function->result->kind != TYPE_NOTHING) return false;
+    if (!function->span.source || !span_in_library(function->span)) return false;
+    const char *name = function->name + (function->name[0] == '_');
+    return text_starts(name, "say_") || text_starts(name, "show_");
+}
+
+bool is_library_narration(const Term *statement) {
+    if (statement->type->kind != TYPE_NOTHING || !statement->span.source || !span_in_library(statement->span))
+        return false;
+    // A call with defaults is a block that ends in the call.
+    const Term *last = statement;
+    if (statement->kind == TERM_BLOCK && statement->op) last = statement->parts[statement->count - 1];
+    bool sends_event = last->kind == TERM_YIELD && last->op == REQUEST_EVENT;
+    bool calls_narrator = last->kind == TERM_CALL && only_narrates(last->function);
+    return (sends_event || calls_narrator) && !(term_effects(statement) & (EFFECT_ACTS | EFFECT_FAILS_IN_LOG));
+}
+
+typedef VEC(Function *) Functions;
+
+static void find_unread_calls(Checker *checker, const Term *term, Functions *found) {
+    if (is_library_narration(term)) return;
+    if (term->kind == TERM_CALL && !term->function->runs_unread) {
+        term->function->runs_unread = true;
+        PUSH(checker->arena, *found, term->function);
+    }
+    for (int i = 0; i < term->count; i++) {
+        if (term->parts[i]) find_unread_calls(checker, term->parts[i], found);
+    }
+}
+
+static bool operation_can_be_refused(const Term *term) {
+    const Term *first = term->parts[0];
+    const Term *last = term->parts[term->count - 1];
+    if (term->op == OP_ITEM) {
+        bool is_enum_label = first->kind == TERM_CALL && !first->function->node;
+        return !is_enum_label;
+    }
+    bool divides =
+        term->op == OP_DIVIDE || term->op == OP_MODULO || term->op == OP_RATIO || term->op == OP_NUMBER_DIVIDE;
+    bool divisor_is_safe = (last->kind == TERM_CONSTANT && last->value != 0) ||
+                           (last->kind == TERM_NUMBER && last->number->numerator != 0);
+    return divides && !divisor_is_safe;
+}
+
+static bool can_fail_by_itself(const Term *term) {
+    if (term->kind == TERM_FAIL || (term->kind == TERM_OPERATION && operation_can_be_refused(term))) return true;
+    for (int i = 0; i < term->count; i++) {
+        if (term->parts[i] && can_fail_by_itself(term->parts[i])) return true;
+    }
+    return false;
+}
+
+// A script's override of a rule such as `army_notes` is reached only through narration. If it can fail, that narration
+// must run under every command, or `run` would stop where `odds` did not. True if it found any new ones.
+static bool mark_failures_in_log(Checker *checker) {
+    Functions suspects = {0};
+    EACH (each, checker->model.functions) {
+        Function *function = *each;
+        bool is_own = function->body && !span_in_library(function->span) && function != checker->model.top;
+        bool is_settled = function->runs_unread || function->effects & EFFECT_FAILS_IN_LOG;
+        if (is_own && !is_settled && can_fail_by_itself(function->body)) PUSH(checker->arena, suspects, function);
+    }
+    if (suspects.count == 0) return false;
+
+    Functions reached = {0};
+    EACH (function, checker->model.functions) (*function)->runs_unread = false;
+    PUSH(checker->arena, reached, checker->model.top);
+    for (int i = 0; i < reached.count; i++) {
+        if (reached.items[i]->body) find_unread_calls(checker, reached.items[i]->body, &reached);
+    }
+    bool found = false;
+    EACH (suspect, suspects) {
+        if ((*suspect)->runs_unread) continue;
+        (*suspect)->effects |= EFFECT_FAILS_IN_LOG;
+        found = true;
+    }
+    return found;
+}
+
+// ---- Obligations ----
 
 static const Term *culprit(const Term *term, unsigned effects) {
     if (own_effects(term) & effects) return term;
@@ -94,6 +184,7 @@ void settle_effects(Checker *checker) {
     Symbol *clash = core_symbol(checker, "clash");
     if (clash->entry) clash->entry->effects |= EFFECT_CLASHES;
     spread_effects(checker);
+    if (!checker->problems->list.count && mark_failures_in_log(checker)) spread_effects(checker);
     EACH (obligation, checker->obligations) {
         if (obligation->demand == MUST_CLASH)
             check_clashes(checker, obligation);

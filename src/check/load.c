@@ -56,9 +56,9 @@ static void note_system(Checker *checker, Unit *unit, Span place) {
     }
 }
 
-static Unit *add_unit(Checker *checker, Source *source, const char *identity, Span place, bool added) {
+static Unit *add_unit(Checker *checker, Source *source, FileName name, const char *identity, Span place, bool added) {
     Unit *unit = NEW(checker->arena, Unit);
-    *unit = (Unit){.source = source, .added = added, .place = place};
+    *unit = (Unit){.source = source, .name = name, .added = added, .place = place};
     map_set(checker->arena, &checker->loaded, identity, unit);
     unit->tree = parse_source(checker->arena, source, checker->problems, &checker->doubtful);
     checker->hopeless |= !unit->tree;
@@ -75,7 +75,7 @@ static Unit *load_standard(Checker *checker, const StandardFile *file, Span plac
     if (unit) return unit;
     Source *source = source_new(checker, SOURCE_LIBRARY, file->path, file->text, file->length);
     source->house_rule = text_starts(file->name, "house.");
-    unit = add_unit(checker, source, file->name, place, false);
+    unit = add_unit(checker, source, (FileName){0}, file->name, place, false);
     unit->module = file->name;
     return unit;
 }
@@ -94,49 +94,73 @@ static bool within_limits(Checker *checker, size_t bytes, Span place) {
     return false;
 }
 
-static size_t grid_bytes(FrayGrid grid) {
-    size_t bytes = 0;
-    for (int row = 0; row < grid.count; row++) {
-        for (int column = 0; column < grid.rows[row].count; column++) bytes += strlen(grid.rows[row].cells[column]) + 1;
-    }
-    return bytes;
+// Gives the file's identity, or NULL if it is one too many or too large.
+static const char *admit(Checker *checker, const UsedFile *file, Span place) {
+    const FrayFile *contents = &file->copy.contents;
+    const char *identity = text_format(checker->arena, "file %s", contents->identity ? contents->identity : file->path);
+    if (!map_get(&checker->loaded, identity) && !within_limits(checker, file_size(contents), place)) return NULL;
+    return identity;
 }
 
-const char *load_file(Checker *checker, const char *path, Span place, FrayFile *file) {
-    *file = (FrayFile){.problem = checker->host->load ? NULL : "only the standard modules can be used here"};
-    if (checker->host->load) checker->host->load(checker->host->context, path, file);
-    if (file->problem) {
-        give_up(checker, place, text_format(checker->arena, "cannot read %s: %s", path, file->problem));
+// A file that is reached by a second path is noted under that key too, as the same file.
+static void note_use(Checker *checker, UsedFile file, const char *identity) {
+    const char *noted = text_format(checker->arena, "key %s", file.copy.key);
+    if (map_get(&checker->loaded, noted)) return;
+    map_set(checker->arena, &checker->loaded, noted, checker);
+    const char *first_key_of = text_format(checker->arena, "first key of %s", identity);
+    file.copy.same_as = map_get(&checker->loaded, first_key_of);
+    if (!file.copy.same_as) map_set(checker->arena, &checker->loaded, first_key_of, (void *)file.copy.key);
+    PUSH(checker->arena, checker->model.files, file);
+}
+
+const char *load_file(Checker *checker, const FileName *name, bool is_roster, Span place, UsedFile *file) {
+    *file = fetch_file(checker->arena, checker->host, checker->plan, name, is_roster);
+    const char *problem = file->copy.contents.problem;
+    if (problem) {
+        give_up(checker, place, text_format(checker->arena, "cannot read %s: %s", name->path, problem));
         return NULL;
     }
-    const char *identity = text_format(checker->arena, "file %s", file->identity ? file->identity : path);
-    return map_get(&checker->loaded, identity) || within_limits(checker, file->length + grid_bytes(file->grid), place)
-               ? identity
-               : NULL;
+    const char *identity = admit(checker, file, place);
+    if (identity) note_use(checker, *file, identity);
+    return identity;
 }
 
-const char *path_beside(Checker *checker, const Source *source, const char *path) {
-    if (path[0] == '/') return path;
-    while (text_starts(path, "./")) path += 2;
-    return text_format(checker->arena, "%.*s%s", folder_length(source->name), source->name, path);
-}
-
-static Source *script_source(Checker *checker, const char *path, const char *text, size_t length) {
-    if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) {
-        text += 3;
-        length -= 3;
+static const FileName *name_of_source(const Checker *checker, const Source *source) {
+    EACH (unit, checker->model.units) {
+        if ((*unit)->source == source && source->kind == SOURCE_SCRIPT) return &(*unit)->name;
     }
-    return source_new(checker, SOURCE_SCRIPT, text_clone(checker->arena, path),
-                      text_copy(checker->arena, text, (int)length), (int)length);
+    return &checker->plan->script;
 }
 
-static Unit *load_script(Checker *checker, const char *path, Span place, bool added) {
-    FrayFile file;
-    const char *identity = load_file(checker, path, place, &file);
+FileName roster_file_name(Checker *checker, const Node *use, const Node *path) {
+    const LoadPlan *plan = checker->plan;
+    const Source *writer = path->span.source;
+    FileName beside = name_beside(checker->arena, name_of_source(checker, use->span.source), path->name);
+    // Whoever wrote the path is the one who asks, or a script could read a house rule's folder by overriding its param.
+    beside.asker = name_of_source(checker, writer)->asker;
+    if (writer->kind != SOURCE_SETTING) return beside;
+
+    // A path from the command line starts where the user was, like the one that it was saved to, if it is there.
+    FileName typed = {path->name, path->name, beside.asker};
+    if (writer->from_journal) typed = name_from_journal(checker->arena, &plan->script, path->name);
+    if (writer->from_journal && file_set_find(plan->kept, typed.key)) return typed;
+    if (writer->from_journal && file_set_find(plan->kept, beside.key)) return beside;
+    return file_exists(checker->host, &typed) ? typed : beside;
+}
+
+static Unit *add_script(Checker *checker, const FileName *name, const UsedFile *file, const char *identity, Span place,
+                        bool added) {
+    const FrayFile *contents = &file->copy.contents;
+    Source *source = source_new(checker, SOURCE_SCRIPT, name->path, contents->text, (int)contents->length);
+    return add_unit(checker, source, *name, identity, place, added);
+}
+
+static Unit *load_script(Checker *checker, const FileName *name, Span place, bool added) {
+    UsedFile file;
+    const char *identity = load_file(checker, name, false, place, &file);
     if (!identity) return NULL;
     Unit *unit = map_get(&checker->loaded, identity);
-    return unit ? unit
-                : add_unit(checker, script_source(checker, path, file.text, file.length), identity, place, added);
+    return unit ? unit : add_script(checker, name, &file, identity, place, added);
 }
 
 // What is left for later is a roster, or a param that names one.
@@ -149,7 +173,8 @@ static void follow_uses(Checker *checker, Unit *unit) {
         if (!path && standard_file(use->name)) {
             used = load_standard(checker, standard_file(use->name), place);
         } else if (path && text_ends(path, ".fray")) {
-            used = load_script(checker, path_beside(checker, unit->source, path), place, unit->added);
+            FileName name = name_beside(checker->arena, &unit->name, path);
+            used = load_script(checker, &name, place, unit->added);
         } else if (path && standard_file(path)) {
             give_up(checker, place,
                     text_format(checker->arena, "a standard module's name takes no quotes\nWrite `use %s`.", path));
@@ -159,17 +184,20 @@ static void follow_uses(Checker *checker, Unit *unit) {
 }
 
 static Unit *load_main(Checker *checker) {
-    const FraySource *request = checker->request;
-    const char *text = request->text;
-    size_t length = request->length;
-    if (!text && !standard_file(request->path)) return load_script(checker, request->path, (Span){0}, false);
+    const FileName *name = &checker->plan->script;
+    const char *text = checker->request->text;
+    size_t length = checker->request->length;
+    if (!text && !standard_file(name->path)) return load_script(checker, name, (Span){0}, false);
     if (!text) {
-        text = text_format(checker->arena, "use %s", request->path);
+        text = text_format(checker->arena, "use %s", name->path);
         length = strlen(text);
     }
-    if (!within_limits(checker, length, (Span){0})) return NULL;
-    return add_unit(checker, script_source(checker, request->path, text, length),
-                    text_format(checker->arena, "file %s", request->path), (Span){0}, false);
+    UsedFile file = {{.key = name->key, .contents = {text, length}}, name->path};
+    const char *identity = admit(checker, &file, (Span){0});
+    if (!identity) return NULL;
+    file.copy.contents = script_contents(checker->arena, text, length);
+    note_use(checker, file, identity);
+    return add_script(checker, name, &file, identity, (Span){0}, false);
 }
 
 void load_units(Checker *checker, const char *extra) {
@@ -177,10 +205,10 @@ void load_units(Checker *checker, const char *extra) {
     if (extra) load_standard(checker, standard_file(extra), (Span){0});
     checker->script = load_main(checker);
     for (int i = 0; i < checker->request->house_rule_count; i++) {
-        const char *name = checker->request->house_rules[i];
-        Span option = setting_span(checker, "--with", name);
-        if (standard_file(name))
-            load_standard(checker, standard_file(name), option);
+        const FileName *name = &checker->plan->house_rules.items[i];
+        Span option = setting_span(checker, checker->request->house_rule_origins[i], name->path);
+        if (standard_file(name->key))
+            load_standard(checker, standard_file(name->key), option);
         else
             load_script(checker, name, option, true);
     }

@@ -4,7 +4,9 @@
 
 #include "base/map.h"
 #include "builtins/held.h"
+#include "load/files.h"
 #include "program/program.h"
+#include "roster/numbers.h"
 #include "syntax/tree.h"
 
 typedef struct Type Type;
@@ -44,19 +46,22 @@ struct Type {
     Symbols members;                // An enum's, or every modifier or tactic. A member's value is its position, from 1.
     Map names;                      // Of the fields, or of an enum's members.
     Function *labels, *identifiers; // Of an enum: the lists of them.
+    // A record with a `name` has this hidden field too. It holds the top-level variable that the record was declared
+    // as, if any, which tells it from others of the same name.
+    Field *identity;
 };
 
 struct Field {
-    const char *name; // NULL for the hidden one that says whether a `=>` field has been given.
+    const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
     Node *node;
     Type *owner, *type;
     int number, position;
     Field *given;      // Only a `=>` field has one.
+    Field *noted_in;   // The library's `_any_given` flag that setting this one turns on, if there is one.
     Function *initial; // Its starting value, or how it is worked out.
     Function *reader;  // For a modifier's or tactic's field, which is a constant of each.
     VEC(Function *) hooks;
-    bool is_day;         // A roster holds it as days left.
-    const char *heading; // Of its column, if a roster has one.
+    bool is_day; // A roster holds it as days left.
 };
 
 typedef struct {
@@ -132,6 +137,7 @@ enum {
     EFFECT_CLASHES = 64,
     EFFECT_READS = 128, // A variable.
     EFFECT_READS_BATTLE = 256,
+    EFFECT_FAILS_IN_LOG = 512, // It reaches code of the script's own that can fail, and that only the log uses.
     EFFECT_ACTS = EFFECT_ROLLS | EFFECT_ASKS | EFFECT_CHANGES | EFFECT_REPORTS,
 };
 
@@ -146,7 +152,8 @@ struct Function {
     Type *result;
     Term *body;
     unsigned effects;
-    int weight; // The terms in its body.
+    int weight;       // The terms in its body.
+    bool runs_unread; // It can be called even when nobody reads the log.
     VEC(Function *) callers;
 
     // It is checked only when something needs it, by calling `build`, which the other members are for.
@@ -211,16 +218,52 @@ struct Symbol {
 typedef struct {
     bool narrates, asks, takes_rulings, tests, reports_by_default, saves_roster;
     bool for_odds, for_exact_odds, optimizes;
+    bool forgets_sums; // See compile/sums.c.
+    bool audits;       // The run is to be compared with one of another edition: see drive/audit.c.
 } Purpose;
 
 typedef struct {
     Source *source;
+    FileName name;
     const char *module; // Its name, if it is a standard one.
     Node *tree;
     bool added;  // A house rule from outside the script.
     bool placed; // Its statements have been put in order.
     Span place;  // The user's `use` that brought it in.
 } Unit;
+
+// A roster as it was read, which is kept so that saving it can change as little as possible.
+typedef struct Sheet Sheet;
+
+typedef struct {
+    Sheet *sheet;
+    Node *heading; // These two are NULL for an empty column.
+    Field *field;
+    bool waits;            // It can name other armies, so it is set once they all exist.
+    bool bare_percentages; // Its heading has the `%`, and its cells do not.
+} Column;
+
+typedef struct {
+    const Sheet *sheet;
+    int number;   // In the grid.
+    Node **cells; // By column; NULL where empty.
+    const char *identifier;
+} SheetRow;
+
+struct Sheet {
+    const char *key;
+    FrayFile contents;
+    Source *source;
+    Ints line_starts; // Of each row, in the source.
+    int header;
+    VEC(Column) columns;
+    const Column *name_column, *id_column;
+    VEC(SheetRow) rows; // Those of armies.
+    NumberStyle style;
+    bool is_surveyed; // The style and the columns' percentages have been worked out.
+};
+
+static inline int column_number(const Column *column) { return (int)(column - column->sheet->columns.items); }
 
 typedef struct {
     VEC(Unit *) units; // In the order in which their overrides apply.
@@ -231,20 +274,33 @@ typedef struct {
     Type *army, *hero, *battle, *modifier, *tactic;
     Function *top, *status, *sides;
     Strings tests;
-    Span script_end; // Its last statement.
-    VEC(Field *) roster_columns;
-    bool roster_has_ids, reports;
+    Span script_end;     // Its last statement.
+    int statement_count; // At the top level of all its files.
+    UsedFiles files;
+    VEC(Sheet *) sheets;
+    Map cell_values; // The Term that each roster cell's node was read as.
+    // What a saved roster or an audit needs of core.fray.
+    Symbol *armies, *heroes, *today, *latest_battle, *enlist;
+    Field *army_id, *already_enlisted;
+    bool reports;
     bool repeats; // The script has loops, rules or a system of its own, so a run may be long.
 
-    bool makes_armies; // With `new`, so not all their names are known.
+    bool makes_armies;     // With `new`, so not all their names are known.
+    bool makes_anonymous;  // Some army or hero is not a top-level variable's, and so has no `identity`.
+    bool has_vast_numbers; // The script writes a number so large that even the library's own sums might overflow.
     Purpose purpose;
 } Model;
 
 SlotKind slot_kind(const Type *type);
 unsigned term_effects(const Term *term);
+// Whether a rule or a statement of the standard modules does nothing but write the log.
+bool only_narrates(const Function *function);
+bool is_library_narration(const Term *statement);
 static inline Node *symbol_node(const Symbol *symbol) {
     return symbol->layers.count ? symbol->layers.items[0].node : NULL;
 }
+// Whether its starting value is written as a percentage.
+bool is_share_field(const Field *field);
 const char *symbol_kind_name(SymbolKind kind);
 // The label of a member, modifier or tactic.
 const char *symbol_label(const Symbol *symbol);

@@ -10,8 +10,16 @@ static Symbol *of_kind(Symbol *symbol, SymbolKinds kinds) {
     return symbol && kinds & 1U << symbol->kind ? symbol : NULL;
 }
 
+// The other standard modules are built on core.fray, so they see its private names as well as their own.
+static void *find_keyed(Checker *checker, const Map *names, const char *name, const Source *source) {
+    void *found = map_get(names, name_key(checker, name, source));
+    bool sees_core = name[0] == '_' && source && source->kind == SOURCE_LIBRARY;
+    if (found || !sees_core) return found;
+    return map_get(names, name_key(checker, name, checker->core->source));
+}
+
 static Symbol *script_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds) {
-    if (name[0] == '_') return of_kind(map_get(&checker->private_names, name_key(checker, name, source)), kinds);
+    if (name[0] == '_') return of_kind(find_keyed(checker, &checker->private_names, name, source), kinds);
     return source->kind == SOURCE_LIBRARY ? NULL : of_kind(map_get(&checker->script_names, name), kinds);
 }
 
@@ -31,7 +39,7 @@ Symbol *find_member(Checker *checker, Type *type, const Node *name) {
 }
 
 Field *find_field(Checker *checker, Type *type, const char *name, const Source *source) {
-    return is_nullable(type) ? map_get(&type->names, name_key(checker, name, source)) : NULL;
+    return is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
 }
 
 Field *core_field(Checker *checker, Type *type, const char *name) {

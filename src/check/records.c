@@ -21,6 +21,12 @@ Function *field_initial(Checker *checker, Field *field) {
     return field->initial;
 }
 
+bool is_share_field(const Field *field) {
+    const Node *start = field->node->value;
+    return start && start->span.end > start->span.start && start->span.source->text[start->span.end - 1] == '%' &&
+           start->span.source->kind != SOURCE_ROSTER;
+}
+
 Type *field_type(Checker *checker, Field *field) {
     if (!field->type && field->node->type) field->type = resolve_type(checker, field->node->type);
     if (!field->type)
@@ -59,6 +65,9 @@ Term *write_field(Checker *checker, Term *record, Field *field, Term *value) {
     if (field->given)
         add_step(checker, &steps,
                  field_term(checker, TERM_SET_FIELD, none, field->given, PARTS(record, truth(checker, true))));
+    if (field->noted_in)
+        add_step(checker, &steps,
+                 field_term(checker, TERM_SET_FIELD, none, field->noted_in, PARTS(record, truth(checker, true))));
     // A roster puts back an army as it was, so there nothing is changing.
     EACH (hook, field->hooks) {
         if (*hook != checker->scope->function && checker->here.source->kind != SOURCE_ROSTER)
@@ -90,6 +99,12 @@ Field *missing_field(const Type *type, Term *const *values) {
 
 Term *construct(Checker *checker, Type *type, Term **values) {
     Term *record = term_new(checker, TERM_NEW, type, type->fields.count, values);
+    if (type->identity && !values[type->identity->position])
+        record->parts[type->identity->position] = text_term(checker, "");
+    EACH (field, type->fields) {
+        bool is_noted = (*field)->noted_in && values[(*field)->position];
+        if (is_noted) record->parts[(*field)->noted_in->position] = truth(checker, true);
+    }
     EACH (each, type->fields) {
         Field *field = *each;
         Term **part = &record->parts[field->position];
@@ -145,6 +160,17 @@ Term *register_record(Checker *checker, Term *record) {
     return record->type == checker->model.hero ? call_core(checker, "_enrol", PARTS(record)) : record;
 }
 
+// The top-level variable that this `new` is the whole starting value of, or NULL.
+static const char *variable_declared_as(const Checker *checker, const Node *node) {
+    if (checker->scope->order < 0) return NULL;
+    const Node *statement = checker->statements.items[checker->scope->order];
+    return statement->kind == NODE_LET && statement->value == node ? statement->name : NULL;
+}
+
+static void note_anonymous(Checker *checker, const Type *type) {
+    checker->model.makes_anonymous |= type == checker->model.army || type == checker->model.hero;
+}
+
 Term *check_new(Checker *checker, Node *node, const char *identifier) {
     Type *type = record_named(checker, node);
     if (!type) return error_term(checker);
@@ -167,6 +193,11 @@ Term *check_new(Checker *checker, Node *node, const char *identifier) {
     checker->model.makes_armies |= !identifier && type == checker->model.army;
     if (identifier && type == checker->model.army)
         values[core_field(checker, type, "_id")->position] = text_term(checker, identifier);
+    const char *variable = variable_declared_as(checker, node);
+    if (variable && type->identity) values[type->identity->position] = text_term(checker, variable);
+    if (!variable) note_anonymous(checker, type);
+    if (node->span.source->kind == SOURCE_ROSTER)
+        values[core_field(checker, type, "_roster_note")->position] = text_term(checker, node->documentation);
     EACH_NODE (entry, node->items) {
         Field *field = entry_field(checker, type, entry, values);
         if (field)
@@ -184,12 +215,27 @@ Term *check_new(Checker *checker, Node *node, const char *identifier) {
     return sequence(checker, &steps, register_record(checker, construct(checker, type, values)));
 }
 
+Term *identity_of(Checker *checker, Term *value) {
+    Type *type = value->type;
+    if (type->kind != TYPE_RECORD) return member_text(checker, value, false);
+    if (!type->identity) return text_term(checker, "");
+    Term *declared = stored_field(checker, value, type->identity);
+    if (type != checker->model.army && type != checker->model.hero) return declared;
+
+    // One that no variable was declared as is known by its place among its namesakes.
+    Term *counted = call_core(checker, type == checker->model.army ? "_army_number" : "_hero_number", PARTS(value));
+    Term *is_anonymous = both(checker, known(checker, &checker->model.makes_anonymous),
+                              compare(checker, OP_JUMP_EQUAL, count_of(checker, declared), integer(checker, 0)));
+    return choice(checker, is_anonymous, counted, declared);
+}
+
 Term *copy_record(Checker *checker, Term *record) {
     Type *type = record->type;
     Terms steps = {0}, values = {0};
     record = keep(checker, &steps, record);
+    note_anonymous(checker, type);
     EACH (field, type->fields) {
-        bool identifies = *field == core_field(checker, checker->model.army, "_id");
+        bool identifies = *field == type->identity || *field == core_field(checker, checker->model.army, "_id");
         add_step(checker, &values, identifies ? text_term(checker, "") : stored_field(checker, record, *field));
     }
     return sequence(checker, &steps,

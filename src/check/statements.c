@@ -29,12 +29,16 @@ Term *check_block(Checker *checker, Node *node) {
     scope->block_start = scope->locals.count;
     Terms steps = {0};
     bool finishes = true;
+    bool was_fought_out = scope->fought_out;
     EACH_NODE (statement, node->items) {
         add_step(checker, &steps, check_statement(checker, statement));
         finishes &= LAST(steps)->type->kind != TYPE_NEVER;
         Term *stop = may_end_battle(statement) ? stop_if_battle_over(checker) : NULL;
         if (stop) add_step(checker, &steps, stop);
+        Term *note = note_fought_out(checker, statement);
+        if (note) add_step(checker, &steps, note);
     }
+    scope->fought_out = was_fought_out;
     scope->locals.count = scope->block_start;
     scope->block_start = outer_start;
     return term_new(checker, TERM_BLOCK, finishes ? BASIC(checker, NOTHING) : BASIC(checker, NEVER), steps.count,
@@ -112,7 +116,7 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
     value = keep(checker, &steps, value);
     TypeKind type = value->type->kind;
     Term *empty = text_term(checker, ""), *zero = integer(checker, 0), *kind = integer(checker, FRAY_STRING),
-         *text = empty, *shown = empty;
+         *text = empty, *shown = empty, *identity = empty;
     if (type == TYPE_ENUM) {
         text = member_text(checker, value, false);
         shown = member_text(checker, value, true);
@@ -121,13 +125,20 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
         kind = integer(checker, kinds[type]);
     } else {
         text = as_text(checker, value);
+        Term *is_none = compare(checker, OP_JUMP_EQUAL, value, zero);
         if (is_nullable(value->type) || type == TYPE_NONE)
-            kind = choice(checker, compare(checker, OP_JUMP_EQUAL, value, zero), integer(checker, FRAY_NONE), kind);
+            kind = choice(checker, is_none, integer(checker, FRAY_NONE), kind);
+        if (is_nullable(value->type)) {
+            Term *is_wanted =
+                both(checker, known(checker, &checker->model.purpose.for_odds), negation(checker, is_none));
+            identity = choice(checker, is_wanted, identity_of(checker, value), empty);
+        }
         value = zero;
     }
     checker->model.reports |= !checker->scope->in_test && checker->here.source != checker->core->source;
-    return sequence(checker, &steps,
-                    request(checker, REQUEST_REPORT, BASIC(checker, NOTHING), PARTS(label, kind, value, text, shown)));
+    return sequence(
+        checker, &steps,
+        request(checker, REQUEST_REPORT, BASIC(checker, NOTHING), PARTS(label, kind, value, text, shown, identity)));
 }
 
 static Term *show_side(Checker *checker, Node *node, Term *value) {

@@ -1,6 +1,7 @@
 // The commands. Each gives the status to exit with.
 #pragma once
 
+#include "cli/files.h"
 #include "cli/host.h"
 
 int command_run(const Options *options);
@@ -10,14 +11,11 @@ int command_play(const Options *options);
 // Finds the odds as the options ask: exactly, by sampling on every core, or the one and then the other.
 FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result);
 
-// A roster that is kept until the run has finished well.
-typedef struct {
-    char *bytes;
-    size_t length;
-} PendingRoster;
-
-void note_roster(PendingRoster *roster, const FrayEvent *event);
-// Also frees it.
-bool save_roster(PendingRoster *roster, const char *path, bool wanted);
-// Adds a line of the command's own to a log.
-void log_line(FrayLog *log, const char *text);
+// Keeps a roster's bytes until the run has finished well.
+void note_roster(Contents *roster, const FrayEvent *event);
+// Also frees them.
+bool save_roster(Contents *roster, const char *path, bool wanted);
+// Tells the user of each file that the journal's copy stands in for.
+void remark_on_kept_files(const FraySource *source, const FrayScript *script);
+// Says how to do without the edit, if there has been one.
+void remark_on_edit(const Options *options, const FrayScript *script);

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-static unsigned char last_separator = ',';
+static const char SEPARATORS[] = ",;\t|";
 
 // The cells are counted on one pass and stored on the next, so that a few blocks can hold them all.
 typedef struct {
@@ -18,16 +18,13 @@ typedef struct {
     FrayRow *rows;
     size_t text_used;
     int cell_count, row_count, row_start;
-    bool after_return, row_has_name;
-    int header_width;   // Of the first row with a Name cell.
+    bool after_return;
     int row_with_break; // The first whose cell runs over a line, from 1.
 } Sheet;
 
 static void add_cell(void *bytes, size_t length, void *context) {
     Sheet *sheet = context;
-    const char *text = bytes ? bytes : "", *name = strcasestr(text, "name");
-    sheet->row_has_name |= name && length < 12 && !strpbrk(text, ",;\t") && name == text + strspn(text, " \xC2\xA0") &&
-                           !name[4 + strspn(name + 4, " :*\xC2\xA0")];
+    const char *text = bytes ? bytes : "";
     if (!sheet->row_with_break && strpbrk(text, "\r\n")) sheet->row_with_break = sheet->row_count + 1;
     if (sheet->text) sheet->cells[sheet->cell_count] = memcpy(sheet->text + sheet->text_used, text, length + 1);
     sheet->text_used += length + 1;
@@ -41,7 +38,6 @@ static void end_row(int terminator, void *context) {
     bool second_half = terminator == '\n' && sheet->after_return && width == 0;
     sheet->after_return = terminator == '\r';
     if (second_half) return;
-    if (sheet->row_has_name && !sheet->header_width) sheet->header_width = width;
     if (sheet->rows) sheet->rows[sheet->row_count] = (FrayRow){sheet->cells + sheet->row_start, width};
     sheet->row_count++;
     sheet->row_start = sheet->cell_count;
@@ -69,92 +65,142 @@ static const char *refuse_format(const FrayFile *file) {
                : "it is not UTF-8 text\nIn the spreadsheet, choose Save As and then CSV UTF-8.";
 }
 
+static Sheet read_sheet(const char *text, char separator) {
+    Sheet counted = {0};
+    parse(text, (unsigned char)separator, false, &counted);
+    Sheet sheet = {.text = keep(malloc(counted.text_used + 1)),
+                   .cells = keep(calloc((size_t)counted.cell_count + 1, sizeof(char *))),
+                   .rows = keep(calloc((size_t)counted.row_count + 1, sizeof(FrayRow)))};
+    parse(text, (unsigned char)separator, false, &sheet);
+    return sheet;
+}
+
+// Whichever makes the start of the file most like a roster.
+static char choose_separator(const char *text) {
+    enum { START_BYTES = 32 << 10 };
+    const char *start = keep(strndup(text, START_BYTES));
+    char best = SEPARATORS[0];
+    int best_likeness = INT32_MIN;
+    for (const char *separator = SEPARATORS; *separator; separator++) {
+        if (separator > SEPARATORS && !strchr(start, *separator)) continue;
+        Sheet sheet = read_sheet(start, *separator);
+        int likeness = fray_roster_likeness(&host, (FrayGrid){sheet.rows, sheet.row_count});
+        if (likeness <= best_likeness) continue;
+        best = *separator;
+        best_likeness = likeness;
+    }
+    return best;
+}
+
 void read_csv(FrayFile *file) {
     file->problem = refuse_format(file);
     if (file->problem) return;
-    const char *text = file->text + (strncmp(file->text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
-    // The separator is whichever makes the widest row of headings.
-    Sheet best = {.header_width = -1};
-    for (const char *separator = ",;\t"; *separator; separator++) {
-        Sheet sheet = {0};
-        if (*separator != ',' && !strchr(text, *separator)) continue;
-        parse(text, (unsigned char)*separator, false, &sheet);
-        if (sheet.header_width <= best.header_width) continue;
-        best = sheet;
-        last_separator = (unsigned char)*separator;
-    }
+    bool has_mark = strncmp(file->text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0;
+    const char *text = file->text + (has_mark ? strlen(BYTE_ORDER_MARK) : 0);
+    char separator = choose_separator(text);
+    Sheet sheet = read_sheet(text, separator);
     // A stray quote is harmless within a line, but one that is left open would swallow the rows after it.
     Sheet strict = {0};
-    if (best.row_with_break && !parse(text, last_separator, true, &strict)) {
+    if (sheet.row_with_break && !parse(text, (unsigned char)separator, true, &strict)) {
         file->problem = formatted("a quote in row %d is not closed where its cell ends\nPut the whole cell in quotes, "
                                   "and double each quote inside it.",
                                   strict.row_count + (strict.cell_count >= strict.row_start));
         return;
     }
-    Sheet sheet = {keep(malloc(best.text_used + 1)), keep(calloc((size_t)best.cell_count + 1, sizeof(char *))),
-                   keep(calloc((size_t)best.row_count + 1, sizeof(FrayRow))), .text_used = 0};
-    parse(text, last_separator, false, &sheet);
-    *file = (FrayFile){.grid = {sheet.rows, sheet.row_count}, .identity = file->identity};
+    *file = (FrayFile){.grid = {sheet.rows, sheet.row_count},
+                       .identity = file->identity,
+                       .separator = separator,
+                       .windows_style = has_mark && has_ending(text, "\r\n")};
 }
 
-static void write_cell(FILE *stream, const char *text, bool first, unsigned char separator) {
+// A cell is quoted if it holds any separator, since a spreadsheet may split at several.
+static void write_cell(FILE *stream, const char *text, bool first, char separator) {
     if (!first) (void)fputc(separator, stream);
-    if (strpbrk(text, ",;\t\"\r\n"))
+    if (strpbrk(text, SEPARATORS) || strpbrk(text, "\"\r\n"))
         csv_fwrite(stream, text, strlen(text));
     else
         (void)fputs(text, stream);
 }
 
-char *roster_csv(FrayGrid grid, size_t *length) {
+char *roster_csv(const FrayEvent *roster, size_t *length) {
+    FrayGrid grid = roster->grids[0];
     char *bytes = NULL;
     FILE *stream = checked(open_memstream(&bytes, length));
     // Without the mark, Excel takes UTF-8 for its local encoding.
     (void)fputs(BYTE_ORDER_MARK, stream);
     for (int row = 0; row < grid.count; row++) {
         for (int i = 0; i < grid.rows[row].count; i++)
-            write_cell(stream, grid.rows[row].cells[i], i == 0, last_separator);
+            write_cell(stream, grid.rows[row].cells[i], i == 0, roster->text[0]);
         (void)fputs("\r\n", stream);
     }
     return checked(fclose(stream) == 0 ? bytes : NULL);
 }
 
+// ---- Odds ----
+
 // It may go to a terminal as well as a spreadsheet, and must stay text in both.
-static void write_text_cell(const char *text, bool first) {
-    char *end, *cell = checked(malloc(strlen(text) + 2));
-    (void)strtod(text, &end);
-    const char *start = text + strspn(text, " \t\r\n");
-    bool formula = *start && strchr("=+-@", *start) && (end == text || end[*end == '%']);
-    (void)sprintf(cell, "%s%s", formula ? "'" : "", text);
+static void write_text_cell(FILE *stream, const char *text, bool first, bool may_be_guarded) {
+    char *cell = checked(malloc(strlen(text) + 2));
+    (void)sprintf(cell, "%s%s", may_be_guarded && fray_spreadsheet_would_change(text) ? "'" : "", text);
     for (unsigned char *c = (unsigned char *)cell; *c; c++) {
         if (c[0] == 0xC2 && c[1] < 0xA0) c[0] = c[1] = '?';
         if ((*c < ' ' && *c != '\n') || *c == 0x7F) *c = '?';
     }
-    write_cell(stdout, cell, first, ',');
+    write_cell(stream, cell, first, ',');
     free(cell);
 }
 
-static void write_outcome(const FrayStudy *study, int index, const FrayDistribution *report,
-                          const FrayOutcome *outcome) {
-    int each = study->settings_each, stride = study->versus ? 2 : 1;
-    for (int i = 0; i < each; i++) write_text_cell(study->settings[index / stride * each + i].value, i == 0);
-    if (study->versus) write_text_cell(index % 2 ? "with" : "without", each == 0);
-    write_text_cell(report->label, each == 0 && !study->versus);
-    if (outcome->value.kind == FRAY_NUMBER)
-        (void)printf(",%.15g", (double)outcome->value.numerator / (double)outcome->value.denominator);
+// A param's value that is a plain number or a truth should be one in the spreadsheet too.
+static bool is_plain_setting(const char *text) {
+    char *end;
+    (void)strtod(text, &end);
+    bool is_number = end > text && (!*end || strcmp(end, "%") == 0);
+    return is_number || strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
+}
+
+static void write_value(FILE *stream, const FrayValue *value) {
+    if (value->kind == FRAY_NUMBER)
+        (void)fprintf(stream, ",%.15g", (double)value->numerator / (double)value->denominator);
     else
-        write_text_cell(outcome->value.kind == FRAY_ENUM ? outcome->value.text : outcome->value.shown, false);
-    (void)printf(",%.15g,%.6g,%.15g,%s\n", outcome->probability, outcome->margin, report->per_run,
-                 study->results[index].exact ? "exact" : "sampled");
+        write_text_cell(stream, value->kind == FRAY_ENUM ? value->text : value->shown, false,
+                        value->kind == FRAY_STRING);
+}
+
+static void write_outcome(FILE *stream, const FrayStudy *study, int index, const FrayDistribution *report,
+                          const FrayOutcome *outcome) {
+    int each = study->settings_each;
+    int case_number = study->versus ? index / 2 : index;
+    for (int i = 0; i < each; i++) {
+        const char *setting = study->settings[case_number * each + i].value;
+        write_text_cell(stream, setting, i == 0, !is_plain_setting(setting));
+    }
+    if (study->versus) write_cell(stream, index % 2 ? "with" : "without", each == 0, ',');
+    write_text_cell(stream, report->label, each == 0 && !study->versus, true);
+    write_value(stream, &outcome->value);
+    (void)fprintf(stream, ",%.15g,%.6g,%.15g,%s\n", outcome->probability, outcome->margin, report->per_run,
+                  study->results[index].exact ? "exact" : "sampled");
 }
 
 void write_odds_csv(const FrayStudy *study) {
-    for (int i = 0; i < study->settings_each; i++) (void)printf("%s,", study->settings[i].name);
-    (void)printf("%sreport,value,probability,margin,per_run,method\n", study->versus ? "house_rule," : "");
+    char *bytes = NULL;
+    size_t length = 0;
+    FILE *stream = checked(open_memstream(&bytes, &length));
+    for (int i = 0; i < study->settings_each; i++) (void)fprintf(stream, "%s,", study->settings[i].name);
+    (void)fprintf(stream, "%sreport,value,probability,margin,per_run,method\n", study->versus ? "house_rule," : "");
     for (int index = 0; index < study->result_count; index++) {
         const FrayResult *result = &study->results[index];
-        for (const FrayDistribution *report = result->reports;
-             report && report < result->reports + result->report_count; report++) {
-            for (int i = 0; i < report->outcome_count; i++) write_outcome(study, index, report, &report->outcomes[i]);
+        for (int k = 0; k < result->report_count; k++) {
+            const FrayDistribution *report = &result->reports[k];
+            for (int i = 0; i < report->outcome_count; i++)
+                write_outcome(stream, study, index, report, &report->outcomes[i]);
         }
     }
+    checked(fclose(stream) == 0 ? bytes : NULL);
+
+    // Excel needs the mark for anything but ASCII. It is left off otherwise, since many programs trip on it.
+    size_t ascii = 0;
+    while (bytes[ascii] > 0) ascii++;
+    if (ascii < length) write_bytes(stdout, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
+    write_bytes(stdout, bytes, length);
+    free(bytes);
 }

@@ -7,6 +7,6 @@
 
 // Turns the file's text into its grid, or sets its problem.
 void read_csv(FrayFile *file);
-// A roster's bytes, with the separator of the last one read. The caller frees them.
-char *roster_csv(FrayGrid grid, size_t *length);
+// The bytes of a FRAY_EVENT_ROSTER. The caller frees them.
+char *roster_csv(const FrayEvent *roster, size_t *length);
 void write_odds_csv(const FrayStudy *study);

@@ -1,7 +1,8 @@
-// Reading scripts and rosters, and writing files so that a failure never spoils one.
+// Reading files, and writing them so that a failure never spoils one.
 #pragma once
 
-#include "cli/options.h"
+#include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct {
     char *bytes; // Ends in a NUL. The caller frees it.
@@ -13,13 +14,13 @@ bool read_all(int descriptor, Contents *contents);
 bool write_all(int descriptor, const char *bytes, size_t length);
 // Makes sure that a file's new name is on disk.
 void sync_folder_of(const char *path);
-// Either the old contents or the new are there, whatever happens. It complains if it fails.
-bool replace_file(const char *path, const char *bytes, size_t length);
+bool sync_file(int descriptor);
 
-void load_for_script(void *context, const char *path, FrayFile *file);
-// The script that the options name, or their `index`th. Its journal, if any, is not included.
-FraySource source_for(const Options *options, int index);
-// Adds the journal that the options name, without changing it. It exits if that cannot be read.
-void add_journal(const Options *options, FraySource *source);
-// The file's name without its folder or ending.
-const char *title_for(const FraySource *source);
+const char *without_ending(const char *path, const char *ending);
+// Opens the first of `stem.ending`, `stem-2.ending` and so on that does not exist yet.
+int create_unused(const char *stem, const char *ending, mode_t mode, const char **path);
+// Writes such a file whole or not at all, and gives its path. NULL, with errno set, if it cannot.
+const char *write_new_file(const char *stem, const char *ending, mode_t mode, Contents contents);
+// Either the old contents or the new are there, whatever happens. The old are kept under another name, which it tells
+// the user. It complains if it fails.
+bool replace_file(const char *path, const char *ending, Contents contents);

@@ -1,7 +1,7 @@
 #define _GNU_SOURCE
 #include "cli/host.h"
 
-#include "cli/files.h"
+#include "cli/sources.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -66,6 +66,13 @@ const char *composed(const char *text) {
     return *at && is_utf8(text, strlen(text)) ? keep(utf8proc_NFC((const uint8_t *)text)) : text;
 }
 
+const char *for_shell(const char *word) {
+    if (!word[strcspn(word, " \t'\"\\$`&|;<>()*?[]{}#~!")]) return word;
+    const char *quoted = "'";
+    for (; *word; word++) quoted = *word == '\'' ? formatted("%s'\\''", quoted) : formatted("%s%c", quoted, *word);
+    return formatted("%s'", quoted);
+}
+
 static bool uses_color(FILE *stream) {
     const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
     return isatty(fileno(stream)) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
@@ -106,6 +113,18 @@ void complain(const char *format, ...) {
     if (fix) *fix++ = '\0';
     diagnose(NULL, &(FrayDiagnostic){.file = "", .message = message, .fix = fix ? fix : "", .line_text = ""});
     free(message);
+}
+
+// It goes through a log, which makes a file's name safe for a terminal.
+void remark(const char *text) {
+    flush_output();
+    FrayLog *log = checked(fray_log_open(&host, &(FrayOutput){stderr, write_bytes, FRAY_TEXT, false}, ""));
+    log_line(log, text);
+    fray_log_close(log);
+}
+
+void log_line(FrayLog *log, const char *text) {
+    fray_log_event(log, &(FrayEvent){FRAY_EVENT_LINE, text, "", .grids = NULL});
 }
 
 static bool should_stop(void *context) {
@@ -157,6 +176,9 @@ int finish_output(int status) {
     flush_output();
     if (interrupted && (status == EXIT_INTERRUPTED || output_error == EINTR)) {
         (void)fputs("\nStopped.\n", stderr);
+        // A shell leaves its loop only if the command was killed by the signal, and not if it merely exits.
+        (void)signal(SIGINT, SIG_DFL);
+        (void)raise(SIGINT);
         return EXIT_INTERRUPTED;
     }
     // A reader that has seen enough, as `head` has, is no fault of anyone's.

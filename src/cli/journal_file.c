@@ -13,23 +13,15 @@
 
 static int create(const char *path) { return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
 
-// Takes the first of name.journal, name-2.journal and so on that is free.
-static int create_unused(const char *stem, const char **path) {
-    for (int number = 1;; number++) {
-        *path = number == 1 ? formatted("%s.journal", stem) : formatted("%s-%d.journal", stem, number);
-        int descriptor = create(*path);
-        if (descriptor >= 0 || errno != EEXIST) return descriptor;
-    }
-}
+static const char *stem_of(const char *path) { return without_ending(path, ".journal"); }
 
-static const char *stem_of(const char *path) {
-    return formatted("%.*s", (int)(strlen(path) - (has_ending(path, ".journal") ? strlen(".journal") : 0)), path);
-}
+// Some network drives have no locks. Play goes on there, since each save still notices another game's writing.
+static bool is_in_use(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
 
 bool journal_file_open(JournalFile *file, const char *path, const char *title) {
     struct stat status;
     *file = (JournalFile){.path = path};
-    file->descriptor = path ? create(path) : create_unused(title, &file->path);
+    file->descriptor = path ? create(path) : create_unused(title, ".journal", 0666, &file->path);
     file->created = file->descriptor >= 0;
     if (path && !file->created && errno == EEXIST) file->descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (file->descriptor < 0) {
@@ -37,7 +29,7 @@ bool journal_file_open(JournalFile *file, const char *path, const char *title) {
                  strerror(errno));
     } else if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         complain("cannot keep a journal in %s: it is not an ordinary file", file->path);
-    } else if (flock(file->descriptor, LOCK_EX | LOCK_NB) != 0) {
+    } else if (is_in_use(file->descriptor)) {
         complain("%s is in use by another game\nQuit that one first, or name another journal.", file->path);
         file->created = false;
     } else if (!read_all(file->descriptor, &file->saved)) {
@@ -78,8 +70,25 @@ static bool follow_replacement(JournalFile *file) {
     return true;
 }
 
+// An older journal gets a new format number when it is carried forward. That one byte is changed where it stands, since
+// writing the whole file again would put every entry at risk.
+static bool renumber(JournalFile *file, const char *text, size_t length) {
+    char *saved = file->saved.bytes;
+    size_t digit = strcspn(saved, "0123456789");
+    bool differs_there =
+        digit < length && digit < file->saved.length && memcmp(text, saved, digit) == 0 && text[digit] != saved[digit];
+    if (!differs_there) return true;
+    if (pwrite(file->descriptor, text + digit, 1, (off_t)digit) != 1) return false;
+    saved[digit] = text[digit];
+    return true;
+}
+
 bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     if (!follow_replacement(file)) return false;
+    if (!renumber(file, text, length)) {
+        complain("cannot write to %s: %s\nIt is as it was.", file->path, strerror(errno));
+        return false;
+    }
     Contents *saved = &file->saved;
     size_t common = length < saved->length ? length : saved->length;
     // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that `*file = next` replaces the freed bytes
@@ -91,7 +100,7 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     int descriptor = file->descriptor;
     bool written = (common == saved->length || ftruncate(descriptor, (off_t)common) == 0) &&
                    lseek(descriptor, (off_t)common, SEEK_SET) >= 0 &&
-                   write_all(descriptor, text + common, length - common) && fdatasync(descriptor) == 0;
+                   write_all(descriptor, text + common, length - common) && sync_file(descriptor);
     if (!written) {
         complain("cannot write to %s: %s\nThe last answer was not saved, and all before it were. Make room, then go on "
                  "with --journal %s.",
@@ -101,22 +110,15 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     }
     saved->bytes = checked(realloc(saved->bytes, length + 1));
     memcpy(saved->bytes + common, text + common, length - common);
+    saved->bytes[length] = '\0';
     saved->length = length;
     return true;
 }
 
 const char *journal_file_copy(const JournalFile *file) {
-    const char *path;
-    int descriptor = create_unused(formatted("%s-before-edit", stem_of(file->path)), &path);
-    bool copied =
-        descriptor >= 0 && write_all(descriptor, file->saved.bytes, file->saved.length) && fsync(descriptor) == 0;
-    if (copied)
-        sync_folder_of(path);
-    else
-        complain("cannot keep a copy in %s: %s\nThe journal is as it was.", path, strerror(errno));
-    if (descriptor >= 0) close(descriptor);
-    if (descriptor >= 0 && !copied) unlink(path);
-    return copied ? path : NULL;
+    const char *path = write_new_file(formatted("%s-before-edit", stem_of(file->path)), ".journal", 0666, file->saved);
+    if (!path) complain("cannot keep a copy of %s: %s\nThe journal is as it was.", file->path, strerror(errno));
+    return path;
 }
 
 void journal_file_close(JournalFile *file) {

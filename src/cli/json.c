@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "cli/json.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -9,12 +10,13 @@
 
 static void put(FILE *stream, const char *text) { write_bytes(stream, text, strlen(text)); }
 
-// On a terminal everything but ASCII is escaped, since some of the rest are control characters.
+// On a terminal everything but ASCII is escaped, since some of the rest are control characters. Fifteen digits are the
+// most that survive the trip from decimal to binary and back, so 0.07 prints as 0.07.
 static void put_json(FILE *stream, json_t *value) {
     static int on_terminal = -1;
     if (on_terminal < 0) on_terminal = isatty(STDOUT_FILENO);
-    char *text = checked(
-        json_dumps(checked(value), JSON_ENCODE_ANY | JSON_REAL_PRECISION(16) | (on_terminal ? JSON_ENSURE_ASCII : 0)));
+    char *text = checked(json_dumps(checked(value), JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG) |
+                                                        (on_terminal ? JSON_ENSURE_ASCII : 0)));
     put(stream, text);
     free(text);
     json_decref(value);
@@ -168,24 +170,52 @@ static json_t *settings_json(const Options *options, const FrayStudy *study, int
     return settings;
 }
 
-static json_t *distribution_json(const FrayDistribution *report) {
+// `without` is the same report without the house rule of --versus, or NULL.
+static json_t *outcome_json(const FrayDistribution *report, const FrayOutcome *outcome,
+                            const FrayDistribution *without) {
+    const FrayValue *value = &outcome->value;
+    json_t *object =
+        json_pack("{so ss* sf sf}", "value", value_json(value), "id", *value->identity ? value->identity : NULL,
+                  "probability", outcome->probability, "margin", outcome->margin);
+    if (without)
+        json_object_set_new(object, "difference_margin", json_real(fray_difference_margin(without, report, value)));
+    return object;
+}
+
+static json_t *distribution_json(const FrayDistribution *report, const FrayDistribution *without) {
     json_t *outcomes = json_array();
-    for (const FrayOutcome *outcome = report->outcomes; outcome < report->outcomes + report->outcome_count; outcome++) {
-        json_array_append_new(outcomes, json_pack("{so sf sf}", "value", value_json(&outcome->value), "probability",
-                                                  outcome->probability, "margin", outcome->margin));
+    for (int i = 0; i < report->outcome_count; i++)
+        json_array_append_new(outcomes, outcome_json(report, &report->outcomes[i], without));
+    json_t *object = json_pack("{ss sf sf so so}", "label", report->label, "per_run", report->per_run, "per_run_margin",
+                               report->per_run_margin, "mean", report->numeric ? json_real(report->mean) : json_null(),
+                               "mean_margin", report->numeric ? json_real(report->mean_margin) : json_null());
+    if (without && without->numeric && report->numeric)
+        json_object_set_new(object, "mean_difference_margin", json_real(fray_difference_margin(without, report, NULL)));
+    json_object_set_new(object, "outcomes", outcomes);
+    return object;
+}
+
+// `without` is the result to compare with, or NULL.
+static json_t *reports_json(const FrayResult *result, const FrayResult *without) {
+    json_t *positions = json_object(); // Of the other result's reports, by label.
+    for (int i = 0; without && i < without->report_count; i++)
+        json_object_set_new(positions, without->reports[i].label, json_integer(i));
+    json_t *reports = json_array();
+    for (int i = 0; i < result->report_count; i++) {
+        const json_t *position = json_object_get(positions, result->reports[i].label);
+        const FrayDistribution *twin = position ? &without->reports[json_integer_value(position)] : NULL;
+        json_array_append_new(reports, distribution_json(&result->reports[i], twin));
     }
-    return json_pack("{ss sf so so so}", "label", report->label, "per_run", report->per_run, "mean",
-                     report->numeric ? json_real(report->mean) : json_null(), "mean_margin",
-                     report->numeric ? json_real(report->mean_margin) : json_null(), "outcomes", outcomes);
+    json_decref(positions);
+    return reports;
 }
 
 void write_odds_json(const Options *options, const FrayStudy *study) {
     put(stdout, "{\"results\": [");
     for (int index = 0; index < study->result_count; index++) {
         const FrayResult *result = &study->results[index];
-        json_t *reports = json_array();
-        for (int i = 0; i < result->report_count; i++)
-            json_array_append_new(reports, distribution_json(&result->reports[i]));
+        bool has_house_rule = study->versus && index % 2 == 1;
+        json_t *reports = reports_json(result, has_house_rule ? result - 1 : NULL);
         put(stdout, index ? ",\n  " : "\n  ");
         put_json(stdout,
                  json_pack("{so ss* ss sI ss* sf ss* so}", "settings", settings_json(options, study, index), "with",
@@ -200,7 +230,17 @@ void write_odds_json(const Options *options, const FrayStudy *study) {
 static bool has_diagnostics;
 
 void json_diagnostics_begin(void) { put(stdout, "{\"diagnostics\": ["); }
-void json_diagnostics_end(void) { put(stdout, "\n]}\n"); }
+
+void json_diagnostics_end(const Words *rosters) {
+    put(stdout, "\n]");
+    if (rosters->count > 0) {
+        json_t *paths = json_array();
+        for (int i = 0; i < rosters->count; i++) json_array_append_new(paths, json_string(rosters->items[i]));
+        put(stdout, ", \"rosters\": ");
+        put_json(stdout, paths);
+    }
+    put(stdout, "}\n");
+}
 
 void json_diagnostic(const FrayDiagnostic *diagnostic) {
     put(stdout, has_diagnostics ? ",\n  " : "\n  ");

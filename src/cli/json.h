@@ -18,4 +18,4 @@ void write_odds_json(const Options *options, const FrayStudy *study);
 
 void json_diagnostics_begin(void);
 void json_diagnostic(const FrayDiagnostic *diagnostic);
-void json_diagnostics_end(void);
+void json_diagnostics_end(const Words *rosters);

@@ -1,13 +1,28 @@
 // The `fray` command, and those of its commands that need no more than a few calls.
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/json.h"
+#include "cli/sources.h"
 
-static int script_count(const Options *options) { return options->files.count + (options->text != NULL); }
 static int worse(int a, int b) { return a > b ? a : b; }
+
+static void add_rosters(Words *rosters, const FrayScript *script) {
+    FrayUsedFile file;
+    for (int i = 0; script && fray_used_file(script, i, &file); i++) {
+        if (file.is_roster) words_add(rosters, formatted("%s", file.path));
+    }
+}
+
+static void write_findings(const Words *rosters, bool has_errors) {
+    FrayOutput output = standard_output(FORMAT_TEXT);
+    FrayLog *log = checked(fray_log_open(&host, &output, ""));
+    for (int i = 0; i < rosters->count; i++) log_line(log, formatted("Reads the roster %s", rosters->items[i]));
+    if (!has_errors) log_line(log, "No errors.");
+    fray_log_close(log);
+}
 
 static int command_check(const Options *options) {
     int status = 0;
+    Words rosters = {0};
     if (options->format == FORMAT_JSON) {
         json_diagnostics_begin();
         divert_diagnostics = json_diagnostic;
@@ -16,12 +31,13 @@ static int command_check(const Options *options) {
         FrayScript *script;
         FraySource source = source_for(options, i);
         status = worse(status, exit_status(fray_compile(&host, &source, &script)));
+        add_rosters(&rosters, script);
         fray_script_free(script);
     }
     if (options->format == FORMAT_JSON)
-        json_diagnostics_end();
-    else if (status == 0)
-        (void)puts("No errors.");
+        json_diagnostics_end(&rosters);
+    else
+        write_findings(&rosters, status != 0);
     return status;
 }
 

@@ -2,8 +2,8 @@
 #define _GNU_SOURCE
 #include "cli/commands.h"
 #include "cli/csv.h"
-#include "cli/files.h"
 #include "cli/json.h"
+#include "cli/sources.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -37,7 +37,7 @@ static void draw_progress(void) {
     work.drawn = true;
     double done = (work.case_number + (work.trials ? (double)work.finished / (double)work.trials : 0)) /
                   (work.cases ? work.cases : 1);
-    int filled = (int)(done * BAR_WIDTH);
+    int filled = (int)(done * (double)BAR_WIDTH);
     (void)fprintf(stderr, "\r[%.*s%*s] %3d%%  %s. Ctrl-C stops.\x1B[K", filled, "##############################",
                   BAR_WIDTH - filled, "", (int)(100 * done), work.trials ? "Sampling" : "Working out exact odds");
 }
@@ -124,14 +124,30 @@ static FraySetting *vary_settings(const Options *options, int *cases) {
 static FrayStatus open_case(const Options *options, FraySource source, const FraySetting *varied, bool with,
                             Case *opened) {
     FraySetting *settings = keep(calloc((size_t)source.setting_count + 2, sizeof *settings));
-    memcpy(settings, source.settings, sizeof *settings * (size_t)source.setting_count);
-    for (int i = 0; i < options->variation_count; i++) settings[source.setting_count++] = varied[i];
-    Words house_rules = {0};
-    for (int i = 0; i < source.house_rule_count; i++) words_add(&house_rules, source.house_rules[i]);
-    if (with) words_add(&house_rules, options->versus);
+    Words setting_origins = {0};
+    for (int i = 0; i < source.setting_count + options->variation_count; i++) {
+        bool is_varied = i >= source.setting_count;
+        settings[i] = is_varied ? varied[i - source.setting_count] : source.settings[i];
+        words_add(&setting_origins, is_varied ? "--vary" : NULL);
+    }
     source.settings = settings;
+    source.setting_origins = setting_origins.items;
+    source.setting_count = setting_origins.count;
+
+    Words house_rules = {0};
+    Words house_rule_origins = {0};
+    for (int i = 0; i < source.house_rule_count; i++) {
+        words_add(&house_rules, source.house_rules[i]);
+        words_add(&house_rule_origins, NULL);
+    }
+    if (with) {
+        words_add(&house_rules, options->versus);
+        words_add(&house_rule_origins, "--versus");
+    }
     source.house_rules = house_rules.items;
+    source.house_rule_origins = house_rule_origins.items;
     source.house_rule_count = house_rules.count;
+
     FrayStatus status = fray_compile(&host, &source, &opened->script);
     return status == FRAY_OK ? fray_odds_new(opened->script, &opened->odds) : status;
 }
@@ -149,8 +165,8 @@ static FrayStatus write_study(const Options *options, const FrayStudy *study) {
 
 static void name_failed_case(const Options *options, const FraySetting *varied, bool with) {
     for (int i = 0; i < options->variation_count; i++)
-        (void)fprintf(stderr, "  This was with --set %s=%s.\n", varied[i].name, varied[i].value);
-    if (with) (void)fprintf(stderr, "  This was with --with %s.\n", options->versus);
+        (void)fprintf(stderr, "  This was with %s=%s.\n", varied[i].name, varied[i].value);
+    if (with) (void)fprintf(stderr, "  This was with %s.\n", options->versus);
 }
 
 int command_odds(const Options *options) {
@@ -167,8 +183,9 @@ int command_odds(const Options *options) {
         const FraySetting *varied = study.settings + (size_t)(i / stride * each);
         work.case_number = i;
         status = open_case(options, source, varied, i % stride, &cases[i]);
+        if (i == 0 && cases[i].script) remark_on_kept_files(&source, cases[i].script);
+        if (i == 0 && status == FRAY_SCRIPT_ERROR) remark_on_edit(options, cases[i].script);
         if (status == FRAY_OK) status = find_odds(options, cases[i].odds, &results[i]);
-        if (status == FRAY_SETTING_ERROR && each) (void)fputs("  Each value of --vary is set as by --set.\n", stderr);
         if (status == FRAY_SCRIPT_ERROR || status == FRAY_TOO_LARGE) name_failed_case(options, varied, i % stride);
         study.result_count += status == FRAY_OK;
     }

@@ -30,6 +30,7 @@ static const struct {
 typedef enum {
     SET,
     WITH,
+    ALLOW,
     SEED,
     ROLLS,
     FORMAT,
@@ -57,6 +58,7 @@ static const struct {
 } known[OPTION_COUNT] = {
     [SET] = {"set", "NAME=VALUE", ALL, "Set a param."},
     [WITH] = {"with", "FILE", ALL, "Add a house-rule file, or a module such as house.morale_check."},
+    [ALLOW] = {"allow", "FOLDER", ALL, "Let the script read there, as well as in its own folder."},
     [SEED] = {"seed", "N", RUN | ODDS | PLAY, "Fix the dice. Without it, a seed is drawn and printed."},
     [ROLLS] = {"rolls", "84,76,03", RUN, "The first rolls' results."},
     [FORMAT] = {"format", "F", RUN | ODDS | CHECK | RULES,
@@ -76,6 +78,8 @@ static const struct {
     [HELP] = {"help", NULL, ALL, "Show this."},
     [VERSION] = {"version", NULL, ALL, "Show the version."},
 };
+
+const char *command_name(Command command) { return commands[command].name; }
 
 void usage_error(const char *format, ...) {
     char *message = NULL;
@@ -176,7 +180,7 @@ static Words expand_range(const char *text) {
     double steps = (numbers[1] - numbers[0]) / numbers[2] + 1e-9;
     if (numbers[2] <= 0 || steps < 0)
         usage_error("the range `%s` has no values\nPut the lower end first, and keep the step above 0.", text);
-    if (steps >= MOST_VARIATIONS)
+    if (steps >= (double)MOST_VARIATIONS)
         usage_error("`%s` has more than the limit of %d values\nGive it a step, as in 100..9000:100.", text,
                     MOST_VARIATIONS);
     Words values = {0};
@@ -242,6 +246,7 @@ static void apply(Options *options, Option option, const char *value) {
     switch (option) {
     case SET: options->settings[options->setting_count++] = split_setting(SET, composed(value)); break;
     case WITH: words_add(&options->house_rules, value); break;
+    case ALLOW: words_add(&options->allowed, value); break;
     case SEED:
         options->seed = parse_seed(value);
         options->has_seed = true;
@@ -282,12 +287,23 @@ static Command parse_command(const char *word) {
                 word);
 }
 
+// `fray play war.journal` is short for `fray play --journal war.journal`.
+static void take_lone_journal(Options *options) {
+    bool takes_journal = known[JOURNAL].commands & 1 << options->command;
+    if (!takes_journal || options->journal || options->text || options->files.count != 1) return;
+    if (!has_ending(options->files.items[0], ".journal")) return;
+    options->journal = options->files.items[0];
+    options->files.count = 0;
+}
+
 static void check_combination(Options *options) {
     Command command = options->command;
     const char *name = commands[command].name;
-    int files = options->files.count + (options->text != NULL);
+    int files = script_count(options);
     int most = command == COMMAND_CHECK || command == COMMAND_TEST ? files : command == COMMAND_RULES ? 2 : 1;
-    if (files == 0)
+    if (files == 0 && options->journal && access(options->journal, F_OK) != 0)
+        usage_error("there is no journal at %s\nTo start a new game there, name its script as well.", options->journal);
+    if (files == 0 && !options->journal)
         usage_error("`fray %s` needs a %s\nWrite `fray %s %s`.", name,
                     command == COMMAND_RULES ? "module or a script" : "script", name,
                     command == COMMAND_RULES ? "war_machine" : "battle.fray");
@@ -295,7 +311,7 @@ static void check_combination(Options *options) {
         usage_error("`fray %s` takes one script, so `%s` is one too many\nHouse rules go after --with, and a value "
                     "with spaces in it needs quotes.",
                     name, options->files.items[options->files.count - 1]);
-    if (command == COMMAND_PLAY && (options->text || strcmp(options->files.items[0], "-") == 0))
+    if (command == COMMAND_PLAY && files > 0 && (options->text || strcmp(options->files.items[0], "-") == 0))
         usage_error("`fray play` needs its script in a file, to resume from");
     if (options->exact && options->trials)
         usage_error(
@@ -336,6 +352,7 @@ Options parse_options(int argc, char **argv) {
             apply(&options, found == 'h' ? HELP : (Option)(found - 256), optarg);
     }
     for (int i = optind + 1; i < argc; i++) words_add(&options.files, argv[i]);
+    take_lone_journal(&options);
     check_combination(&options);
     // A short seed is one that a person will copy.
     if (!options.has_seed && getrandom(&options.seed, sizeof(uint32_t), 0) < 0) options.seed = (uint64_t)getpid();

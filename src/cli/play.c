@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/journal_file.h"
 #include "cli/prompt.h"
+#include "cli/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +12,12 @@ enum { RECAP_LINES = 14, MOST_OPTIONS_SHOWN = 30 };
 
 typedef struct {
     const Options *options;
+    FrayScript *script;
     FrayGame *game;
     FrayPrompt prompt;
     FrayLog *log;
     JournalFile journal;
-    PendingRoster roster;
+    Contents roster;
     FILE *history; // Takes the log while a journal is being replayed.
     bool sides_shown, showing_sides;
     char *sides; // The cells of the ledgers shown at the last pause.
@@ -68,30 +70,27 @@ static bool save(void) {
     return journal_file_save(&table.journal, text, length);
 }
 
-static const char *for_shell(const char *word) {
-    if (!word[strcspn(word, " \t'\"\\$`&|;<>()*?[]{}#~!")]) return word;
-    const char *quoted = "'";
-    for (; *word; word++) quoted = *word == '\'' ? formatted("%s'\\''", quoted) : formatted("%s%c", quoted, *word);
-    return formatted("%s'", quoted);
-}
-
 static const char *resume_command(const char *journal) {
-    return formatted("fray play %s --journal %s", for_shell(table.options->files.items[0]), for_shell(journal));
+    const Words *files = &table.options->files;
+    if (files->count == 0) return formatted("fray play --journal %s", for_shell(journal));
+    return formatted("fray play %s --journal %s", for_shell(files->items[0]), for_shell(journal));
 }
 
-static FrayStatus start_game(FrayScript *script, const char *title) {
+static FrayStatus start_game(const FraySource *source) {
     const Options *options = table.options;
     char *history = NULL;
     size_t length = 0;
     bool resumes = table.journal.saved.length > 0;
     say(formatted(resumes ? "Resuming the game in %s." : "This game is being kept in %s. Type `help` at any prompt.",
                   table.journal.path));
-    const char *first_name = formatted("%s.journal", title);
+    Words notes = notes_on_kept_files(source, table.script);
+    for (int i = 0; i < notes.count; i++) say(notes.items[i]);
+    const char *first_name = formatted("%s.journal", title_for(source));
     if (!options->journal && strcmp(first_name, table.journal.path) != 0)
         say(formatted("It is a new game. To go on with the earlier one, type `quit`, then:  %s",
                       resume_command(first_name)));
     table.history = checked(open_memstream(&history, &length));
-    FrayStatus status = fray_game_new(script,
+    FrayStatus status = fray_game_new(table.script,
                                       &(FrayTable){options->seed, options->players.items, options->players.count,
                                                    options->save_roster != NULL, NULL, take_event},
                                       &table.game);
@@ -181,9 +180,15 @@ static FrayStatus undo(void) {
 
 // False if the journal is to be left as it is.
 static bool settle_difference(void) {
-    say(formatted("The journal matches for %d of its %d entries. Go on from there, and drop the rest? A copy would be "
-                  "kept.  [yes, or Enter to stop]",
-                  table.prompt.entries, table.prompt.entries + table.prompt.entries_left));
+    const FrayPrompt *prompt = &table.prompt;
+    const char *advice = advice_on_edit(table.options, table.script, table.journal.path);
+    if (advice) say(advice);
+    const char *offer =
+        "Every entry of the journal still fits. Accept the edit, and go on with the same dice and answers?";
+    if (prompt->entries_left > 0)
+        offer = formatted("The journal matches for %d of its %d entries. Go on from there, and drop the rest?",
+                          prompt->entries, prompt->entries + prompt->entries_left);
+    say(formatted("%s A copy would be kept.  [yes, or Enter to stop]", offer));
     const char *line = read_line(table.game, &table.prompt);
     const char *copy =
         line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0) ? journal_file_copy(&table.journal) : NULL;
@@ -242,13 +247,12 @@ int command_play(const Options *options) {
     source.journal = table.journal.saved.bytes;
     source.journal_length = table.journal.saved.length;
     source.journal_path = table.journal.path;
-    FrayScript *script;
     FrayOutput output = standard_output(FORMAT_TEXT);
     output.write = write_log;
     table.log = checked(fray_log_open(&host, &output, ""));
     before_diagnostics = flush_log;
-    FrayStatus started = fray_compile(&host, &source, &script);
-    if (started == FRAY_OK) started = start_game(script, title_for(&source));
+    FrayStatus started = fray_compile(&host, &source, &table.script);
+    if (started == FRAY_OK) started = start_game(&source);
     int status = started == FRAY_OK ? converse() : exit_status(started);
     before_diagnostics = NULL;
     fray_log_close(table.log);
@@ -256,7 +260,7 @@ int command_play(const Options *options) {
         status = EXIT_SCRIPT;
     free(table.sides);
     fray_game_free(table.game);
-    fray_script_free(script);
+    fray_script_free(table.script);
     journal_file_close(&table.journal);
     return status;
 }

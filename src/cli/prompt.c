@@ -45,10 +45,17 @@ static char **complete(const char *start, int from, int to) {
     return rl_completion_matches(start, next_match);
 }
 
+// In the plain C locale, which is what an unset LANG gives, libedit drops every byte that is not ASCII.
+static void choose_locale(void) {
+    const char *locale = setlocale(LC_CTYPE, "");
+    bool is_plain = !locale || strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0;
+    if (is_plain) (void)setlocale(LC_CTYPE, "C.UTF-8");
+}
+
 static char *read_from_terminal(void) {
     static char breaks[] = " \t.,([{\"";
     if (rl_attempted_completion_function != complete) {
-        (void)setlocale(LC_CTYPE, "");
+        choose_locale();
         rl_attempted_completion_function = complete;
         rl_basic_word_break_characters = rl_completer_word_break_characters = breaks;
     }

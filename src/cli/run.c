@@ -1,8 +1,8 @@
 // `fray run`.
 #include "cli/commands.h"
 #include "cli/csv.h"
-#include "cli/files.h"
 #include "cli/json.h"
+#include "cli/sources.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -10,23 +10,29 @@
 static struct {
     FrayLog *log;
     JsonRun json;
-    PendingRoster roster;
+    Contents roster;
 } run;
 
-void log_line(FrayLog *log, const char *text) {
-    fray_log_event(log, &(FrayEvent){FRAY_EVENT_LINE, text, "", .grids = NULL});
-}
-
-void note_roster(PendingRoster *roster, const FrayEvent *event) {
+void note_roster(Contents *roster, const FrayEvent *event) {
     if (event->kind != FRAY_EVENT_ROSTER) return;
     free(roster->bytes);
-    roster->bytes = roster_csv(event->grids[0], &roster->length);
+    roster->bytes = roster_csv(event, &roster->length);
 }
 
-bool save_roster(PendingRoster *roster, const char *path, bool wanted) {
-    bool saved = !wanted || !roster->bytes || replace_file(path, roster->bytes, roster->length);
+bool save_roster(Contents *roster, const char *path, bool wanted) {
+    bool saved = !wanted || !roster->bytes || replace_file(path, ".csv", *roster);
     free(roster->bytes);
     return saved;
+}
+
+void remark_on_kept_files(const FraySource *source, const FrayScript *script) {
+    Words notes = notes_on_kept_files(source, script);
+    for (int i = 0; i < notes.count; i++) remark(notes.items[i]);
+}
+
+void remark_on_edit(const Options *options, const FrayScript *script) {
+    const char *advice = advice_on_edit(options, script, options->journal);
+    if (advice) remark(advice);
 }
 
 static void take_event(void *context, const FrayEvent *event) {
@@ -46,6 +52,7 @@ int command_run(const Options *options) {
     add_journal(options, &source);
     FrayStatus status = fray_compile(&host, &source, &script);
     if (status != FRAY_OK) return exit_status(status);
+    remark_on_kept_files(&source, script);
     bool json = options->format == FORMAT_JSON, seed_was_drawn = false;
     FrayOutput output = standard_output(options->format);
     if (json)
@@ -58,6 +65,7 @@ int command_run(const Options *options) {
         fray_run(script, &(FrayRun){options->seed, options->rolls, options->roll_count, .quiet = options->quiet,
                                     .default_reports = json || options->quiet, .roster = options->save_roster != NULL,
                                     .event = take_event, .seed_was_drawn = &seed_was_drawn});
+    if (status == FRAY_SCRIPT_ERROR) remark_on_edit(options, script);
     fray_script_free(script);
     const char *note = seed_was_drawn && !options->has_seed && !json
                            ? formatted("Seed %" PRIu64 ". For the same dice again, add --seed %" PRIu64 ".",

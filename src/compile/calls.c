@@ -9,15 +9,6 @@ enum {
     DEEPEST = 600,
 };
 
-// The standard modules' rules for the log are named `say_...` or `show_...`, and are not called when nobody reads it.
-bool only_narrates(const Function *function) {
-    if (function->effects & EFFECT_ACTS || function->result->kind != TYPE_NOTHING || !function->span.source ||
-        !span_in_library(function->span))
-        return false;
-    const char *name = function->name + (function->name[0] == '_');
-    return text_starts(name, "say_") || text_starts(name, "show_");
-}
-
 static int procedure_for(Lowering *all, Function *function, bool cold) {
     Compiler *compiler = all->compiler;
     if (!all->procedure_of[function->number]) {

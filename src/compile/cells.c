@@ -25,8 +25,7 @@ static void survey_step(Compiler *compiler, const Step *step, bool in_call) {
 // Also finds the procedures that can still be reached.
 void survey_cells(Compiler *compiler) {
     CLEAR_ITEMS(compiler->cells, compiler->cell_count);
-    // A saved roster is read straight from the records.
-    for (int i = 0; i < compiler->model->fields.count; i++) compiler->cells[i].read = is_kept_for_roster(compiler, i);
+    for (int i = 0; i < compiler->cell_count; i++) compiler->cells[i].read = is_read_from_outside(compiler, i);
     VEC(Procedure *) reached = {0};
     EACH (procedure, compiler->procedures) {
         (*procedure)->reached = (*procedure)->root;
@@ -67,6 +66,7 @@ void promote_globals(Compiler *compiler) {
     EACH (step, top->steps) {
         if (step->op != OP_GET_GLOBAL && step->op != OP_SET_GLOBAL) continue;
         Cell *cell = &compiler->cells[step->detail];
+        if (is_read_from_outside(compiler, step->detail)) continue;
         if (cell->used_in_calls || !cell->read || cell->content != VARIES ||
             (!cell->offset && compiler->promoted == MOST_PROMOTED))
             continue;

@@ -40,6 +40,10 @@ Program *compile(Arena *arena, Model *model, Purpose purpose) {
     compiler.cells = NEW_ARRAY(&scratch, Cell, compiler.cell_count);
     lower(&compiler);
     if (purpose.optimizes) optimize(&compiler);
+    if (purpose.optimizes && purpose.forgets_sums && forget_unread_sums(&compiler)) {
+        compiler.program->forgets_sums = true;
+        optimize(&compiler);
+    }
     survey_cells(&compiler);
     EACH (procedure, compiler.procedures) {
         if ((*procedure)->reached && purpose.for_exact_odds) add_witnesses(&compiler, *procedure);

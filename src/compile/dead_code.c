@@ -124,26 +124,25 @@ static int *find_stages(Arena *arena, const Procedure *procedure) {
     return stages;
 }
 
-bool eliminate_dead_code(Compiler *compiler) {
-    Arena arena = {.memory = compiler->arena->memory};
-    Marker marker = {compiler, &arena, .first_registers = NEW_ARRAY(&arena, int, compiler->procedures.count)};
+static Marker mark_everything(Compiler *compiler, Arena *arena) {
+    Marker marker = {compiler, arena, .first_registers = NEW_ARRAY(arena, int, compiler->procedures.count)};
     int things = compiler->cell_count;
     for (int i = 0; i < compiler->procedures.count; i++) {
         marker.first_registers[i] = things;
         things += compiler->procedures.items[i]->registers.count + 1;
     }
-    marker.live = NEW_ARRAY(&arena, bool, things);
-    marker.dependents = NEW_ARRAY(&arena, int, things);
+    marker.live = NEW_ARRAY(arena, bool, things);
+    marker.dependents = NEW_ARRAY(arena, int, things);
     marker.top = &compiler->procedures.items[0]->steps;
-    marker.stages = find_stages(&arena, compiler->procedures.items[0]);
-    marker.stores = NEW_ARRAY(&arena, int, compiler->cell_count);
+    marker.stages = find_stages(arena, compiler->procedures.items[0]);
+    marker.stores = NEW_ARRAY(arena, int, compiler->cell_count);
     for (int i = 0; i < compiler->procedures.count; i++) {
         Procedure *procedure = compiler->procedures.items[i];
         for (int at = procedure->steps.count - 1; at >= 0 && procedure->reached; at--)
             seed(&marker, &procedure->steps.items[at], marker.first_registers[i]);
     }
-    for (int i = 0; i < compiler->model->fields.count; i++) {
-        if (is_kept_for_roster(compiler, i)) mark_read(&marker, i, INT32_MAX);
+    for (int i = 0; i < compiler->cell_count; i++) {
+        if (is_read_from_outside(compiler, i)) mark_read(&marker, i, INT32_MAX);
     }
     while (marker.newly_live.count + marker.newly_stored.count > 0) {
         if (marker.newly_stored.count > 0) {
@@ -160,6 +159,18 @@ bool eliminate_dead_code(Compiler *compiler) {
             next = dependent.next;
         }
     }
+    return marker;
+}
+
+void mark_needed_steps(Compiler *compiler) {
+    Arena arena = {.memory = compiler->arena->memory};
+    mark_everything(compiler, &arena);
+    arena_release(&arena);
+}
+
+bool eliminate_dead_code(Compiler *compiler) {
+    Arena arena = {.memory = compiler->arena->memory};
+    Marker marker = mark_everything(compiler, &arena);
     bool changed = false;
     EACH (procedure, compiler->procedures) {
         if ((*procedure)->reached) changed |= sweep(&marker, *procedure);

@@ -395,6 +395,8 @@ static void describe_cells(Emitter *emitter) {
                  {cell_kind(compiler, cell), cell_name(compiler, cell), compiler->cells[cell].last_read});
     }
     program->globals = (Layout){globals.items, globals.count};
+    EACH (variable, compiler->model->variables)
+        PUSH(emitter->arena, program->variable_offsets, compiler->cells[variable_cell(compiler, *variable)].offset);
     EACH (type, compiler->model->records) {
         SlotInfos fields = {0};
         EACH (field, (*type)->fields) {

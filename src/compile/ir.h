@@ -68,6 +68,7 @@ typedef struct {
     VEC(Procedure *) procedures; // The top level comes first.
     Cell *cells;
     int cell_count, promoted, visits;
+    int steps_held; // How far simplify.c has lengthened the lives of registers, in all.
 } Compiler;
 
 static inline Value constant_value(SlotKind kind, Slot constant) { return (Value){CONSTANT, kind, constant}; }
@@ -98,9 +99,18 @@ static inline int field_cell(const Compiler *compiler, const Step *new, int posi
     return compiler->model->records.items[new->detail]->fields.items[position]->number;
 }
 
-static inline bool is_kept_for_roster(const Compiler *compiler, int field) {
-    return compiler->model->purpose.saves_roster && compiler->model->fields.items[field]->owner->kind == TYPE_RECORD &&
-           compiler->model->fields.items[field]->type;
+// A roster is saved, and a game audited, by reading the records and variables straight from the heap.
+static inline bool is_read_from_outside(const Compiler *compiler, int cell) {
+    const Model *model = compiler->model;
+    if (!model->purpose.saves_roster && !model->purpose.audits) return false;
+    if (cell < model->fields.count) {
+        const Field *field = model->fields.items[cell];
+        return field->owner->kind == TYPE_RECORD && field->type;
+    }
+    const Symbol *variable = model->variables.items[(cell - model->fields.count) / 2];
+    bool is_needed =
+        model->purpose.audits || variable->type->kind == TYPE_RECORD || span_in_library(symbol_node(variable)->span);
+    return cell == variable_cell(compiler, variable) && is_needed;
 }
 
 SlotKind cell_kind(const Compiler *compiler, int cell);
@@ -127,7 +137,10 @@ void promote_globals(Compiler *compiler);
 const int *coalesce_moves(Arena *arena, Procedure *procedure);
 bool simplify(Compiler *compiler, Procedure *procedure);
 bool tidy(Compiler *compiler, Procedure *procedure);
+// Sets each step's `needed`, and changes nothing else.
+void mark_needed_steps(Compiler *compiler);
 bool eliminate_dead_code(Compiler *compiler);
+bool forget_unread_sums(Compiler *compiler);
 void make_lookups(Compiler *compiler, Procedure *procedure);
 void add_witnesses(Compiler *compiler, Procedure *procedure);
 

@@ -226,12 +226,10 @@ static Value lower_field(Lowerer *lowerer, const Term *term) {
     return shared(lowerer, term, value);
 }
 
-static bool can_fail(const Lowerer *lowerer, const Term *term) {
+static bool can_fail(const Term *term) {
     if (term->kind == TERM_BUILTIN) return builtins[term->op].flags & BUILTIN_FAILS;
-    // A count that nothing reads must not multiply the states of exact odds just because it could overflow.
-    if (term->op == OP_ADD || term->op == OP_SUBTRACT) return !lowerer->compiler->model->purpose.for_odds;
-    return term->op == OP_MULTIPLY || term->op == OP_DIVIDE || term->op == OP_MODULO || term->op == OP_ITEM ||
-           (term->op >= OP_RATIO && term->op <= OP_NUMBER_DIVIDE);
+    return term->op == OP_ADD || term->op == OP_SUBTRACT || term->op == OP_MULTIPLY || term->op == OP_DIVIDE ||
+           term->op == OP_MODULO || term->op == OP_ITEM || (term->op >= OP_RATIO && term->op <= OP_NUMBER_DIVIDE);
 }
 
 static Value lower_operation(Lowerer *lowerer, const Term *term) {
@@ -242,8 +240,8 @@ static Value lower_operation(Lowerer *lowerer, const Term *term) {
                                    : 0,
         before = lowerer->procedure->steps.count;
     Value value = add_computation(lowerer, op, slot_kind(term->type), detail, term->count, args);
-    if (lowerer->procedure->steps.count > before)
-        last_step(lowerer)->must_run = !span_in_library(term->span) && can_fail(lowerer, term);
+    bool is_checked = !span_in_library(term->span) || lowerer->compiler->model->has_vast_numbers;
+    if (lowerer->procedure->steps.count > before) last_step(lowerer)->must_run = is_checked && can_fail(term);
     return op == OP_ITEM || (op == OP_BUILTIN && detail == BUILTIN_extreme) ? shared(lowerer, term, value) : value;
 }
 
@@ -310,14 +308,7 @@ static Value lower_switch(Lowerer *lowerer, const Term *term, Destination destin
 // The standard modules' narration is left out whole when nobody reads it. A script's own is still worked out, as far
 // as it could roll, change anything or fail.
 static bool is_unread_narration(const Lowerer *lowerer, const Term *term) {
-    if (lowerer->compiler->model->purpose.narrates || term->type->kind != TYPE_NOTHING || !term->span.source ||
-        !span_in_library(term->span))
-        return false;
-    // A call with defaults is a block that ends in the call.
-    const Term *last = term->kind == TERM_BLOCK && term->op ? term->parts[term->count - 1] : term;
-    bool narrates =
-        last->kind == TERM_YIELD ? last->op == REQUEST_EVENT : last->kind == TERM_CALL && only_narrates(last->function);
-    return narrates && !(term_effects(term) & EFFECT_ACTS);
+    return !lowerer->compiler->model->purpose.narrates && is_library_narration(term);
 }
 
 static Value lower_block(Lowerer *lowerer, const Term *term, Destination destination) {

@@ -68,6 +68,5 @@ void bind_local(Lowerer *lowerer, const Local *local, Value value);
 Value lower_to(Lowerer *lowerer, const Term *term, Destination destination);
 Value lower_value(Lowerer *lowerer, const Term *term);
 Value deliver(Lowerer *lowerer, Value value, Destination destination);
-bool only_narrates(const Function *function);
 Value lower_call(Lowerer *lowerer, const Term *call, Destination destination);
 void lower_pending(Lowering *all);

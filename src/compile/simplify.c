@@ -45,7 +45,8 @@ typedef struct {
     int *versions;            // Of each register, then of what calls can change, then of each cell.
     VEC(Knowledge) knowledge; // By version.
     VEC(Change) history;
-    int *revisited; // By thing: the last label, from 1, that dealt with it.
+    int *revisited;    // By thing: the last label, from 1, that dealt with it.
+    int *last_mention; // By register: its position among the kept steps.
     const int *mentions;
     Label *labels;
     int *loop_ends;
@@ -267,6 +268,18 @@ static bool can_repeat(const Step *step) {
     return step->op == OP_GET_FIELD || step->op == OP_GET_GLOBAL || (step->op >= OP_ADD && step->op < OP_LOOKUP);
 }
 
+// Using a register again keeps it alive until here, and every call or roll on the way has to list it. Thousands of
+// registers held across thousands of calls would make that quadratic, so long holds draw on one budget.
+static bool can_hold_until_here(Simplifier *simplifier, Value value) {
+    enum { SHORT_HOLD = 64, LONG_HOLDS_BUDGET = 4000000 };
+    if (is_constant(value)) return true;
+    int steps = simplifier->kept.count - simplifier->last_mention[value.reg];
+    if (steps <= SHORT_HOLD) return true;
+    if (simplifier->compiler->steps_held + steps > LONG_HOLDS_BUDGET) return false;
+    simplifier->compiler->steps_held += steps;
+    return true;
+}
+
 static bool simplify_computation(Simplifier *simplifier, Step *step) {
     Value result = register_value(simplifier->procedure, step->result), folded;
     Question question;
@@ -275,6 +288,7 @@ static bool simplify_computation(Simplifier *simplifier, Step *step) {
     if (!known && can_repeat(step)) {
         question = question_of(simplifier, step->op, step->detail, step->count, step->args);
         known = answer_to(simplifier, &question);
+        if (known && !can_hold_until_here(simplifier, *known)) known = NULL;
     }
     simplifier->changed |= known != NULL;
     if (known) return become_move(simplifier, step, *known);
@@ -305,7 +319,14 @@ static bool simplify_store(Simplifier *simplifier, Step *step) {
     return true;
 }
 
-static void keep_step(Simplifier *simplifier, const Step *step) { PUSH(simplifier->arena, simplifier->kept, *step); }
+static void keep_step(Simplifier *simplifier, const Step *step) {
+    int position = simplifier->kept.count;
+    if (step->result != NO_RESULT) simplifier->last_mention[step->result] = position;
+    for (int i = 0; i < step->count; i++) {
+        if (step->args[i].reg >= 0) simplifier->last_mention[step->args[i].reg] = position;
+    }
+    PUSH(simplifier->arena, simplifier->kept, *step);
+}
 
 // Gives whether to keep it.
 static bool simplify_step(Simplifier *simplifier, Step *step) {
@@ -377,6 +398,7 @@ bool simplify(Compiler *compiler, Procedure *procedure) {
     label_tests(&simplifier);
     simplifier.labels = NEW_ARRAY(&arena, Label, procedure->label_count + 1);
     simplifier.loop_ends = find_loop_ends(&arena, procedure);
+    simplifier.last_mention = NEW_ARRAY(&arena, int, procedure->registers.count + 1);
     number_things(&simplifier);
     RESERVE(&arena, simplifier.kept, procedure->steps.count);
     PUSH(&arena, simplifier.facts, {.holds = false});

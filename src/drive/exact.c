@@ -63,12 +63,12 @@ static void record_answer(void *context) {
     for (int state = 0; state < explorer->chain.states.count; state++) {
         const ChainState *from = &explorer->chain.states.items[state];
         for (int i = from->first_edge; i < from->first_edge + from->edge_count; i++) {
-            const Edge *edge = &explorer->chain.edges.items[i];
-            int end = i + 1 < explorer->chain.edges.count ? edge[1].first_said : explorer->said.count;
-            for (int k = edge->first_said; k < end; k++)
-                add_weight(&tally, explorer->said.items[k], answer->visits[state] * edge->probability);
+            double weight = answer->visits[state] * explorer->chain.edges.items[i].probability;
+            Ints said = explorer_said(explorer, i);
+            EACH (outcome, said) add_weight(&tally, *outcome, weight);
         }
     }
+    find_repeated_reports(explorer, &tally);
     odds->solution = tally;
     odds->unresolved = answer->unresolved;
     odds->solved = true;
@@ -126,8 +126,7 @@ static void explore(Search *search) {
         solve(search, &likeliest);
     }
     // A value that grows without bound is sure to overflow somewhere out here, and that is no fault in the script.
-    if (explorer->status == EXPLORER_FAILED && strstr(buffer_text(&explorer->vm.state.heap.fault), "(overflow)"))
-        explorer->status = EXPLORER_SPENT;
+    if (explorer->status == EXPLORER_FAILED && explorer->vm.state.heap.overflowed) explorer->status = EXPLORER_SPENT;
 }
 
 static void run_search(void *context) {
@@ -135,7 +134,7 @@ static void run_search(void *context) {
     Explorer *explorer = &search->explorer;
     FrayOdds *odds = explorer->odds;
     const Opening *opening = &odds->openings[true];
-    int64_t max_steps = odds->script->source.max_steps;
+    int64_t max_steps = odds->script->plan.source.max_steps;
     explorer->arena.memory = explorer->scratch.memory = &explorer->memory;
     explorer->budget =
         search->patient ? MAX(MIN(max_steps, INT64_MAX / PATIENCE) * PATIENCE, USUAL_BUDGET) : USUAL_BUDGET;
@@ -151,8 +150,9 @@ static void run_search(void *context) {
     explorer->origins.items[0].estimate = 1;
     explore(search);
     if (explorer->status != EXPLORER_FAILED) return;
-    Longs rolls = explorer_rolls(explorer);
     odds->solved = false;
+    if (odds_must_keep_sums(odds, &explorer->vm)) return;
+    Longs rolls = explorer_rolls(explorer);
     search->status = explain_with_rolls(odds, &explorer->vm, &rolls);
 }
 
@@ -168,10 +168,10 @@ static void keep_obstacle(void *context) {
     explorer->odds->obstacle = text_clone(&explorer->odds->arena, explorer->obstacle);
 }
 
-FrayStatus solve_exactly(FrayOdds *odds, bool patient) {
+static FrayStatus attempt(FrayOdds *odds, bool patient) {
     FrayStatus status = odds->solved ? FRAY_OK : odds_open(odds, true);
     if (status != FRAY_OK || odds->solved) return status;
-    Search search = {.explorer = {.memory = memory_from(&odds->script->host, odds->script->source.max_memory),
+    Search search = {.explorer = {.memory = memory_from(&odds->script->host, odds->script->plan.source.max_memory),
                                   .odds = odds,
                                   .obstacle = "there is not enough memory"},
                      .patient = patient};
@@ -187,4 +187,11 @@ FrayStatus solve_exactly(FrayOdds *odds, bool patient) {
     }
     memory_release(&explorer->memory);
     return search.status;
+}
+
+FrayStatus solve_exactly(FrayOdds *odds, bool patient) {
+    FrayStatus status = attempt(odds, patient);
+    // The attempt discards its opening if it finds that it needs another program.
+    bool starts_again = status == FRAY_TOO_LARGE && !odds->openings[true].program;
+    return starts_again ? attempt(odds, patient) : status;
 }

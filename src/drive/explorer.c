@@ -34,7 +34,7 @@ static bool spend(Explorer *explorer, int64_t work) {
 
 static void restore(Explorer *explorer, const Slot *image) {
     Vm *vm = &explorer->vm;
-    vm->max_steps = MAX(MIN(explorer->odds->script->source.max_steps, explorer->budget), 1);
+    vm->max_steps = MAX(MIN(explorer->odds->script->plan.source.max_steps, explorer->budget), 1);
     vm_restore(vm, image);
 }
 
@@ -45,7 +45,7 @@ static bool went_well(Explorer *explorer, VmStatus status) {
     Vm *vm = &explorer->vm;
     if (status == VM_INTERRUPTED) return stop(explorer, EXPLORER_INTERRUPTED);
     if (status == VM_FAILED)
-        return stop(explorer, vm->out_of_steps && vm->max_steps < explorer->odds->script->source.max_steps
+        return stop(explorer, vm->out_of_steps && vm->max_steps < explorer->odds->script->plan.source.max_steps
                                   ? EXPLORER_SPENT
                                   : EXPLORER_FAILED);
     int64_t work = THROW_WORK + vm_steps_used(vm) + vm->trail.count;
@@ -248,6 +248,14 @@ bool explorer_expand(Explorer *explorer, int state) {
     explorer->chain.states.items[state] =
         (ChainState){first_edge, explorer->chain.edges.count - first_edge, true, lost};
     return true;
+}
+
+Ints explorer_said(const Explorer *explorer, int edge) {
+    const Edge *edges = explorer->chain.edges.items;
+    int first = edges[edge].first_said;
+    int end = edge + 1 < explorer->chain.edges.count ? edges[edge + 1].first_said : explorer->said.count;
+    if (first == end) return (Ints){0};
+    return (Ints){.items = explorer->said.items + first, .count = end - first};
 }
 
 Longs explorer_rolls(Explorer *explorer) {

@@ -52,5 +52,9 @@ bool explorer_expand(Explorer *explorer, int state);
 void explorer_restore(Explorer *explorer, int state);
 // The rolls that lead to the current state, and on through the current throw.
 Longs explorer_rolls(Explorer *explorer);
+// What is reported along an edge, as the numbers of outcomes.
+Ints explorer_said(const Explorer *explorer, int edge);
+// Marks the reports that one run can make twice. The tally has the explorer's outcomes under the same numbers.
+void find_repeated_reports(const Explorer *explorer, Tally *tally);
 // Says where the states multiplied, and which values did it.
 void explain_obstacle(Explorer *explorer, Buffer *text);

@@ -1,5 +1,8 @@
 #include "drive/game.h"
 
+#include "base/limits.h"
+#include "roster/names.h"
+
 static FrayStatus short_of_memory(FrayGame *game) {
     return out_of_memory(&game->script->host, &game->script->memory, (Span){0});
 }
@@ -61,56 +64,82 @@ static void list_names(FrayGame *game) {
     }
 }
 
-// The journal's settings come first in the script's, so any others were given since.
-static bool settings_are_kept(FrayGame *game) {
-    const FraySource *source = &game->script->source;
-    const Journal *journal = &game->journal;
-    const char *added = NULL;
-    for (int i = journal->house_rules.count; i < source->house_rule_count; i++) {
-        bool known = false;
-        const char *name = source->house_rules[i] + folder_length(source->house_rules[i]);
-        EACH (path, journal->house_rules) known |= text_equal(*path + folder_length(*path), name);
-        if (!known) added = source->house_rules[i];
-    }
-    for (int i = journal->settings.count; i < source->setting_count; i++) {
-        bool known = false;
-        EACH (setting, journal->settings)
-            known = text_equal(setting->name, source->settings[i].name)
-                        ? text_equal(setting->value, source->settings[i].value)
-                        : known;
-        if (!known) added = source->settings[i].name;
-    }
+static FrayStatus refuse(FrayGame *game, FrayStatus status, const char *message) {
     Problems problems = {.arena = &game->arena};
-    if (added)
-        problem_at(&problems, (Span){0},
-                   "the game in %s was not started with that setting for `%s`\nA game keeps the --set and --with that "
-                   "it began with. Change the script instead, or start a new journal.",
-                   journal->path, added);
-    return problems_send(&problems, &game->script->host) == FRAY_OK;
+    problem_at(&problems, (Span){0}, "%s", message);
+    problems_send(&problems, &game->script->host);
+    return status;
+}
+
+// The journal's own come first in the plan, so this is one that has been given since; or NULL.
+static const char *added_setting(const FrayGame *game) {
+    const LoadPlan *plan = &game->script->plan;
+    if (plan->source.setting_count > game->journal.settings.count)
+        return plan->source.settings[plan->source.setting_count - 1].name;
+    return plan->house_rules.count > game->journal.house_rules.count ? LAST(plan->house_rules).path : NULL;
+}
+
+// From here on the journal keeps the script as it now is. An edit that shows nothing new is written with the next
+// entry, so that merely looking at a game does not change its journal.
+static void adopt_files(FrayGame *game, bool at_once) {
+    Journal *journal = &game->journal;
+    journal->playing_with = &game->script->model->files;
+    if (at_once || journal->history.count == 0) journal_keep_files(journal);
+    journal_set_players(journal, game->table.players, game->table.player_count);
+}
+
+static Stop replay_journal(FrayGame *game) {
+    game->runner.stops_when_caught_up = true;
+    Stop stop = runner_advance(&game->runner);
+    game->runner.stops_when_caught_up = game->runner.muted = false;
+    return stop;
+}
+
+// The host's own list need not outlast the call that starts the game.
+static bool take_players(FrayGame *game) {
+    Strings players = {0};
+    for (int i = 0; i < game->table.player_count; i++) {
+        if (!check_player(game, game->table.players[i])) return false;
+        PUSH(&game->arena, players, text_clone(&game->arena, game->table.players[i]));
+    }
+    game->table.players = players.items;
+    return true;
 }
 
 FrayStatus game_start(FrayGame *game) {
+    const FrayScript *script = game->script;
+    Journal *journal = &game->journal;
     game->arena.memory = &game->memory;
-    game->journal = journal_copy(&game->arena, &game->script->journal);
-    for (int i = 0; i < game->table.player_count; i++) {
-        if (!check_player(game, game->table.players[i])) return FRAY_SETTING_ERROR;
-    }
-    if (game->journal.entries.count && !settings_are_kept(game)) return FRAY_SETTING_ERROR;
-    if (game->journal.entries.count == 0)
-        journal_start(&game->journal, &game->script->source,
-                      game->journal.text.count ? game->journal.seed : game->table.seed);
+    *journal = journal_copy(&game->arena, &script->journal);
+    if (!take_players(game)) return FRAY_SETTING_ERROR;
+    bool has_begun = journal->entries.count > 0 || script->difference;
+    if (has_begun && added_setting(game))
+        return refuse(
+            game, FRAY_SETTING_ERROR,
+            text_format(&game->arena,
+                        "the game in %s was not started with that setting for `%s`\nA game keeps the --set and "
+                        "--with that it began with. Change the script instead, or start a new journal.",
+                        journal->path, added_setting(game)));
+    if (!has_begun) journal_start(journal, &script->plan, journal->text.count ? journal->seed : game->table.seed);
     list_names(game);
-    if (!restart(game, -1)) return short_of_memory(game);
-    game->runner.stops_when_caught_up = true;
-    game->stop = runner_advance(&game->runner);
-    game->runner.stops_when_caught_up = false;
-    journal_set_players(&game->journal, game->table.players, game->table.player_count);
+
+    // A past that has been rewritten is not shown as if it had happened.
+    if (!restart(game, script->difference ? INT32_MAX : -1)) return short_of_memory(game);
+    game->stop = replay_journal(game);
     if (game->stop == STOP_INTERRUPTED) return FRAY_INTERRUPTED;
-    // An error among things that have already happened is a difference like any other.
-    bool behind = game->stop == STOP_FAILED && game->runner.next_entry < game->script->journal.entries.count;
+    script_refuse_changed_past(script);
     runner_conclude(&game->runner, game->stop);
-    if (behind) game->stop = STOP_DIFFERENCE;
-    return FRAY_OK;
+    // An error among things that have already happened is a difference like any other.
+    bool failed_in_the_past = game->stop == STOP_FAILED && !runner_is_caught_up(&game->runner);
+    if (failed_in_the_past || script->difference) game->stop = STOP_DIFFERENCE;
+    if (game->stop == STOP_DIFFERENCE) return FRAY_OK;
+
+    adopt_files(game, script->shows_more);
+    if (journal->text.count <= MAX_JOURNAL_BYTES) return FRAY_OK;
+    return refuse(game, FRAY_SCRIPT_ERROR,
+                  text_format(&game->arena,
+                              "with a copy of the script's files, the journal would be larger than the limit of %d MB",
+                              MAX_JOURNAL_BYTES >> 20));
 }
 
 static bool is_players_roll(FrayGame *game, const FrayRoll *roll) {
@@ -242,28 +271,13 @@ FrayStatus game_undo(FrayGame *game, const char **undone) {
 
 FrayStatus game_cut(FrayGame *game) {
     if (game->stop != STOP_DIFFERENCE) return FRAY_OK;
-    int kept = game->runner.next_entry;
-    journal_truncate(&game->journal, kept);
+    journal_truncate(&game->journal, game->runner.next_entry);
+    adopt_files(game, true);
     if (!restart(game, INT32_MAX)) return short_of_memory(game);
-    game->runner.stops_when_caught_up = true;
-    runner_advance(&game->runner);
-    game->runner.stops_when_caught_up = game->runner.muted = false;
+    replay_journal(game);
     return FRAY_OK;
 }
 
-// It runs on a copy, so nothing that it does, rolls or gets wrong can touch the game.
 FrayStatus game_show(FrayGame *game, bool everything) {
-    const Vm *vm = &game->runner.vm;
-    Runner copy = {
-        .script = game->script, .context = game->table.context, .event = game->table.event, .narrates = true};
-    copy.arena = copy.scratch = (Arena){.memory = &game->memory};
-    copy.problems.arena = &copy.arena;
-    vm_start(&copy.vm, &copy.arena, vm->program, vm->host, vm->max_steps);
-    State *state = &copy.vm.state;
-    heap_take(&state->heap, vm->state.heap.count - state->heap.count);
-    COPY_ITEMS(state->heap.items, vm->state.heap.items, vm->state.heap.count);
-    state->pc = everything ? vm->program->status_entry : vm->program->sides_entry;
-    FrayStatus status = game->stop == STOP_CAUGHT_UP ? FRAY_OK : runner_conclude(&copy, runner_advance(&copy));
-    runner_release(&copy);
-    return status;
+    return game->stop == STOP_CAUGHT_UP ? FRAY_OK : runner_show(&game->runner, everything, true);
 }

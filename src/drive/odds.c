@@ -33,7 +33,7 @@ static void check_journal(void *context) {
 }
 
 FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra, FrayOdds **result) {
-    FrayOdds *odds = memory_owner_new(&script->host, script->source.max_memory, sizeof *odds);
+    FrayOdds *odds = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *odds);
     *result = NULL;
     if (!odds) return out_of_memory(&script->host, &script->memory, (Span){0});
     odds->arena.memory = &odds->memory;
@@ -54,6 +54,13 @@ static bool note_report(void *context, Vm *vm) {
     return outcome >= 0;
 }
 
+bool odds_must_keep_sums(FrayOdds *odds, const Vm *vm) {
+    if (!vm->program->forgets_sums || !vm->state.heap.overflowed) return false;
+    odds->keeps_sums = true;
+    odds->openings[true].program = NULL;
+    return true;
+}
+
 static void run_opening(void *context) {
     Job *job = context;
     FrayOdds *odds = job->odds;
@@ -64,14 +71,20 @@ static void run_opening(void *context) {
     *runner = (Runner){
         .script = odds->script, .context = job, .report = note_report, .journal = replays ? &odds->journal : NULL};
     job->status = FRAY_OUT_OF_MEMORY;
-    if (!runner_start(
-            runner, &odds->memory,
-            (Purpose){
-                .takes_rulings = replays, .reports_by_default = true, .for_odds = true, .for_exact_odds = job->exact}))
-        return;
+    Purpose purpose = {.takes_rulings = replays,
+                       .reports_by_default = true,
+                       .for_odds = true,
+                       .for_exact_odds = job->exact,
+                       .forgets_sums = job->exact && !odds->keeps_sums};
+    if (!runner_start(runner, &odds->memory, purpose)) return;
     Stop stop;
     while ((stop = runner_advance(runner)) == STOP_QUESTION || stop == STOP_PAUSE)
         vm_answer(&runner->vm, stop == STOP_QUESTION ? vm_operand(&runner->vm, 2) : 0);
+    if (stop == STOP_FAILED && odds_must_keep_sums(odds, &runner->vm)) {
+        runner_release(runner);
+        run_opening(job);
+        return;
+    }
     job->status = runner_conclude(runner, stop);
     if (stop == STOP_ROLL) {
         Vm *vm = &runner->vm;

@@ -1,256 +1,316 @@
-// Writes the armies as cells that check/cells.c reads back to the same values.
-#include "base/limits.h"
+// Lays the armies out as a roster. Whatever rosters were read keep their titles, their columns and the wording of every
+// cell that has not changed, and columns are added for anything else that the next turn will need.
+#include "drive/cells.h"
 #include "drive/runner.h"
-
-#include <inttypes.h>
-
-enum { DEEPEST = 32 };
+#include "roster/guard.h"
+#include "roster/names.h"
 
 typedef struct {
-    Runner *runner;
+    Slot record;
+    const SheetRow *row; // That it was read from, or NULL.
+    // Fields that are written even at their defaults. It was given those, and must not come back as never given them.
+    VEC(const Field *) stated;
+} SavedArmy;
+
+typedef struct {
+    const char *heading;
+    const Field *field; // NULL for an empty column.
+} SavedColumn;
+
+typedef struct {
     Arena *arena;
+    const FrayHost *host;
     const Model *model;
-    const Heap *heap;
-    Slot today;
-    Map names; // Of armies and top-level records, by their offsets.
-    Buffer cell;
-    bool too_large;
-} Writer;
+    CellWriter cells;
+    VEC(SavedArmy) armies;
+    VEC(SavedColumn) columns;
+    Map column_fields; // The fields that have a column.
+    Map read_columns;  // By sheet and field.
+    VEC(FrayRow) rows;
+} Saver;
 
-static Slot field_of(const Writer *writer, Slot record, const Field *field) {
-    return writer->heap->items[record + writer->runner->vm.program->field_offsets.items[field->number]];
-}
-static bool is_unset(const Writer *writer, Slot record, const Field *field) {
-    return field->given && !field_of(writer, record, field->given);
-}
+typedef struct {
+    const Sheet *sheet;
+    const Field *field;
+} ColumnKey;
 
-static const char *name_of(const Writer *writer, Slot record) {
-    int entry = map_find(&writer->names, &record, sizeof record);
-    return entry < 0 ? NULL : writer->names.items[entry].value;
-}
-
-static void set_name(Writer *writer, Slot record, const char *name) {
-    int entry = map_intern(writer->arena, &writer->names, &record, sizeof record);
-    if (!writer->names.items[entry].value) writer->names.items[entry].value = (void *)name;
+static const Column *column_read_from(const Saver *saver, const SavedArmy *army, const Field *field) {
+    if (!army->row) return NULL;
+    int entry = map_find(&saver->read_columns, &(ColumnKey){army->row->sheet, field}, sizeof(ColumnKey));
+    return entry < 0 ? NULL : saver->read_columns.items[entry].value;
 }
 
-// Heroes, battles and disbanded armies are not in a roster, so nothing in one can point to them.
-static bool is_absent(const Writer *writer, const Type *type, Slot value) {
-    if (type == writer->model->army) return !name_of(writer, value);
-    return type == writer->model->hero || type == writer->model->battle ||
-           (type->kind >= TYPE_MODIFIER && type->kind != TYPE_LIST && value == 0);
+static Slot field_of(const Saver *saver, const SavedArmy *army, const Field *field) {
+    return view_field(saver->cells.view, army->record, field);
 }
 
-static void write_days(Writer *writer, const char *before, Wide days, const char *one, const char *many) {
-    buffer_format(&writer->cell, "%s %" PRId64 " %s", before, (int64_t)days, days == 1 ? one : many);
+static const char *text_field_of(const Saver *saver, const SavedArmy *army, const Field *field) {
+    return text_export(saver->arena, view_heap(saver->cells.view), field_of(saver, army, field));
 }
 
-static void write_held(Writer *writer, Slot held) {
-    Buffer *cell = &writer->cell;
-    for (int i = 0; i < held_count(held); i++) {
-        const Hold *hold = &held_items(writer->heap, held)[i];
-        if (i > 0) buffer_add(cell, "; ");
-        if (hold->modifier) {
-            buffer_format(cell, "%s%s", hold->off ? "no " : "",
-                          writer->model->modifier->members.items[hold->modifier - 1]->name);
-        } else {
-            buffer_quoted(cell, text_of(writer->heap, hold->label).bytes, list_count(hold->label));
-            buffer_format(cell, " %+" PRId64, hold->value);
+static const Field *name_field(const Saver *saver) { return map_get(&saver->model->army->names, "name"); }
+static const Field *troops_field(const Saver *saver) { return map_get(&saver->model->army->names, "troops"); }
+
+// ---- The armies ----
+
+static void find_armies(Saver *saver) {
+    Map rows = {0};
+    EACH (sheet, saver->model->sheets) {
+        EACH (row, (*sheet)->rows) map_set(saver->arena, &rows, row->identifier, row);
+        EACH (column, (*sheet)->columns) {
+            int entry =
+                map_intern(saver->arena, &saver->read_columns, &(ColumnKey){*sheet, column->field}, sizeof(ColumnKey));
+            saver->read_columns.items[entry].value = column;
         }
-        if (hold->lasting == LASTS_CLASHES) write_days(writer, " for", hold->amount, "clash", "clashes");
-        if (hold->lasting == LASTS_BATTLES) write_days(writer, " for", hold->amount, "battle", "battles");
-        if (hold->lasting == LASTS_DAYS) write_days(writer, " for", (Wide)hold->amount - writer->today, "day", "days");
+    }
+    RunView view = saver->cells.view;
+    Slot list = view_variable(view, saver->model->armies);
+    for (int i = 0; i < list_count(list); i++) {
+        SavedArmy army = {.record = list_items(view_heap(view), list)[i]};
+        army.row = map_get(&rows, text_field_of(saver, &army, saver->model->army->identity));
+        PUSH(saver->arena, saver->armies, army);
     }
 }
 
-static void write_number(Writer *writer, Fraction number, const Field *field) {
-    const Node *start = field ? field->node->value : NULL;
-    Fraction percent;
-    int before = writer->cell.count;
-    if (start && start->span.end > start->span.start && start->span.source->text[start->span.end - 1] == '%' &&
-        fraction_multiply(number, fraction_whole(100), &percent)) {
-        fraction_write(&writer->cell, percent);
-        buffer_add(&writer->cell, "%");
-        if (!strchr(writer->cell.items + before, '/')) return;
-        buffer_truncate(&writer->cell, before);
+static const char *unused_identifier(Saver *saver, Map *taken, const char *stem) {
+    int first = map_intern(saver->arena, taken, stem, text_length(stem) + 1);
+    const char *identifier = stem;
+    while (map_get(taken, identifier)) {
+        int number = ++taken->items[first].number + 1;
+        identifier = text_format(saver->arena, "%s_%d", stem, number);
     }
-    fraction_write(&writer->cell, number);
+    map_set(saver->arena, taken, identifier, saver);
+    return identifier;
 }
 
-static void write_value(Writer *writer, const Type *type, const Field *field, Slot value, int depth);
-
-static void write_list(Writer *writer, const Type *item, Slot list, int depth) {
-    if (depth > 0) buffer_add(&writer->cell, "[");
-    for (int i = 0, written = 0; i < list_count(list) && !writer->too_large; i++) {
-        Slot value = list_items(writer->heap, list)[i];
-        if (value && is_absent(writer, item, value)) continue;
-        if (written++) buffer_add(&writer->cell, "; ");
-        write_value(writer, item, NULL, value, depth + 1);
-    }
-    if (depth > 0) buffer_add(&writer->cell, "]");
+// The identifier that reading would make from the army's name alone.
+static const char *natural_identifier(const Saver *saver, const SavedArmy *army) {
+    return roster_identifier(saver->arena, saver->host, text_field_of(saver, army, name_field(saver)));
 }
 
-static void write_record(Writer *writer, const Type *type, Slot record, int depth) {
-    const char *before = "";
-    buffer_add(&writer->cell, "{");
-    EACH (field, type->fields) {
-        if (!(*field)->name || is_unset(writer, record, *field) || writer->too_large) continue;
-        buffer_format(&writer->cell, "%s%s: ", before, (*field)->name);
-        write_value(writer, (*field)->type, *field, field_of(writer, record, *field), depth + 1);
-        before = ", ";
-    }
-    buffer_add(&writer->cell, "}");
+static bool needs_id(const Saver *saver, const SavedArmy *army) {
+    const char *natural = natural_identifier(saver, army);
+    return is_sum_label(natural) || !text_equal(natural, name_of_record(&saver->cells, army->record));
 }
 
-static void write_value(Writer *writer, const Type *type, const Field *field, Slot value, int depth) {
-    Buffer *cell = &writer->cell;
-    bool is_day = field && field->is_day;
-    writer->too_large |= depth > DEEPEST || cell->count > MAX_TEXT_BYTES;
-    if (is_absent(writer, type, value) || (is_day && value == 0))
-        buffer_add(cell, depth > 0 ? CELL_NOTHING : "");
-    else if (is_day)
-        write_days(writer, "in", (Wide)value - writer->today, "day", "days");
-    else if (type->kind == TYPE_INT)
-        buffer_integer(cell, value);
-    else if (type->kind == TYPE_NUMBER)
-        write_number(writer, number_of(writer->heap, value), field);
-    else if (type->kind == TYPE_BOOL)
-        buffer_add(cell, value ? "yes" : "no");
-    else if (type->kind == TYPE_TEXT)
-        (depth > 0 ? buffer_quoted : buffer_bytes)(cell, text_of(writer->heap, value).bytes, list_count(value));
-    else if (type->kind == TYPE_HELD)
-        write_held(writer, value);
-    else if (type->kind == TYPE_LIST)
-        write_list(writer, type->item, value, depth);
-    else if (type->kind != TYPE_RECORD)
-        buffer_add(cell, type->members.items[value - 1]->name);
-    else if (name_of(writer, value))
-        buffer_add(cell, name_of(writer, value));
-    else
-        write_record(writer, type, value, depth);
-}
-
-// The constant that a field starts as, or NULL if it takes more working out than that.
-static const Term *constant_start(const Field *field) {
-    const Term *term = field->initial ? field->initial->body : NULL;
-    for (int hops = 0; term && hops < DEEPEST && (term->kind == TERM_BLOCK || term->kind == TERM_CALL); hops++) {
-        term = term->kind == TERM_CALL ? (term->count ? NULL : term->function->body)
-               : term->count == 1      ? term->parts[0]
-                                       : NULL;
-    }
-    return term && (term->kind <= TERM_TEXT || (term->kind == TERM_LIST && term->count == 0)) ? term : NULL;
-}
-
-static bool starts_as(const Writer *writer, const Field *field, Slot value) {
-    const Term *start = constant_start(field);
-    if (!start) return false;
-    if (start->kind == TERM_NUMBER) return fraction_compare(*start->number, number_of(writer->heap, value)) == 0;
-    if (start->kind == TERM_TEXT) return text_equal(start->text, text_export(writer->arena, writer->heap, value));
-    return value == (start->kind == TERM_CONSTANT ? start->value : 0);
-}
-
-static const char *cell_for(Writer *writer, Slot army, const Field *field) {
-    if (is_unset(writer, army, field)) return "";
-    buffer_truncate(&writer->cell, 0);
-    write_value(writer, field->type, field, field_of(writer, army, field), 0);
-    const char *text = buffer_text(&writer->cell);
-    if (!*text) return !field->given && starts_as(writer, field, 0) ? "" : CELL_NOTHING;
-    bool is_figure = field->type->kind == TYPE_INT || (field->type->kind == TYPE_NUMBER && !strchr(text, '/'));
-    return is_figure ? text_clone(writer->arena, text) : cell_guarded(writer->arena, text);
-}
-
-static const Field *army_field(const Writer *writer, const char *name) {
-    Field *const *field = writer->model->army->fields.items;
-    while (!(*field)->name || !text_equal((*field)->name, name)) field++;
-    return *field;
-}
-
-// Declared armies keep their identifiers, and the others take one from their names. True if an Id column is needed.
-static bool name_armies(Writer *writer, Slot armies) {
-    const FrayHost *host = &writer->runner->script->host;
-    const Field *id = army_field(writer, "_id"), *name = army_field(writer, "name");
+// Declared armies keep their identifiers, so they choose first. The others take one from their names.
+static void name_armies(Saver *saver) {
     Map taken = {0};
-    bool needed = writer->model->roster_has_ids;
-    for (int declared = 1; declared >= 0; declared--) {
-        for (int i = 0; i < list_count(armies); i++) {
-            Slot army = list_items(writer->heap, armies)[i];
-            if ((field_of(writer, army, id) != 0) != declared) continue;
-            const char *natural = roster_identifier(
-                writer->arena, host, text_export(writer->arena, writer->heap, field_of(writer, army, name)));
-            const char *stem =
-                declared ? roster_identifier(writer->arena, host,
-                                             text_export(writer->arena, writer->heap, field_of(writer, army, id)))
-                         : natural;
-            const char *identifier = stem = *stem ? stem : "army";
-            int first = map_intern(writer->arena, &taken, stem, text_length(stem) + 1);
-            while (map_get(&taken, identifier))
-                identifier = text_format(writer->arena, "%s_%d", stem, ++taken.items[first].number + 1);
-            map_set(writer->arena, &taken, identifier, writer);
-            set_name(writer, army, identifier);
-            needed |= !text_equal(identifier, natural) || is_sum_label(natural);
+    EACH (army, saver->armies) {
+        const char *declared = text_field_of(saver, army, saver->model->army_id);
+        if (!*declared) continue;
+        const char *stem = roster_identifier(saver->arena, saver->host, declared);
+        name_record(&saver->cells, army->record, unused_identifier(saver, &taken, *stem ? stem : "army"));
+    }
+    EACH (army, saver->armies) {
+        if (name_of_record(&saver->cells, army->record)) continue;
+        const char *stem = natural_identifier(saver, army);
+        name_record(&saver->cells, army->record, unused_identifier(saver, &taken, *stem ? stem : "army"));
+    }
+}
+
+// A variable that makes its record will hold the same one next turn, so it is a better name than one that was set to
+// it.
+static void name_other_records(Saver *saver, bool only_makers) {
+    EACH (each, saver->model->variables) {
+        const Symbol *variable = *each;
+        const Node *declaration = symbol_node(variable);
+        bool is_nameable = variable->type->kind == TYPE_RECORD && variable->type != saver->model->army &&
+                           !span_in_library(declaration->span);
+        if (!is_nameable || (only_makers && declaration->value->kind != NODE_NEW)) continue;
+        name_record(&saver->cells, view_variable(saver->cells.view, variable), variable->name);
+    }
+}
+
+static bool differs_from_default(const Saver *saver, const SavedArmy *army, const Field *field) {
+    if (field->given) return !view_is_unset(saver->cells.view, army->record, field);
+    return !is_starting_value(&saver->cells, field, field_of(saver, army, field));
+}
+
+static bool was_read(const Saver *saver, const SavedArmy *army, const Field *field) {
+    const Column *column = column_read_from(saver, army, field);
+    return column && map_get_pointer(&saver->model->cell_values, army->row->cells[column_number(column)]);
+}
+
+// An army with `leader_level: 1` has a make-up, though that is the default. One such field must then be written.
+static void keep_given_flag(Saver *saver, SavedArmy *army, const Field *flag) {
+    if (!field_of(saver, army, flag) || is_starting_value(&saver->cells, flag, true)) return;
+    const Field *first_plain = NULL;
+    EACH (each, saver->model->army->fields) {
+        const Field *field = *each;
+        if (field->noted_in != flag) continue;
+        if (differs_from_default(saver, army, field) || was_read(saver, army, field)) return;
+        if (!first_plain && !field->given) first_plain = field;
+    }
+    PUSH(saver->arena, army->stated, first_plain);
+}
+
+static void keep_given_flags(Saver *saver) {
+    Map flags = {0};
+    EACH (field, saver->model->army->fields) {
+        if ((*field)->noted_in) map_set_pointer(saver->arena, &flags, (*field)->noted_in, (*field)->noted_in);
+    }
+    EACH (army, saver->armies) {
+        EACH (flag, flags) keep_given_flag(saver, army, flag->value);
+    }
+}
+
+static bool must_state(const SavedArmy *army, const Field *field) {
+    EACH (stated, army->stated) {
+        if (*stated == field) return true;
+    }
+    return false;
+}
+
+// ---- The columns ----
+
+static bool has_column(const Saver *saver, const Field *field) { return map_get_pointer(&saver->column_fields, field); }
+
+static void add_column(Saver *saver, const Field *field, const char *heading) {
+    if (field && has_column(saver, field)) return;
+    PUSH(saver->arena, saver->columns, {heading, field});
+    map_set_pointer(saver->arena, &saver->column_fields, field, saver);
+}
+
+static const char *as_read(Saver *saver, const char *cell) {
+    return cell_guarded(saver->arena, cell_unguarded(saver->arena, text_trim(saver->arena, cell)));
+}
+
+static void add_id_column(Saver *saver) {
+    EACH (sheet, saver->model->sheets) {
+        if ((*sheet)->id_column) return;
+    }
+    EACH (army, saver->armies) {
+        if (needs_id(saver, army)) add_column(saver, saver->model->army_id, "Id");
+    }
+}
+
+static void add_read_columns(Saver *saver) {
+    EACH (sheet, saver->model->sheets) {
+        bool is_first = sheet == saver->model->sheets.items;
+        EACH (column, (*sheet)->columns) {
+            if (column->heading)
+                add_column(saver, column->field, as_read(saver, column->heading->name));
+            else if (is_first)
+                add_column(saver, NULL, "");
         }
     }
-    return needed;
 }
 
-static bool is_worth_a_column(const Writer *writer, const Field *field, Slot armies) {
-    if (!field->name || field->heading ||
-        (field->name[0] == '_' && span_in_library(field->node->span) && field->type->kind != TYPE_HELD))
-        return false;
-    bool worth = text_equal(field->name, "name") || text_equal(field->name, "troops");
-    for (int i = 0; i < list_count(armies) && !worth; i++) {
-        Slot army = list_items(writer->heap, armies)[i];
-        worth =
-            field->given ? !is_unset(writer, army, field) : !starts_as(writer, field, field_of(writer, army, field));
+static bool is_worth_a_column(const Saver *saver, const Field *field) {
+    if (is_internal_field(field) || has_column(saver, field)) return false;
+    if (field == name_field(saver) || field == troops_field(saver)) return true;
+    EACH (army, saver->armies) {
+        if (must_state(army, field) || differs_from_default(saver, army, field)) return true;
     }
-    return worth;
+    return false;
 }
 
-static const char *heading_for(const Writer *writer, const Field *field) {
-    if (field->heading) return cell_guarded(writer->arena, field->heading);
-    if (field->type->kind == TYPE_HELD) return "Modifiers";
-    char *heading = (char *)text_clone(writer->arena, field->name + strspn(field->name, "_"));
-    for (char *c = heading; (c = strchr(c, '_'));) *c = ' ';
-    if (heading[0] >= 'a' && heading[0] <= 'z') heading[0] -= 'a' - 'A';
-    return heading;
+static void choose_columns(Saver *saver) {
+    add_id_column(saver);
+    add_read_columns(saver);
+    const Field *modifiers = NULL;
+    EACH (each, saver->model->army->fields) {
+        const Field *field = *each;
+        if (!is_worth_a_column(saver, field)) continue;
+        if (holds_modifiers(field))
+            modifiers = field;
+        else
+            add_column(saver, field, heading_for_name(saver->arena, field->name));
+    }
+    if (modifiers) add_column(saver, modifiers, "Modifiers");
+    const Symbol *enlist = saver->model->enlist;
+    bool script_enlists = enlist->hooks.count > 0 || enlist->layers.count > 1;
+    if (script_enlists) add_column(saver, saver->model->already_enlisted, "Already enlisted");
 }
 
-bool roster_grid(Runner *runner, FrayGrid *grid) {
-    Vm *vm = &runner->vm;
+// ---- The rows ----
+
+static const char *id_cell(Saver *saver, const SavedArmy *army) {
+    const char *identifier = name_of_record(&saver->cells, army->record);
+    const Column *column = column_read_from(saver, army, saver->model->army_id);
+    if (!column || !text_equal(identifier, army->row->identifier)) return cell_guarded(saver->arena, identifier);
+    const Node *cell = army->row->cells[column_number(column)];
+    if (!cell) return needs_id(saver, army) ? cell_guarded(saver->arena, identifier) : "";
+    bool gives_identifier = text_equal(roster_identifier(saver->arena, saver->host, cell->name), identifier);
+    return gives_identifier ? as_read(saver, cell->name) : identifier;
+}
+
+static const char *cell_for(Saver *saver, const SavedArmy *army, const Field *field) {
+    if (!field) return "";
+    if (field == saver->model->army_id) return id_cell(saver, army);
+    if (field == saver->model->already_enlisted) return "yes";
+    if (must_state(army, field)) return write_cell(&saver->cells, army->record, field);
+    const Column *column = column_read_from(saver, army, field);
+    const char *unchanged = column ? unchanged_cell(&saver->cells, army->record, column, army->row) : NULL;
+    if (unchanged) return unchanged;
+    bool was_never_given = field->noted_in && !field_of(saver, army, field->noted_in);
+    return was_never_given ? "" : write_cell(&saver->cells, army->record, field);
+}
+
+static void copy_row(Saver *saver, FrayRow row) {
+    const char **cells = NEW_ARRAY(saver->arena, const char *, row.count);
+    for (int i = 0; i < row.count; i++) cells[i] = as_read(saver, row.cells[i]);
+    PUSH(saver->arena, saver->rows, {cells, row.count});
+}
+
+// The empty rows and ruled lines that stood between this row and the army above it.
+static void copy_filler_above(Saver *saver, const SheetRow *row) {
+    const Sheet *sheet = row->sheet;
+    int above = row == sheet->rows.items ? sheet->header : row[-1].number;
+    for (int number = above + 1; number < row->number; number++) copy_row(saver, sheet->contents.grid.rows[number]);
+}
+
+static void add_titles_and_headings(Saver *saver) {
+    EACH (sheet, saver->model->sheets) {
+        for (int number = 0; number < (*sheet)->header; number++) copy_row(saver, (*sheet)->contents.grid.rows[number]);
+    }
+    const char **headings = NEW_ARRAY(saver->arena, const char *, saver->columns.count);
+    for (int i = 0; i < saver->columns.count; i++) headings[i] = saver->columns.items[i].heading;
+    PUSH(saver->arena, saver->rows, {headings, saver->columns.count});
+}
+
+// Gives the field that cannot be saved, or NULL.
+static const Field *add_army(Saver *saver, const SavedArmy *army) {
+    if (army->row) copy_filler_above(saver, army->row);
+    const char **cells = NEW_ARRAY(saver->arena, const char *, saver->columns.count);
+    for (int i = 0; i < saver->columns.count; i++) {
+        cells[i] = cell_for(saver, army, saver->columns.items[i].field);
+        if (saver->cells.too_large) return saver->columns.items[i].field;
+    }
+    PUSH(saver->arena, saver->rows, {cells, saver->columns.count});
+    return NULL;
+}
+
+static bool refuse_to_save(Runner *runner, const Field *field) {
+    vm_fail(&runner->vm,
+            "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare each record that "
+            "armies share with a `let` of its own.",
+            field->name);
+    bool is_library_field = span_in_library(field->node->span);
+    runner->vm.fault_span = is_library_field ? runner->script->model->script_end : name_span(field->node);
+    return false;
+}
+
+bool roster_event(Runner *runner, FrayEvent *event) {
     Arena *arena = &runner->scratch;
-    Writer writer = {runner, arena, runner->script->model, &vm->state.heap, vm_operand(vm, 1), .cell.arena = arena};
-    Slot armies = vm_operand(vm, 0);
-    int first = name_armies(&writer, armies);
-    for (int i = 2; i < vm_instruction(vm)->c; i += 2)
-        set_name(&writer, vm_operand(vm, i + 1), writer.model->variables.items[vm_operand(vm, i)]->name);
-    VEC(const Field *) columns = {0};
-    EACH (field, writer.model->roster_columns) PUSH(arena, columns, *field);
-    for (int held = 0; held <= 1; held++) {
-        EACH (field, writer.model->army->fields) {
-            if (list_count(armies)
-                    ? ((*field)->type->kind == TYPE_HELD) == held && is_worth_a_column(&writer, *field, armies)
-                    : !held && (*field)->position < 2 && !(*field)->heading)
-                PUSH(arena, columns, *field);
-        }
+    const Model *model = runner->script->model;
+    const Sheet *first = model->sheets.count ? model->sheets.items[0] : NULL;
+    Saver saver = {arena, &runner->script->host, model, .cells = {arena, {model, &runner->vm}, .cell.arena = arena}};
+    if (first) saver.cells.style = first->style;
+    find_armies(&saver);
+    name_armies(&saver);
+    name_other_records(&saver, true);
+    name_other_records(&saver, false);
+    keep_given_flags(&saver);
+    choose_columns(&saver);
+    add_titles_and_headings(&saver);
+    EACH (army, saver.armies) {
+        const Field *too_large = add_army(&saver, army);
+        if (too_large) return refuse_to_save(runner, too_large);
     }
-    FrayRow *rows = NEW_ARRAY(arena, FrayRow, list_count(armies) + 1);
-    for (int row = 0; row <= list_count(armies); row++) {
-        const char **cells = NEW_ARRAY(arena, const char *, first + columns.count);
-        Slot army = row ? list_items(writer.heap, armies)[row - 1] : 0;
-        if (first) cells[0] = row ? name_of(&writer, army) : "Id";
-        for (int i = 0; i < columns.count; i++) {
-            cells[first + i] = row ? cell_for(&writer, army, columns.items[i]) : heading_for(&writer, columns.items[i]);
-            if (!writer.too_large) continue;
-            vm_fail(vm,
-                    "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare each record "
-                    "that armies share with a `let` of its own.",
-                    columns.items[i]->name);
-            vm->fault_span = span_in_library(columns.items[i]->node->span) ? writer.model->script_end
-                                                                           : name_span(columns.items[i]->node);
-            return false;
-        }
-        rows[row] = (FrayRow){cells, first + columns.count};
-    }
-    *grid = (FrayGrid){rows, list_count(armies) + 1};
+    FrayGrid grid = {saver.rows.items, saver.rows.count};
+    const char *separator = first ? text_copy(arena, &first->contents.separator, 1) : ",";
+    *event = (FrayEvent){FRAY_EVENT_ROSTER, separator, .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};
     return true;
 }

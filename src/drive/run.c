@@ -100,7 +100,7 @@ static void run_to_end(void *context) {
 }
 
 FrayStatus run_script(FrayScript *script, const FrayRun *request, int test) {
-    Run run = {.memory = memory_from(&script->host, script->source.max_memory), .request = request};
+    Run run = {.memory = memory_from(&script->host, script->plan.source.max_memory), .request = request};
     run.runner = (Runner){.script = script,
                           .context = &run,
                           .event = request->event ? pass_event : NULL,

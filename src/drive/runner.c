@@ -16,7 +16,7 @@ bool runner_start(Runner *runner, Memory *memory, Purpose purpose) {
     runner->next_entry = runner->rolls_made = 0;
     runner->ruling_entry = -1;
     runner->faces = (Longs){0};
-    vm_start(&runner->vm, &runner->arena, program, &runner->script->host, runner->script->source.max_steps);
+    vm_start(&runner->vm, &runner->arena, program, &runner->script->host, runner->script->plan.source.max_steps);
     return true;
 }
 
@@ -30,6 +30,7 @@ static bool is_heard(const Runner *runner) { return runner->event && !runner->mu
 static void send(Runner *runner, FrayEvent event) {
     if (!event.text) event.text = "";
     if (!event.source) event.source = "";
+    event.closing = runner->statement == runner->script->model->statement_count;
     vm_charge(&runner->vm, EVENT_STEPS);
     if (is_heard(runner)) runner->event(runner->context, &event);
 }
@@ -69,8 +70,11 @@ static FrayEvent export_event(Runner *runner) {
 
 FrayValue report_value(Arena *arena, const Vm *vm) {
     const Heap *heap = &vm->state.heap;
-    FrayValue value = {(FrayValueKind)vm_operand(vm, 1), vm_operand(vm, 2), 1,
-                       text_export(arena, heap, vm_operand(vm, 3)), NULL};
+    FrayValue value = {.kind = (FrayValueKind)vm_operand(vm, REPORT_KIND),
+                       .numerator = vm_operand(vm, REPORT_VALUE),
+                       .denominator = 1,
+                       .text = text_export(arena, heap, vm_operand(vm, REPORT_TEXT)),
+                       .identity = text_export(arena, heap, vm_operand(vm, REPORT_IDENTITY))};
     Buffer shown = {.arena = arena};
     if (value.kind == FRAY_NUMBER) {
         Fraction number = fraction_reduce(number_of(heap, value.numerator));
@@ -83,7 +87,7 @@ FrayValue report_value(Arena *arena, const Vm *vm) {
     }
     if (value.kind == FRAY_INT) buffer_integer(&shown, value.numerator);
     if (value.kind == FRAY_BOOL) buffer_add(&shown, value.numerator ? "true" : "false");
-    value.shown = value.kind == FRAY_ENUM ? text_export(arena, heap, vm_operand(vm, 4))
+    value.shown = value.kind == FRAY_ENUM ? text_export(arena, heap, vm_operand(vm, REPORT_SHOWN))
                   : shown.count           ? shown.items
                                           : value.text;
     return value;
@@ -154,14 +158,15 @@ FrayQuestion runner_question(Runner *runner) {
                              (int)vm_operand(vm, 2) - 1};
     // Out of steps, the run is about to stop.
     if (question.options.count < list_count(vm_operand(vm, 1)))
-        question = (FrayQuestion){"", {(const char *const *)&runner->script->source.path, 1}, 0};
+        question = (FrayQuestion){"", {(const char *const *)&runner->script->plan.source.path, 1}, 0};
     return question;
 }
 
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option) {
     const char *answer = question->options.cells[option];
     if (runner->narrates)
-        send(runner, (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = {FRAY_STRING, option, 1, answer, answer}});
+        send(runner,
+             (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = {FRAY_STRING, option, 1, answer, answer, ""}});
     vm_answer(&runner->vm, option + 1);
 }
 
@@ -177,6 +182,8 @@ static const Entry *next_entry(Runner *runner) {
     }
     return NULL;
 }
+
+bool runner_is_caught_up(Runner *runner) { return !next_entry(runner); }
 
 static void consume_entry(Runner *runner) {
     if (runner->next_entry++ == runner->unmute_at) runner->muted = false;
@@ -282,7 +289,6 @@ VmStatus refuse_supplied_rolls(Vm *vm) {
 static bool serve(Runner *runner, Stop *stop) {
     Vm *vm = &runner->vm;
     FrayEvent event;
-    FrayGrid grid;
     *stop = STOP_FAILED;
     switch (vm_request(vm)) {
     case REQUEST_EVENT:
@@ -304,8 +310,12 @@ static bool serve(Runner *runner, Stop *stop) {
         supply_rolls(runner);
         break;
     case REQUEST_ROSTER:
-        if (!roster_grid(runner, &grid)) return false;
-        send(runner, (FrayEvent){FRAY_EVENT_ROSTER, .grids = &grid, .grid_count = 1});
+        if (!roster_event(runner, &event)) return false;
+        send(runner, event);
+        break;
+    case REQUEST_STATEMENT:
+        runner->statement = (int)vm_operand(vm, 0);
+        if (runner->between_statements) runner->between_statements(runner->context);
         break;
     default: break;
     }
@@ -330,6 +340,7 @@ Stop runner_advance(Runner *runner) {
             return stop;
         }
         if (stop == STOP_PAUSE) runner->ruling_entry = -1;
+        if (stop == STOP_PAUSE && runner->at_pause) runner->at_pause(runner->context);
         const Entry *entry = next_entry(runner);
         if (!entry) return stop;
         bool matches = stop == STOP_ROLL       ? replay_roll(runner, entry)
@@ -338,6 +349,22 @@ Stop runner_advance(Runner *runner) {
                                                : differ(runner, entry, "the script ends before that");
         if (!matches) return STOP_DIFFERENCE;
     }
+}
+
+FrayStatus runner_show(const Runner *runner, bool everything, bool explains) {
+    const Vm *vm = &runner->vm;
+    Runner copy = {.script = runner->script, .context = runner->context, .event = runner->event, .narrates = true};
+    copy.arena = copy.scratch = (Arena){.memory = runner->arena.memory};
+    copy.problems.arena = &copy.arena;
+    vm_start(&copy.vm, &copy.arena, vm->program, vm->host, vm->max_steps);
+    State *state = &copy.vm.state;
+    heap_take(&state->heap, vm->state.heap.count - state->heap.count);
+    COPY_ITEMS(state->heap.items, vm->state.heap.items, vm->state.heap.count);
+    state->pc = everything ? vm->program->status_entry : vm->program->sides_entry;
+    Stop stop = runner_advance(&copy);
+    FrayStatus status = explains ? runner_conclude(&copy, stop) : FRAY_OK;
+    runner_release(&copy);
+    return status;
 }
 
 FrayStatus runner_conclude(Runner *runner, Stop stop) {

@@ -26,7 +26,10 @@ typedef struct Runner {
 
     void *context;
     void (*event)(void *context, const FrayEvent *event);
-    bool (*report)(void *context, Vm *vm); // Instead of an event. False if it has failed the run.
+    bool (*report)(void *context, Vm *vm);     // Instead of an event. False if it has failed the run.
+    void (*between_statements)(void *context); // These two are for an audit.
+    void (*at_pause)(void *context);
+    int statement; // The top-level one under way. Only an audit keeps count; any other run just notes the end.
     bool muted;
     int unmute_at; // An entry's number.
 
@@ -49,6 +52,11 @@ typedef struct Runner {
 bool runner_start(Runner *runner, Memory *memory, Purpose purpose);
 void runner_release(Runner *runner);
 Stop runner_advance(Runner *runner);
+// Whether every entry of the journal has been replayed.
+bool runner_is_caught_up(Runner *runner);
+// Sends events that describe the two sides of the battle or, with `everything`, the whole game. It runs on a copy, so
+// nothing that it does, rolls or gets wrong can touch the run. Errors are sent only if it `explains`.
+FrayStatus runner_show(const Runner *runner, bool everything, bool explains);
 // Sends whatever error the stop calls for.
 FrayStatus runner_conclude(Runner *runner, Stop stop);
 VmStatus refuse_supplied_rolls(Vm *vm);
@@ -65,6 +73,6 @@ void runner_settle_question(Runner *runner, const FrayQuestion *question, int op
 // The value of the report at which the VM is paused.
 FrayValue report_value(Arena *arena, const Vm *vm);
 // The armies as a roster, at REQUEST_ROSTER. False, having failed the run, if they cannot be written.
-bool roster_grid(Runner *runner, FrayGrid *grid);
+bool roster_event(Runner *runner, FrayEvent *event);
 
 FrayStatus run_script(FrayScript *script, const FrayRun *run, int test);

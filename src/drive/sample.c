@@ -16,7 +16,7 @@ struct FraySampler {
     Map tables; // By Dice.
     int64_t table_size;
     Longs faces;
-    int64_t trials, first, end;
+    int64_t first, end;
     int64_t current;
     FrayStatus status;
     Longs *rolls; // While a failed trial is being run again.
@@ -103,15 +103,15 @@ static VmStatus run_trial(FraySampler *sampler) {
     const Opening *opening = &sampler->odds->openings[false];
     Vm *vm = &sampler->vm;
     VmStatus status = VM_DONE;
-    sampler->tally.run = sampler->current;
-    sampler->tally.turn = 0;
+    tally_begin_run(&sampler->tally, sampler->current);
     EACH (outcome, sampler->said_in_opening) tally_count(&sampler->tally, *outcome);
     if (opening->image.count > 0) {
         vm_restore(vm, opening->image.items);
         random_start(&sampler->random, sampler->random.seed, (uint64_t)sampler->current + 1);
         while ((status = run_unattended(vm, &sampler->tally, NULL)) == VM_ROLL) settle_roll(sampler);
     }
-    tally_end_run(&sampler->tally, status == VM_DONE && !sampler->rolls);
+    bool counts = status == VM_DONE && !sampler->rolls;
+    tally_end_run(&sampler->tally, counts ? (int)((uint64_t)sampler->current % TRIAL_GROUPS) : NO_GROUP);
     return status;
 }
 
@@ -126,7 +126,6 @@ static void run_trials(void *context) {
             sampler->status = status == VM_FAILED ? FRAY_SCRIPT_ERROR : FRAY_INTERRUPTED;
             return;
         }
-        sampler->trials++;
     }
 }
 
@@ -149,7 +148,7 @@ static void prepare(void *context) {
     const Opening *opening = &sampler->odds->openings[false];
     sampler->arena.memory = sampler->table_arena.memory = &sampler->memory;
     sampler->tally = tally_new(&sampler->arena);
-    vm_start(&sampler->vm, &sampler->arena, opening->program, &script->host, script->source.max_steps);
+    vm_start(&sampler->vm, &sampler->arena, opening->program, &script->host, script->plan.source.max_steps);
     sampler->vm.quick = &sampler->random.quick;
     sampler->random.quick.tables = NEW_ARRAY(&sampler->arena, const AliasTable *, quick_slots(sampler));
     EACH (outcome, opening->said)
@@ -162,7 +161,7 @@ FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
     FrayStatus status = odds_open(odds, false);
     if (status != FRAY_OK) return status;
     // The padding keeps two threads' samplers off each other's cache lines.
-    FraySampler *sampler = memory_owner_new(&script->host, script->source.max_memory, sizeof *sampler + 128);
+    FraySampler *sampler = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *sampler + 128);
     if (!sampler) return out_of_memory(&script->host, &odds->memory, (Span){0});
     sampler->odds = odds;
     sampler->random.seed = seed;
@@ -191,17 +190,18 @@ static void explain_failure(void *context) {
 typedef struct {
     FrayOdds *odds;
     FrayResult *result;
+    bool finished;
 } Summing;
 
 static void sum_samplers(void *context) {
-    const Summing *summing = context;
-    Tally total = tally_new(&summing->odds->arena);
-    int64_t trials = 0;
-    for (const FraySampler *sampler = summing->odds->samplers; sampler; sampler = sampler->next) {
+    Summing *summing = context;
+    FrayOdds *odds = summing->odds;
+    Tally total = tally_new(&odds->arena);
+    for (const FraySampler *sampler = odds->samplers; sampler; sampler = sampler->next)
         tally_add(&total, &sampler->tally);
-        trials += sampler->trials;
-    }
-    *summing->result = tally_result(&total, trials);
+    if (total.trials.total > 0 && !send_scouts(odds, odds->samplers->random.seed, &total)) return;
+    *summing->result = tally_result(&total);
+    summing->finished = true;
 }
 
 FrayStatus samplers_result(FrayOdds *odds, FrayResult *result) {
@@ -210,10 +210,11 @@ FrayStatus samplers_result(FrayOdds *odds, FrayResult *result) {
     for (FraySampler *sampler = odds->samplers; sampler; sampler = sampler->next) {
         if (has_failed(sampler) && (!failed || sampler->current < failed->current)) failed = sampler;
     }
-    if (!failed)
-        return memory_guard(&odds->memory, sum_samplers, &(Summing){odds, result})
-                   ? FRAY_OK
-                   : out_of_memory(host, &odds->memory, (Span){0});
+    if (!failed) {
+        Summing summing = {odds, result, .finished = false};
+        memory_guard(&odds->memory, sum_samplers, &summing);
+        return summing.finished ? FRAY_OK : out_of_memory(host, &odds->memory, (Span){0});
+    }
     if (failed->status == FRAY_SCRIPT_ERROR && memory_guard(&failed->memory, explain_failure, failed))
         return FRAY_SCRIPT_ERROR;
     return out_of_memory(host, &failed->memory, failed->vm.recent);

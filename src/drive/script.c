@@ -5,35 +5,91 @@
 
 #include <stdio.h>
 
-// A game may be resumed from another folder, so a house rule is looked for where it was in relation to the script.
-static const char *relocated(Arena *arena, const char *path, const char *old_script, const char *new_script) {
-    if (!old_script || !new_script || is_standard_module(path) || path[0] == '/') return path;
-    int old_folder = folder_length(old_script);
-    if (strncmp(path, old_script, (size_t)old_folder) != 0) return path;
-    return text_format(arena, "%.*s%s", folder_length(new_script), new_script, path + old_folder);
+// ---- The plan: what the journal says to load, and then what the host adds ----
+
+static const char *base_name(const char *path) { return path + folder_length(path); }
+
+// A user who resumes a game may well type its --with again, from wherever they now are.
+static bool journal_has_house_rule(const Journal *journal, const char *path) {
+    EACH (kept, journal->house_rules) {
+        if (text_equal(base_name(*kept), base_name(path))) return true;
+    }
+    return false;
 }
 
-static void keep_source(FrayScript *script, const FraySource *given) {
-    Arena *arena = &script->arena;
-    const Journal *journal = &script->journal;
-    VEC(FraySetting) settings = {0};
-    Strings house_rules = {0};
-    EACH (setting, journal->settings) PUSH(arena, settings, *setting);
-    EACH (path, journal->house_rules) PUSH(arena, house_rules, relocated(arena, *path, journal->script, given->path));
-    for (int i = 0; i < given->setting_count; i++)
-        PUSH(arena, settings,
-             {text_clone(arena, given->settings[i].name), text_clone(arena, given->settings[i].value)});
-    for (int i = 0; i < given->house_rule_count; i++)
-        PUSH(arena, house_rules, text_clone(arena, given->house_rules[i]));
-    script->source = *given;
-    script->source.path = text_clone(arena, given->path ? given->path : "script");
-    script->source.settings = settings.items;
-    script->source.setting_count = settings.count;
-    script->source.house_rules = house_rules.items;
-    script->source.house_rule_count = house_rules.count;
-    if (given->max_steps <= 0) script->source.max_steps = DEFAULT_MAX_STEPS;
-    if (!given->max_memory) script->source.max_memory = DEFAULT_MAX_MEMORY;
+static const char *origin_or(const char *const *origins, int index, const char *usual) {
+    return origins && origins[index] ? origins[index] : usual;
 }
+
+static void plan_house_rules(FrayScript *script, const FraySource *given) {
+    Arena *arena = &script->arena;
+    LoadPlan *plan = &script->plan;
+    Strings origins = {0};
+    EACH (path, script->journal.house_rules) {
+        PUSH(arena, plan->house_rules, name_from_journal(arena, &plan->script, *path));
+        PUSH(arena, origins, "the journal's --with");
+    }
+    for (int i = 0; i < given->house_rule_count; i++) {
+        const char *path = text_clone(arena, given->house_rules[i]);
+        const char *origin = origin_or(given->house_rule_origins, i, NULL);
+        if (!origin && journal_has_house_rule(&script->journal, path)) continue;
+        PUSH(arena, plan->house_rules, {.path = path, .key = path});
+        PUSH(arena, origins, origin ? text_clone(arena, origin) : "--with");
+    }
+    EACH (house_rule, plan->house_rules) house_rule->asker = house_rule->path;
+    plan->source.house_rules = NULL;
+    plan->source.house_rule_origins = origins.items;
+    plan->source.house_rule_count = origins.count;
+}
+
+// Whether the setting only says again what the last of its name has said, perhaps of a file from another folder.
+static bool is_restated(FrayScript *script, const FraySetting *settings, int count, FraySetting setting) {
+    while (count > 0 && !text_equal(settings[count - 1].name, setting.name)) count--;
+    if (count == 0 || count > script->plan.journal_settings) return false;
+    const char *value = settings[count - 1].value;
+    return text_equal(value, setting.value) ||
+           text_equal(name_from_journal(&script->arena, &script->plan.script, value).path, setting.value);
+}
+
+static void plan_settings(FrayScript *script, const FraySource *given) {
+    Arena *arena = &script->arena;
+    LoadPlan *plan = &script->plan;
+    VEC(FraySetting) settings = {0};
+    Strings origins = {0};
+    EACH (setting, script->journal.settings) {
+        PUSH(arena, settings, *setting);
+        PUSH(arena, origins, "the journal's --set");
+    }
+    plan->journal_settings = settings.count;
+    for (int i = 0; i < given->setting_count; i++) {
+        FraySetting setting = given->settings[i];
+        if (is_restated(script, settings.items, settings.count, setting)) continue;
+        PUSH(arena, settings, {text_clone(arena, setting.name), text_clone(arena, setting.value)});
+        PUSH(arena, origins, text_clone(arena, origin_or(given->setting_origins, i, "--set")));
+    }
+    plan->source.settings = settings.items;
+    plan->source.setting_origins = origins.items;
+    plan->source.setting_count = settings.count;
+}
+
+static void make_plan(FrayScript *script, const FraySource *given, KeptUse kept_use) {
+    const Journal *journal = &script->journal;
+    const char *path = given->path ? given->path : "script";
+    if (!given->path && !given->text) path = journal->script;
+    path = text_clone(&script->arena, path);
+    LoadPlan *plan = &script->plan;
+    *plan = (LoadPlan){.source = *given,
+                       .script = {path, journal->script ? journal->script : path, path},
+                       .kept = &journal->files,
+                       .kept_use = kept_use};
+    plan->source.path = path;
+    if (given->max_steps <= 0) plan->source.max_steps = DEFAULT_MAX_STEPS;
+    if (!given->max_memory) plan->source.max_memory = DEFAULT_MAX_MEMORY;
+    plan_house_rules(script, given);
+    plan_settings(script, given);
+}
+
+// ---- Loading and compiling ----
 
 static void list_params(FrayScript *script) {
     EACH (each, script->model->symbols) {
@@ -47,23 +103,28 @@ static void list_params(FrayScript *script) {
     }
 }
 
-FrayStatus script_load(FrayScript *script, const FraySource *source) {
+void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use) {
     Arena *arena = &script->arena;
+    Journal *journal = &script->journal;
     arena->memory = &script->memory;
-    script->problems.arena = script->journal.arena = arena;
-    script->journal.path = text_clone(arena, source->journal_path ? source->journal_path : "journal");
-    if (!journal_read(&script->journal, source->journal, source->journal_length, &script->problems))
-        return problems_send(&script->problems, &script->host);
-    keep_source(script, source);
-    script->checker = check_script(arena, &script->host, &script->source, &script->problems);
+    script->problems.arena = journal->arena = arena;
+    journal->path = text_clone(arena, source->journal_path ? source->journal_path : "journal");
+    if (!journal_read(journal, source->journal, source->journal_length, &script->problems)) return;
+    bool keeps_script = journal->script && file_set_find(&journal->files, journal->script);
+    if (!source->path && !source->text && !keeps_script) {
+        problem_at(&script->problems, (Span){0}, "%s holds no copy of its script\nName the script as well.",
+                   journal->path);
+        return;
+    }
+    make_plan(script, source, kept_use);
+    script->checker = check_script(arena, &script->host, &script->plan, &script->problems);
     script->model = checked_model(script->checker);
-    script->source.text = script->source.journal = NULL;
-    if (script->problems.list.count) return problems_send(&script->problems, &script->host);
+    script->plan.source.text = script->plan.source.journal = NULL;
+    if (script->problems.list.count) return;
     list_params(script);
     EACH (entry, script->journal.entries) {
         if (entry->kind == ENTRY_RULING) script_ruling(script, entry->text, false);
     }
-    return script->broken ? FRAY_OUT_OF_MEMORY : FRAY_OK;
 }
 
 typedef struct {
@@ -87,7 +148,8 @@ static void compile_program(void *context) {
 
 const Program *script_program(FrayScript *script, Purpose purpose) {
     // One run through a few battles is over sooner than it could be optimised.
-    purpose.optimizes = !script->source.unoptimized && (purpose.for_odds || script->model->repeats || purpose.tests);
+    bool is_worth_optimizing = purpose.for_odds || script->model->repeats || purpose.tests;
+    purpose.optimizes = is_worth_optimizing && !script->plan.source.unoptimized && !purpose.audits;
     purpose.reports_by_default &= !script->model->reports;
     purpose.asks |= purpose.narrates || purpose.takes_rulings;
     EACH (compiled, script->programs) {
@@ -122,18 +184,34 @@ int script_ruling(FrayScript *script, const char *text, bool explain) {
     return script->broken ? 0 : job.number;
 }
 
+// ---- Errors that must be sent when no guard is open ----
+
 typedef struct {
     const FrayHost *host;
     const char *message;
     Span place;
     Arena arena;
-} Shortage;
+} Complaint;
 
-static void send_shortage(void *context) {
-    Shortage *shortage = context;
-    Problems problems = {.arena = &shortage->arena};
-    problem_at(&problems, shortage->place, "%s", shortage->message);
-    problems_send(&problems, shortage->host);
+static void send_complaint(void *context) {
+    Complaint *complaint = context;
+    Problems problems = {.arena = &complaint->arena};
+    problem_at(&problems, complaint->place, "%s", complaint->message);
+    problems_send(&problems, complaint->host);
+}
+
+static void complain(const FrayHost *host, Span place, const char *message) {
+    Memory spare = memory_from(host, SIZE_MAX);
+    Complaint complaint = {host, message, place, {.memory = &spare}};
+    if (!memory_guard(&spare, send_complaint, &complaint) && host->diagnose)
+        host->diagnose(host->context, &(FrayDiagnostic){"", 0, 0, 0, "out of memory", "", ""});
+    memory_release(&spare);
+}
+
+FrayStatus script_refuse_changed_past(const FrayScript *script) {
+    if (!script->difference) return FRAY_OK;
+    complain(&script->host, script->difference_place, script->difference);
+    return FRAY_SCRIPT_ERROR;
 }
 
 FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place) {
@@ -144,10 +222,6 @@ FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place)
                        "growing. Otherwise raise the limit with --max-memory.",
                        memory->limit >> 20);
     }
-    Memory spare = memory_from(host, SIZE_MAX);
-    Shortage shortage = {host, message, place, {.memory = &spare}};
-    if (!memory_guard(&spare, send_shortage, &shortage) && host->diagnose)
-        host->diagnose(host->context, &(FrayDiagnostic){"", 0, 0, 0, "out of memory", "", ""});
-    memory_release(&spare);
+    complain(host, place, message);
     return FRAY_OUT_OF_MEMORY;
 }

@@ -14,7 +14,7 @@ struct FrayScript {
     Memory memory;
     Arena arena;
     FrayHost host;
-    FraySource source; // Its own copy, with the journal's settings added and the limits filled in.
+    LoadPlan plan; // Its source is the script's own copy, with the limits filled in.
     Problems problems;
     Checker *checker;
     Model *model;
@@ -24,9 +24,19 @@ struct FrayScript {
     VEC(FrayParam) params;
     int games;   // Each is running one of the programs.
     bool broken; // It ran out of memory part-way through a change.
+
+    // How it stands to the files that its journal keeps: see editions.c.
+    bool is_edited, shows_more;
+    const char *difference; // NULL unless the edit changes what has been played.
+    Span difference_place;
 };
 
-FrayStatus script_load(FrayScript *script, const FraySource *source);
+// Checks the script, and sends its errors. `*script` is NULL unless it gives FRAY_OK.
+FrayStatus script_open(const FrayHost *host, const FraySource *source, FrayScript **script);
+// Loads and checks one edition, and leaves any errors in its `problems`.
+void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use);
+// Sends the script's `difference`, if it has one.
+FrayStatus script_refuse_changed_past(const FrayScript *script);
 
 // The next two may be called while another Memory's guard is open, so they keep their own. This is NULL if memory
 // ran out. The program lasts until a new ruling is added.

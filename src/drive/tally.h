@@ -2,32 +2,43 @@
 #pragma once
 
 #include "base/map.h"
+#include "drive/margins.h"
 #include "vm/vm.h"
+
+// Reports are listed by where the top level had got to, and then by which was seen first.
+typedef struct {
+    int stage;
+    int64_t run, turn;
+} Sighting;
+
+int sighting_order(Sighting a, Sighting b);
 
 typedef struct {
     const char *label;
-    // Reports are listed by where the top level had got to, and then by which was seen first.
-    int stage;
-    int64_t first_run, first_turn;
-    // Over sampled runs: the runs that made it, and the sum and the sum of squares of how often each did.
-    int64_t runs, total;
-    Wide total_squared;
+    Sighting first;
+    bool repeats; // One run can make it more than once.
+    // For sampling.
+    int64_t runs_making;
+    GroupCounts made;
     int64_t in_this_run;
 } Report;
 
 typedef struct {
     int report;
     FrayValue value;
-    double weight; // Exact: how often a run says it, on average.
+    // For exact odds.
+    double weight; // How often a run says it, on average.
     bool possible;
-    // Sampled: sums over the runs of how often each said it, of that squared, and of that times its report's count.
-    int64_t count;
-    Wide count_squared, count_by_total;
+    // For sampling.
+    int64_t count; // In the trials, and not by scouts.
+    GroupCounts groups;
     int64_t in_this_run;
 } Outcome;
 
+// A report's operands, and the outcome that they came to when last seen.
 typedef struct {
-    Slot operands[5];
+    Slot operands[REPORT_OPERANDS];
+    int stage;
     int outcome; // From 1.
 } RecentReport;
 
@@ -40,6 +51,7 @@ typedef struct {
     RecentReport *recent;
     int64_t run, turn;
     Ints said; // The outcomes of this run so far.
+    Trials trials;
 } Tally;
 
 Tally tally_new(Arena *arena);
@@ -48,11 +60,15 @@ int tally_observe(Tally *tally, Vm *vm);
 // The same outcome in this tally.
 int tally_adopt(Tally *tally, const Tally *other, int outcome);
 
+void tally_begin_run(Tally *tally, int64_t number);
 void tally_count(Tally *tally, int outcome);
-// Ends a sampled run. One that was not finished is forgotten.
-void tally_end_run(Tally *tally, bool finished);
+// Adds what a sampled run has said to a group. With NO_GROUP, the run is forgotten.
+void tally_end_run(Tally *tally, int group);
 void tally_add(Tally *tally, const Tally *other);
-// With no trials, the weights are used.
-FrayResult tally_result(Tally *tally, int64_t trials);
-// The 95% margin of a share `p` of `n` independent trials.
-double sample_margin(double p, double n);
+
+// ---- results.c ----
+
+// The figures, in the tally's arena. With no trials, the weights are used.
+FrayResult tally_result(Tally *tally);
+// Where several of the values would be shown alike, adds to each what tells it from the rest: "Watch (north)".
+void tell_apart(Arena *arena, FrayValue *const *values, int count);

@@ -1,4 +1,5 @@
 #include "drive/game.h"
+#include "roster/names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -32,6 +32,7 @@ typedef struct {
     int64_t work;      // Steps taken by builtins and allocation, for the VM to collect.
     int64_t allowance; // The work at which a builtin should give up.
     Buffer fault;      // A run-time error, with its fix on a second line. Empty when all is well.
+    bool overflowed;   // That error is a number too large to hold.
     Buffer scratch;
 } Heap;
 

@@ -23,9 +23,11 @@ void operation_fail(Heap *heap, Opcode op, Slot a, Slot b) {
         heap_fail(heap, "there is no item %" PRId64 " in a list of %d\nIts items are numbered from 1 to %d.", b,
                   list_count(a), list_count(a));
     } else if (op >= OP_NUMBER_ADD && op <= OP_NUMBER_DIVIDE) {
+        heap->overflowed = true;
         heap_fail(heap, "this fraction is too large or too fine to hold exactly (overflow)\n"
                         "Round it along the way with `round`, `floor` or `ceil`.");
     } else {
+        heap->overflowed = true;
         heap_fail(heap, "this number is too large to hold (overflow)\nWhole numbers run to 9,223,372,036,854,775,807 "
                         "either side of zero.");
     }

@@ -8,14 +8,18 @@
 
 // Why a YIELD pauses the run, and its operands.
 typedef enum {
-    REQUEST_EVENT,  // FrayEventKind, text, a list of grids, the house-rule file
-    REQUEST_REPORT, // label, FrayValueKind, value, text, shown text
-    REQUEST_ASK,    // question, options, the default's number; answered with an option's number
-    REQUEST_RULING, // answered with the number of a statement typed at the table, or 0 to go on
-    REQUEST_ROLLS,  // a list of results
-    REQUEST_TEST,   // answered with the number of the test to run
-    REQUEST_ROSTER, // the armies, today, then each top-level record that they may refer to, by number and value
+    REQUEST_EVENT,     // FrayEventKind, text, a list of grids, the house-rule file
+    REQUEST_REPORT,    // the REPORT_ operands
+    REQUEST_ASK,       // question, options, the default's number; answered with an option's number
+    REQUEST_RULING,    // answered with the number of a statement typed at the table, or 0 to go on
+    REQUEST_ROLLS,     // a list of results
+    REQUEST_TEST,      // answered with the number of the test to run
+    REQUEST_ROSTER,    // none: the armies are to be saved
+    REQUEST_STATEMENT, // the number of the top-level statement that comes next; past the last, the script has ended
 } Request;
+
+// The kind is a FrayValueKind, and the last three are the texts of a FrayValue.
+enum { REPORT_LABEL, REPORT_KIND, REPORT_VALUE, REPORT_TEXT, REPORT_SHOWN, REPORT_IDENTITY, REPORT_OPERANDS };
 
 // A register or a constant, readable without a branch.
 typedef struct {
@@ -88,11 +92,13 @@ typedef struct {
     VEC(Layout) layouts;
     VEC(Routine) routines; // The top level comes first.
     Ints field_offsets;    // By field number. 0 for one that nothing reads, and so is not stored.
+    Ints variable_offsets; // By variable number: its place among the globals, from 1; or likewise 0.
     Heap constants;        // Every run's heap starts with these, then the globals.
     Layout globals;
     Longs preloaded; // The first frame's registers -1, -2 and so on.
     int top_frame, largest_frame;
     int status_entry, sides_entry; // Routines that describe a paused game, or 0.
+    bool forgets_sums;             // An overflow may be a false alarm: see compile/sums.c.
 } Program;
 
 static inline int program_first_base(const Program *program) { return program->preloaded.count; }

@@ -38,7 +38,7 @@ static const char *routine_at(const Program *program, int pc) {
 }
 
 static void add_operand(Buffer *text, const Program *program, int pc, char format, int value) {
-    static const char *const requests[] = {"event", "report", "ask", "ruling", "rolls", "test", "roster"};
+    static const char *const requests[] = {"event", "report", "ask", "ruling", "rolls", "test", "roster", "statement"};
     const Instruction *instruction = &program->code.items[pc];
     int target = pc + value / (int)sizeof *instruction;
     switch (format) {

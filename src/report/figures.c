@@ -5,13 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double size_of(const FrayValue *value) { return (double)value->numerator / (double)value->denominator; }
 static bool is_number(const FrayValue *value) { return value->kind <= FRAY_NUMBER; }
-
-static bool same_value(const FrayValue *a, const FrayValue *b) {
-    return a->kind == b->kind && a->numerator == b->numerator && a->denominator == b->denominator &&
-           text_equal(a->text, b->text);
-}
 
 static const char *value_text(Page *page, const FrayValue *value) {
     return value->kind == FRAY_INT ? text_grouped(&page->scratch, value->numerator)
@@ -52,17 +46,16 @@ const char *percent_text(Page *page, const FrayResult *result, Figure chance) {
 }
 
 typedef struct {
-    const FrayValue *value;
+    FrayValue *value; // A copy.
     double weight;
 } Seen;
 
+// Texts have no order of their own, so the likeliest comes first.
 static int by_value(const void *left, const void *right) {
     const Seen *a = left, *b = right;
-    if (MAX(a->value->kind, FRAY_NUMBER) != MAX(b->value->kind, FRAY_NUMBER))
-        return ORDER(a->value->kind, b->value->kind);
-    if (a->value->kind == FRAY_BOOL) return ORDER(b->value->numerator, a->value->numerator);
-    if (a->value->kind != FRAY_STRING) return ORDER(size_of(a->value), size_of(b->value));
-    return fabs(a->weight - b->weight) > 1e-12 ? ORDER(b->weight, a->weight) : strcmp(a->value->text, b->value->text);
+    bool both_texts = a->value->kind == FRAY_STRING && b->value->kind == FRAY_STRING;
+    if (both_texts && fabs(a->weight - b->weight) > 1e-12) return ORDER(b->weight, a->weight);
+    return value_order(a->value, b->value);
 }
 
 static const char *bound_text(Page *page, double bound, bool whole) {
@@ -77,24 +70,24 @@ static Bins ranges(Page *page, const Seen *seen, int count, double total, int mo
     for (int i = 0; i < count; i++) whole &= seen[i].value->kind == FRAY_INT;
     for (double tail = 0; first < last && (tail += seen[first].weight) < 0.0005 * total;) first++;
     for (double tail = 0; last > first && (tail += seen[last].weight) < 0.0005 * total;) last--;
-    double low = size_of(seen[first].value), high = size_of(seen[last].value), width = whole ? 1 : 1e-9;
+    double low = value_size(seen[first].value), high = value_size(seen[last].value), width = whole ? 1 : 1e-9;
     for (int step = 0; (high - low) / width > most - 3 || width < fabs(high) * 1e-14; step++)
         width *= step % 3 == 1 ? 2.5 : 2;
     Bins bins = {0};
     double start = floor(low / width), end = floor(high / width) + 1;
-    if (size_of(seen[0].value) < start * width)
+    if (value_size(seen[0].value) < start * width)
         PUSH(&page->scratch, bins,
              {text_format(&page->scratch, "under %s", bound_text(page, start * width, whole)), NULL, -INFINITY,
               start * width, false});
     for (int i = 0; i < (int)(end - start); i++) {
         double from = (start + i) * width, to = (start + i + 1) * width;
-        const char *label = bound_text(page, whole ? MAX(from, size_of(seen[0].value)) : from, whole);
-        if (!whole || MAX(from, size_of(seen[0].value)) < to - 1)
+        const char *label = bound_text(page, whole ? MAX(from, value_size(seen[0].value)) : from, whole);
+        if (!whole || MAX(from, value_size(seen[0].value)) < to - 1)
             label = text_format(&page->scratch, whole ? "%s to %s" : "%s to under %s", label,
                                 bound_text(page, whole ? to - 1 : to, whole));
         PUSH(&page->scratch, bins, {label, NULL, from, to, false});
     }
-    if (size_of(seen[count - 1].value) >= end * width)
+    if (value_size(seen[count - 1].value) >= end * width)
         PUSH(&page->scratch, bins,
              {text_format(&page->scratch, "%s or more", bound_text(page, end * width, whole)), NULL, end * width,
               INFINITY, false});
@@ -113,9 +106,11 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
             const int64_t head[] = {outcome->value.kind, outcome->value.numerator, outcome->value.denominator};
             buffer_truncate(&key, 0);
             buffer_bytes(&key, (const char *)head, sizeof head);
-            buffer_add(&key, outcome->value.text);
+            buffer_bytes(&key, outcome->value.text, text_length(outcome->value.text) + 1);
+            buffer_add(&key, value_identity(&outcome->value));
             int number = map_intern(&page->scratch, &keys, key.items, key.count);
-            if (number == seen.count) PUSH(&page->scratch, seen, {&outcome->value, 0});
+            if (number == seen.count)
+                PUSH(&page->scratch, seen, {arena_copy(&page->scratch, &outcome->value, sizeof(FrayValue)), 0});
             seen.items[number].weight += outcome->probability;
             total += outcome->probability;
             numeric &= is_number(&outcome->value);
@@ -123,52 +118,52 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
     }
     SORT(seen, by_value);
     if (numeric && seen.count > most) return ranges(page, seen.items, seen.count, total, most);
+    // Two namesakes may each come up only in a case of its own, where nothing needed to tell them apart.
+    VEC(FrayValue *) values = {0};
+    EACH (each, seen) PUSH(&page->scratch, values, each->value);
+    tell_apart(&page->scratch, values.items, values.count);
     Bins bins = {0};
     for (int i = 0; i < seen.count && bins.count < most - (seen.count > most); i++) {
         PUSH(&page->scratch, bins,
-             {value_text(page, seen.items[i].value), seen.items[i].value, size_of(seen.items[i].value), 0, false});
+             {value_text(page, seen.items[i].value), seen.items[i].value, value_size(seen.items[i].value), 0, false});
     }
     if (seen.count > most)
         PUSH(&page->scratch, bins,
              {text_format(&page->scratch, "%s others", text_grouped(&page->scratch, seen.count - bins.count)),
-              .rest = true});
+              .others = bins.count});
     return bins;
 }
 
-static bool is_in(const Bins *bins, int index, const FrayValue *value) {
-    const Bin *bin = &bins->items[index];
-    if (bin->value) return same_value(bin->value, value);
-    if (!bin->rest) return is_number(value) && size_of(value) >= bin->low && size_of(value) < bin->high;
-    for (int i = 0; i < index; i++) {
-        if (same_value(bins->items[i].value, value)) return false;
+static bool is_in(const void *range, const FrayValue *value) {
+    const Bin *bin = range;
+    if (bin->value) return value_order(bin->value, value) == 0;
+    if (!bin->others) return is_number(value) && value_size(value) >= bin->low && value_size(value) < bin->high;
+    for (const Bin *earlier = bin - bin->others; earlier < bin; earlier++) {
+        if (is_in(earlier, value)) return false;
     }
     return true;
 }
 
-// One outcome brings its own margin. For several, or for one that never came up, it follows from the sample's size.
-static Figure finish_chance(const FrayResult *result, const FrayDistribution *report, Figure chance, int outcomes) {
-    chance.certain = outcomes == report->outcome_count;
-    if (outcomes != 1 && !result->exact)
-        chance.margin = sample_margin(MIN(chance.value, 1), (double)result->trials * MIN(report->per_run, 1));
+Measure chance_in(const Bin *bin) { return (Measure){MEASURE_RANGE, .includes = is_in, .range = bin}; }
+
+static Figure chance_figure(const FrayDistribution *report, const Measure *measure) {
+    Figure chance = {.known = true, .certain = true, .margin = margin_of(report, measure)};
+    for (int i = 0; i < report->outcome_count; i++) {
+        bool counts = measure->includes(measure->range, &report->outcomes[i].value);
+        if (counts) chance.value += report->outcomes[i].probability;
+        chance.certain &= counts;
+    }
     return chance;
 }
 
-Figure chance_of(const FrayResult *result, const FrayDistribution *report, const Bins *bins, int index) {
-    Figure chance = {.known = report != NULL};
-    int outcomes = 0;
-    for (int i = 0; report && i < report->outcome_count; i++) {
-        if (!is_in(bins, index, &report->outcomes[i].value)) continue;
-        chance.value += report->outcomes[i].probability;
-        chance.margin = report->outcomes[i].margin;
-        outcomes++;
-    }
-    return report ? finish_chance(result, report, chance, outcomes) : chance;
+Figure figure_of(const FrayResult *result, const FrayDistribution *report, const Measure *measure) {
+    if (!report && measure->kind == MEASURE_MADE)
+        return (Figure){.known = true, .margin = result->exact ? 0 : share_margin(0, (double)result->trials)};
+    if (!report) return (Figure){0};
+    if (measure->kind == MEASURE_MADE)
+        return (Figure){report->per_run, report->per_run_margin, .known = true, .certain = is_made_once_a_run(report)};
+    if (measure->kind == MEASURE_MEAN) return (Figure){report->mean, report->mean_margin, .known = report->numeric};
+    return chance_figure(report, measure);
 }
 
-Figure chance_of_at_least(const FrayResult *result, const FrayDistribution *report, const Bin *bin) {
-    return chance_of(result, report, &(Bins){&(Bin){.low = bin->low, .high = INFINITY}, 1, 1}, 0);
-}
-
-Figure mean_of(const FrayDistribution *report) {
-    return report && report->numeric ? (Figure){report->mean, report->mean_margin, true, false} : (Figure){0};
-}
+bool is_made_once_a_run(const FrayDistribution *report) { return !report->repeats && fabs(report->per_run - 1) < 1e-9; }

@@ -1,11 +1,12 @@
 // Reading and wording a distribution: what study.c and its tables have in common.
 #pragma once
 
+#include "drive/margins.h"
 #include "report/page.h"
 
 typedef struct {
     double value, margin;
-    bool known;   // The report is made at all.
+    bool known;   // It has a value: a report that is never made has no chances and no mean.
     bool certain; // There is no other outcome.
 } Figure;
 
@@ -14,16 +15,18 @@ typedef struct {
     const char *label;
     const FrayValue *value;
     double low, high;
-    bool rest; // Whatever the other rows leave out.
+    int others; // If not 0, it is whatever is left out by so many rows just before it.
 } Bin;
 
 typedef VEC(Bin) Bins;
 
 // Rows that suit all of these distributions, of which some may be NULL. Past `most`, numbers are grouped into ranges.
 Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, int most);
-Figure chance_of(const FrayResult *result, const FrayDistribution *report, const Bins *bins, int index);
-Figure chance_of_at_least(const FrayResult *result, const FrayDistribution *report, const Bin *bin);
-Figure mean_of(const FrayDistribution *report);
+// The bin must outlast the measure.
+Measure chance_in(const Bin *bin);
+// The report is NULL where it is never made.
+Figure figure_of(const FrayResult *result, const FrayDistribution *report, const Measure *measure);
+bool is_made_once_a_run(const FrayDistribution *report);
 // Where the middle 80% of results fall: "43 to 116".
 const char *usual_range(Page *page, const FrayDistribution *report);
 

@@ -208,10 +208,10 @@ static const Source *subject_of(const FrayScript *script) {
     const Source *subject = LAST(model->units)->source;
     EACH (unit, model->units) {
         const Source *source = (*unit)->source;
-        if (source->kind == SOURCE_SCRIPT && text_equal(source->name, script->source.path)) subject = source;
+        if (source->kind == SOURCE_SCRIPT && text_equal(source->name, script->plan.source.path)) subject = source;
     }
     EACH (unit, model->units) {
-        if ((*unit)->module && text_equal((*unit)->module, script->source.path)) subject = (*unit)->source;
+        if ((*unit)->module && text_equal((*unit)->module, script->plan.source.path)) subject = (*unit)->source;
     }
     return subject;
 }
@@ -222,9 +222,9 @@ void write_listing(Page *page, const void *context) {
     const Source *subject = subject_of(listing->script);
     Lister lister = {page, listing->script, model, listing->name,
                      .shows_core = subject == model->units.items[0]->source};
-    page_begin(page, listing->script->source.path);
+    page_begin(page, listing->script->plan.source.path);
     if (!listing->name && page->output.format != FRAY_HTML)
-        page->renderer->heading(page, 1, listing->script->source.path);
+        page->renderer->heading(page, 1, listing->script->plan.source.path);
     if (!listing->name) page->renderer->prose(page, file_documentation(page, subject));
     write_kind(&lister, SYMBOL_PARAM, "Params");
     EACH (type, model->records) {

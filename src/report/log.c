@@ -25,19 +25,29 @@ static void thin_out(Timeline *timeline) {
     timeline->stride *= 2;
 }
 
-static void timeline_add(Timeline *timeline, const char *when, FrayGrid troops) {
+// The row's name, with a number after it if it is not the first of that name: two armies are two lines.
+static const char *series_name(Arena *scratch, Map *seen, const char *name) {
+    int entry = map_intern(scratch, seen, name, text_length(name));
+    int place = ++seen->items[entry].number;
+    return place == 1 ? name : text_format(scratch, "%s (%d)", name, place);
+}
+
+static void timeline_add(Timeline *timeline, Arena *scratch, const char *when, FrayGrid troops) {
     enum { MOST_MOMENTS = 400 };
     Chart *chart = &timeline->chart;
     if (timeline->seen++ % timeline->stride) return;
     if (chart->x_labels.count == MOST_MOMENTS) thin_out(timeline);
     PUSH(&timeline->arena, chart->x_labels, text_clone(&timeline->arena, when));
+    Map seen = {0};
     for (int i = 0; i < troops.count; i++) {
         const FrayRow *row = &troops.rows[i];
-        int index = row->count == 2 ? map_find(&timeline->names, row->cells[0], text_length(row->cells[0])) : 0;
-        if (row->count != 2 || (index < 0 && chart->series.count == MOST_SERIES)) continue;
+        if (row->count != 2) continue;
+        const char *name = series_name(scratch, &seen, row->cells[0]);
+        int index = map_find(&timeline->names, name, text_length(name));
+        if (index < 0 && chart->series.count == MOST_SERIES) continue;
         if (index < 0) {
-            index = map_intern(&timeline->arena, &timeline->names, row->cells[0], text_length(row->cells[0]));
-            PUSH(&timeline->arena, chart->series, {.name = text_clone(&timeline->arena, row->cells[0])});
+            index = map_intern(&timeline->arena, &timeline->names, name, text_length(name));
+            PUSH(&timeline->arena, chart->series, {.name = text_clone(&timeline->arena, name)});
         }
         PUSH(&timeline->arena, chart->series.items[index].points,
              {chart->x_labels.count - 1, (double)strtoll(row->cells[1], NULL, 10)});
@@ -51,14 +61,15 @@ static void draw_timeline(FrayLog *log, const Timeline *timeline) {
 static void note_troops(FrayLog *log, const FrayEvent *event) {
     if (!log->page.renderer->chart || event->grid_count == 0) return;
     if (event->kind == FRAY_EVENT_TROOPS) {
-        timeline_add(&log->campaign, event->text, event->grids[0]);
+        timeline_add(&log->campaign, &log->page.scratch, event->text, event->grids[0]);
         return;
     }
     bool starts = log->battle.seen == 0;
-    timeline_add(&log->battle, event->text, event->grids[0]);
+    timeline_add(&log->battle, &log->page.scratch, event->text, event->grids[0]);
     log->clashes += !starts;
     if (!starts || log->battles.seen == 0)
-        timeline_add(&log->battles, text_grouped(&log->page.scratch, log->clashes), event->grids[0]);
+        timeline_add(&log->battles, &log->page.scratch, text_grouped(&log->page.scratch, log->clashes),
+                     event->grids[0]);
 }
 
 // ---- Lines ----
@@ -192,7 +203,9 @@ void log_event(FrayLog *log, const FrayEvent *event) {
         finish_roll(log);
     } else if (event->kind != FRAY_EVENT_ROSTER) {
         finish_roll(log);
-        if (event->kind != FRAY_EVENT_REPORT || log->reports.rows.count == MOST_ALIGNED) finish_reports(log);
+        // The reports are the answer, so they wait until after whatever closes the log.
+        bool interrupts_reports = event->kind != FRAY_EVENT_REPORT && !event->closing;
+        if (interrupts_reports || log->reports.rows.count == MOST_ALIGNED) finish_reports(log);
         if (log->reports.rows.count == 0) arena_reset(&log->held);
         if (event->kind == FRAY_EVENT_REPORT)
             add_report(log, event);

@@ -7,7 +7,7 @@ static void add_escaped(Page *page, const char *text, bool starts_line) {
     const char *past_digits = text + strspn(text, "0123456789");
     for (const char *at = text; *at; at++) {
         bool starts_block =
-            starts_line && (at == text ? strchr("+-=", *at) != NULL : at == past_digits && (*at == '.' || *at == ')'));
+            starts_line && (at == text ? strchr("+-=:", *at) != NULL : at == past_digits && (*at == '.' || *at == ')'));
         bool starts_link =
             (*at == ':' && at[1] == '/') || (*at == '.' && at - text >= 3 && strncmp(at - 3, "www", 3) == 0);
         if (strchr("\\`*_[]<>#|~&$@", *at) || starts_block || starts_link) buffer_add(&page->out, "\\");

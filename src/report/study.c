@@ -1,280 +1,132 @@
-// Odds for a game master to read: one distribution, a comparison, or a sweep over one or two params.
-#include "report/figures.h"
+// Odds for a game master to read: how they were found, and then each report's distribution or comparison.
+#include "report/subject.h"
 #include "report/writers.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_ROWS = 24, MOST_COLUMNS = 6, MOST_GRIDS = 3 };
+enum { MOST_ROWS = 24 };
 
-// One report across all of a study's results.
-typedef struct {
-    Page *page;
-    const FrayStudy *study;
-    const char *label;
-    const FrayDistribution **reports; // By result; NULL where it is never made.
-    bool numeric, sampled;
-    int stride, cases; // A comparison has two results for each case.
-} Subject;
-
-static const FraySetting *setting_of(const Subject *subject, int which, int index) {
-    return &subject->study->settings[index * subject->study->settings_each + which];
+static void write_frequency(const Subject *subject) {
+    Page *page = subject->page;
+    Quantity frequency = frequency_quantity(subject);
+    Figure figure = subject_figure(subject, 0, &frequency);
+    const char *margin = margin_text(page, figure.margin, frequency.is_share);
+    const char *gap = *margin ? " " : "";
+    const char *text;
+    if (frequency.is_share)
+        text = text_format(&page->scratch, "Made in %s%s%s of runs; the chances are among those.",
+                           percent_text(page, subject->study->results, figure), gap, margin);
+    else
+        text = text_format(&page->scratch, "Made %s%s%s times a run, on average; the chances are among those times.",
+                           decimal_text(page, figure.value, false), gap, margin);
+    page_line(page, PIECES(styled(STYLE_DIM, text)));
 }
 
-// With no bins, the mean.
-static Figure figure_of(const Subject *subject, int result, const Bins *bins, int bin) {
-    return bins ? chance_of(&subject->study->results[result], subject->reports[result], bins, bin)
-                : mean_of(subject->reports[result]);
+static double chance_of(const Subject *subject, int result, const Bin *bin) {
+    Quantity chance = chance_quantity(subject, bin);
+    return subject_figure(subject, result, &chance).value;
 }
 
-static Piece figure_piece(const Subject *subject, int result, const Bins *bins, int bin) {
-    Figure figure = figure_of(subject, result, bins, bin);
-    return plain(bins           ? percent_text(subject->page, &subject->study->results[result], figure)
-                 : figure.known ? decimal_text(subject->page, figure.value, false)
-                                : "");
+// A range is marked by where it starts.
+static const char *axis_label(const Subject *subject, const Bin *bin) {
+    if (isinf(bin->low)) return "";
+    if (bin->value || !subject->numeric) return bin->label;
+    return text_copy(&subject->page->scratch, bin->label, (int)strcspn(bin->label, " "));
 }
 
-static const char *margin_text(Page *page, double margin, bool percent) {
-    if (margin == 0) return "";
-    return text_format(&page->scratch, "\u00B1%s",
-                       percent ? text_format(&page->scratch, "%.2f", MAX(100 * margin, 0.01))
-                               : decimal_text(page, margin, false));
-}
-
-static void add_figure(const Subject *subject, Table *table, int result, const Bins *bins, int bin) {
-    table_cell(subject->page, table, figure_piece(subject, result, bins, bin));
-    if (subject->sampled)
-        table_cell(subject->page, table,
-                   styled(STYLE_DIM, margin_text(subject->page, figure_of(subject, result, bins, bin).margin, bins)));
-}
-
-static void add_heading(const Subject *subject, Table *table, const char *text) {
-    table_cell(subject->page, table, plain(text));
-    if (subject->sampled) table_cell(subject->page, table, plain(""));
-}
-
-static const char *frequency_text(Page *page, const FrayDistribution *report) {
-    if (fabs(report->per_run - 1) < 1e-9) return "";
-    if (report->per_run > 1)
-        return text_format(&page->scratch, "Made %s times a run, on average.",
-                           decimal_text(page, report->per_run, false));
-    const char *share = percent_text(page, &(FrayResult){0}, (Figure){.value = report->per_run, .known = true});
-    return text_format(&page->scratch, "Made in %s of runs; the chances are among those.", share);
-}
-
+// A series for each of the first results, under these names.
 static void chart_bins(const Subject *subject, const Bins *bins, const char *const *names, int count) {
     Page *page = subject->page;
     Chart chart = {CHART_COLUMNS, subject->label, "", .percentages = true};
-    EACH (bin, *bins)
-        PUSH(&page->scratch, chart.x_labels,
-             bin->value || !subject->numeric || isinf(bin->low)
-                 ? (isinf(bin->low) ? "" : bin->label)
-                 : text_copy(&page->scratch, bin->label, (int)strcspn(bin->label, " ")));
+    EACH (bin, *bins) PUSH(&page->scratch, chart.x_labels, axis_label(subject, bin));
     for (int result = 0; result < count; result++) {
         Series series = {.name = names[result]};
         for (int i = 0; i < bins->count; i++)
-            PUSH(&page->scratch, series.points, {i, figure_of(subject, result, bins, i).value});
+            PUSH(&page->scratch, series.points, {i, chance_of(subject, result, &bins->items[i])});
         PUSH(&page->scratch, chart.series, series);
     }
     page_chart(page, &chart);
 }
 
+static void write_mean(Page *page, const FrayDistribution *report) {
+    const char *margin = margin_text(page, report->mean_margin, false);
+    page_line(page, PIECES(plain("Mean "), styled(STYLE_ACCENT, decimal_text(page, report->mean, false)),
+                           plain(*margin ? " " : ""), styled(STYLE_DIM, margin), plain(", usually "),
+                           plain(usual_range(page, report))));
+}
+
+static const char *at_least_text(const Subject *subject, const Bin *bin, bool is_lowest) {
+    const FrayResult *result = subject->study->results;
+    bool may_go_lower = !result->exact || result->unresolved > 0;
+    if (isinf(bin->low) || (is_lowest && may_go_lower)) return "";
+    Bin upward = {.low = bin->low, .high = INFINITY};
+    Measure measure = chance_in(&upward);
+    return percent_text(subject->page, result, figure_of(result, subject->reports[0], &measure));
+}
+
 static void write_distribution(const Subject *subject) {
     Page *page = subject->page;
-    const FrayResult *result = subject->study->results;
     const FrayDistribution *report = subject->reports[0];
     Bins bins = choose_bins(page, subject->reports, 1, MOST_ROWS);
-    bool spread = subject->numeric && report->outcome_count > 1;
-    if (*frequency_text(page, report)) page_line(page, PIECES(styled(STYLE_DIM, frequency_text(page, report))));
-    if (spread) {
-        const char *margin = margin_text(page, report->mean_margin, false);
-        page_line(page, PIECES(plain("Mean "), styled(STYLE_ACCENT, decimal_text(page, report->mean, false)),
-                               plain(*margin ? " " : ""), styled(STYLE_DIM, margin), plain(", usually "),
-                               plain(usual_range(page, report))));
-    }
-    if (spread && bins.count > 3) chart_bins(subject, &bins, (const char *[]){""}, 1);
-    Table table = {.has_header = spread};
-    if (spread) {
+    bool has_spread = subject->numeric && report->outcome_count > 1;
+    if (!subject->always_made) write_frequency(subject);
+    if (has_spread) write_mean(page, report);
+    if (has_spread && bins.count > 3) chart_bins(subject, &bins, (const char *[]){""}, 1);
+
+    Table table = {.has_header = has_spread};
+    if (has_spread) {
         table_row(page, &table, PIECES(plain("")));
         add_heading(subject, &table, "chance");
         table_cell(page, &table, plain("at least"));
     }
-    double likeliest = subject->numeric ? 0 : 1;
-    for (int i = 0; i < bins.count; i++) likeliest = MAX(likeliest, figure_of(subject, 0, &bins, i).value);
-    for (int i = 0; i < bins.count; i++) {
-        double chance = figure_of(subject, 0, &bins, i).value;
+    double longest_bar = subject->numeric ? 0 : 1;
+    EACH (bin, bins) longest_bar = MAX(longest_bar, chance_of(subject, 0, bin));
+    bool is_lowest = true;
+    EACH (bin, bins) {
+        double chance = chance_of(subject, 0, bin);
         if (chance == 0) continue;
-        table_row(page, &table, PIECES(plain(bins.items[i].label)));
-        add_figure(subject, &table, 0, &bins, i);
-        if (spread)
-            table_cell(
-                page, &table,
-                plain(isinf(bins.items[i].low) || (table.rows.count == 2 && (!result->exact || result->unresolved > 0))
-                          ? ""
-                          : percent_text(page, result, chance_of_at_least(result, report, &bins.items[i]))));
-        table_cell(page, &table, bar(chance / likeliest));
+        Quantity quantity = chance_quantity(subject, bin);
+        table_row(page, &table, PIECES(plain(bin->label)));
+        add_figure(subject, &table, 0, &quantity);
+        if (has_spread) table_cell(page, &table, plain(at_least_text(subject, bin, is_lowest)));
+        table_cell(page, &table, bar(chance / longest_bar));
+        is_lowest = false;
     }
     page_table(page, &table);
 }
 
-static void add_difference(const Subject *subject, Table *table, int without, const Bins *bins, int bin) {
-    Page *page = subject->page;
-    Figure before = figure_of(subject, without, bins, bin), after = figure_of(subject, without + 1, bins, bin);
-    double gap = after.value - before.value, margin = hypot(before.margin, after.margin);
-    const char *text = !bins                 ? decimal_text(page, gap, true)
-                       : fabs(gap) < 1e-12   ? "0"
-                       : fabs(gap) < 0.00005 ? "<0.01"
-                                             : text_format(&page->scratch, "%+.2f", 100 * gap);
-    table_cell(page, table, styled(STYLE_ACCENT, before.known && after.known ? text : ""));
-    if (margin > 0 && fabs(gap) <= margin) table_cell(page, table, styled(STYLE_DIM, "within the margin"));
-}
-
-static void add_comparison(const Subject *subject, Table *table, int without, const Bins *bins, int bin) {
-    add_figure(subject, table, without, bins, bin);
-    add_figure(subject, table, without + 1, bins, bin);
-    add_difference(subject, table, without, bins, bin);
-}
-
-static void add_comparison_headings(const Subject *subject, Table *table) {
-    add_heading(subject, table, "without");
-    add_heading(subject, table, "with");
-    table_cell(subject->page, table, plain("difference"));
+static void add_comparison_row(const Subject *subject, Table *table, Style style, Quantity quantity) {
+    table_row(subject->page, table, PIECES(styled(style, quantity.name)));
+    add_comparison(subject, table, 0, &quantity);
 }
 
 static void write_comparison(const Subject *subject) {
     Page *page = subject->page;
-    Bins bins = choose_bins(page, subject->reports, 2, subject->numeric ? MOST_ROWS / 2 : MOST_ROWS);
-    for (int side = 0; side < 2; side++) {
-        const char *note = subject->reports[side] ? frequency_text(page, subject->reports[side]) : "Never made.";
-        if (*note) page_line(page, PIECES(styled(STYLE_DIM, side ? "With: " : "Without: "), styled(STYLE_DIM, note)));
-    }
-    chart_bins(subject, &bins, (const char *[]){"without", "with"}, 2);
+    write_note_on_frequency(subject);
     Table table = {.has_header = true};
     table_row(page, &table, PIECES(plain("")));
     add_comparison_headings(subject, &table);
-    for (int i = -subject->numeric; i < bins.count; i++) {
-        if (i >= 0 && figure_of(subject, 0, &bins, i).value + figure_of(subject, 1, &bins, i).value == 0) continue;
-        table_row(page, &table, PIECES(i < 0 ? styled(STYLE_STRONG, "mean") : plain(bins.items[i].label)));
-        add_comparison(subject, &table, 0, i < 0 ? NULL : &bins, i);
+    if (!subject->always_made) add_comparison_row(subject, &table, STYLE_STRONG, frequency_quantity(subject));
+    if (!sole_value(subject)) {
+        if (subject->numeric) add_comparison_row(subject, &table, STYLE_STRONG, mean_quantity());
+        Bins bins = choose_bins(page, subject->reports, 2, subject->numeric ? MOST_ROWS / 2 : MOST_ROWS);
+        EACH (bin, bins) {
+            bool comes_up = chance_of(subject, 0, bin) > 0 || chance_of(subject, 1, bin) > 0;
+            if (comes_up) add_comparison_row(subject, &table, STYLE_PLAIN, chance_quantity(subject, bin));
+        }
+        chart_bins(subject, &bins, (const char *[]){"without", "with"}, 2);
     }
-    page_table(page, &table);
-}
-
-// The cases that share a value of the first param, or 1 if there is no second.
-static int run_length(const Subject *subject) {
-    int length = 1;
-    while (subject->study->settings_each == 2 && length < subject->cases &&
-           setting_of(subject, 0, length)->value == setting_of(subject, 0, 0)->value)
-        length++;
-    return length;
-}
-
-static Series sweep_series(const Subject *subject, const char *name, int first_result, const Bins *bins, int bin) {
-    Series series = {.name = name};
-    int length = run_length(subject);
-    for (int x = 0; x < subject->cases / length; x++) {
-        Figure figure = figure_of(subject, first_result + x * length * subject->stride, bins, bin);
-        if (figure.known) PUSH(&subject->page->scratch, series.points, {x, figure.value});
-    }
-    return series;
-}
-
-static Chart sweep_chart(const Subject *subject, const char *title) {
-    const FraySetting *first = setting_of(subject, 0, 0);
-    Chart chart = {is_digit(first->value[first->value[0] == '-']) ? CHART_LINES : CHART_COLUMNS, title, first->name,
-                   .percentages = !subject->numeric};
-    for (int i = 0; i < subject->cases; i += run_length(subject))
-        PUSH(&subject->page->scratch, chart.x_labels, setting_of(subject, 0, i)->value);
-    return chart;
-}
-
-static void write_sweep(const Subject *subject, const Bins *bins) {
-    Page *page = subject->page;
-    int columns = bins ? bins->count : 1;
-    Chart chart = sweep_chart(subject, subject->label);
-    Table table = {.has_header = true};
-    table_row(page, &table, PIECES(plain(setting_of(subject, 0, 0)->name)));
-    double largest = bins ? 1 : 0;
-    for (int i = 0; i < columns; i++) {
-        add_heading(subject, &table, bins ? bins->items[i].label : "mean");
-        PUSH(&page->scratch, chart.series, sweep_series(subject, bins ? bins->items[i].label : "mean", 0, bins, i));
-    }
-    if (!bins) table_cell(page, &table, plain("usually"));
-    if (columns > 1 && columns <= 3) table_cell(page, &table, plain(bins->items[0].label));
-    for (int i = 0; i < subject->cases; i++) largest = MAX(largest, figure_of(subject, i, bins, 0).value);
-    for (int i = 0; i < subject->cases; i++) {
-        table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
-        for (int bin = 0; bin < columns; bin++) add_figure(subject, &table, i, bins, bin);
-        if (!bins) table_cell(page, &table, plain(subject->reports[i] ? usual_range(page, subject->reports[i]) : ""));
-        if (columns <= 3)
-            table_cell(page, &table, bar(largest > 0 ? figure_of(subject, i, bins, 0).value / largest : 0));
-    }
-    page_chart(page, &chart);
-    page_table(page, &table);
-}
-
-static void write_grid(const Subject *subject, const char *title, const Bins *bins, int bin) {
-    Page *page = subject->page;
-    int length = run_length(subject);
-    Chart chart = sweep_chart(subject, title);
-    Table table = {.has_header = true};
-    table_row(page, &table,
-              PIECES(plain(text_format(&page->scratch, "%s \\ %s", setting_of(subject, 0, 0)->name,
-                                       setting_of(subject, 1, 0)->name))));
-    for (int i = 0; i < length; i++) {
-        const FraySetting *second = setting_of(subject, 1, i);
-        add_heading(subject, &table, second->value);
-        PUSH(&page->scratch, chart.series,
-             sweep_series(subject, text_format(&page->scratch, "%s %s", second->name, second->value), i, bins, bin));
-    }
-    for (int i = 0; i < subject->cases; i++) {
-        if (i % length == 0) table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
-        add_figure(subject, &table, i, bins, bin);
-    }
-    if (length <= MOST_SERIES) page_chart(page, &chart);
-    page_table(page, &table);
-}
-
-static void write_swept_comparison(const Subject *subject, const char *title, const Bins *bins, int bin) {
-    Page *page = subject->page;
-    Table table = {.has_header = true};
-    for (int i = -1; i < subject->cases; i++) {
-        table_row(page, &table, NULL, 0);
-        for (int which = 0; which < subject->study->settings_each; which++)
-            table_cell(page, &table,
-                       plain(i < 0 ? setting_of(subject, which, 0)->name : setting_of(subject, which, i)->value));
-        if (i < 0)
-            add_comparison_headings(subject, &table);
-        else
-            add_comparison(subject, &table, 2 * i, bins, bin);
-    }
-    Chart chart = sweep_chart(subject, title);
-    for (int side = 0; side < 2 && subject->study->settings_each == 1; side++)
-        PUSH(&page->scratch, chart.series, sweep_series(subject, side ? "with" : "without", side, bins, bin));
-    page_chart(page, &chart);
     page_table(page, &table);
 }
 
 static void write_subject(const Subject *subject) {
-    Page *page = subject->page;
-    const FrayStudy *study = subject->study;
-    if (study->settings_each == 0) {
-        (study->versus ? write_comparison : write_distribution)(subject);
-        return;
-    }
-    bool one_table = study->settings_each == 1 && !study->versus;
-    Bins chosen = subject->numeric ? (Bins){0}
-                                   : choose_bins(page, subject->reports, study->result_count,
-                                                 one_table ? MOST_COLUMNS : MOST_GRIDS + 1);
-    const Bins *bins = subject->numeric ? NULL : &chosen;
-    if (one_table) write_sweep(subject, bins);
-    // Of two outcomes, the second is only what the first leaves.
-    for (int i = 0; !one_table && i < (!bins || bins->count == 2 ? 1 : bins->count); i++) {
-        const char *title = bins ? text_format(&page->scratch, "Chance of %s", bins->items[i].label) : "Mean";
-        page->gap = i > 0;
-        page->renderer->heading(page, 4, title);
-        (study->versus ? write_swept_comparison : write_grid)(subject, subject->label, bins, i);
-    }
+    if (subject->study->settings_each > 0)
+        write_sweep(subject);
+    else if (subject->study->versus)
+        write_comparison(subject);
+    else
+        write_distribution(subject);
 }
 
 static void write_method(Page *page, const FrayStudy *study) {
@@ -327,12 +179,7 @@ void write_study(Page *page, const void *context) {
     if (labels.count == 0)
         page_line(page, PIECES(plain("Nothing is reported. Add a line such as `report \"Winner\": winner`.")));
     EACH (entry, labels) {
-        int stride = study->versus ? 2 : 1;
-        Subject subject = {page, study, entry->key, entry->value, true, false, stride, study->result_count / stride};
-        for (int i = 0; i < study->result_count; i++) {
-            subject.numeric &= !subject.reports[i] || subject.reports[i]->numeric;
-            subject.sampled |= !study->results[i].exact;
-        }
+        Subject subject = subject_new(page, study, entry->key, entry->value);
         page->renderer->heading(page, 2, subject.label);
         page_section(page, true);
         write_subject(&subject);

@@ -13,7 +13,7 @@ void add_styled(Page *page, Style style, const char *text, bool color) {
 
 static const char *bar_text(Page *page, double length) {
     static const char *const parts[] = {"", "\u258F", "\u258E", "\u258D", "\u258C", "\u258B", "\u258A", "\u2589"};
-    int eighths = length > 0 ? MAX((int)(MIN(length, 1) * BAR_WIDTH * 8 + 0.5), 1) : 0;
+    int eighths = length > 0 ? MAX((int)(MIN(length, 1) * (BAR_WIDTH * 8) + 0.5), 1) : 0;
     Buffer text = {.arena = &page->scratch};
     buffer_repeat(&text, "\u2588", eighths / 8);
     buffer_add(&text, parts[eighths % 8]);

@@ -21,7 +21,8 @@ typedef enum {
     NODE_CALL,          // [subject.] name [items]; a field is read with this too
     NODE_INDEX,         // subject value
     NODE_DICE,          // [subject] d value, op is the style, [condition] kept, [label], [other] the army
-    NODE_NEW,           // name of the type, [label], [subject] that it is like, items
+    NODE_NEW,           // name of the type, [label], [subject] that it is like, items; for a roster's row, a note in
+                        // documentation
     NODE_ENTRY,         // name `:` value, in braces or as a named argument
     NODE_TYPE,          // name, or a list of type
     NODE_SLOT,          // a parameter or field: name [type] [value]; op is set for `=>`
@@ -56,7 +57,7 @@ typedef enum {
     NODE_WAIT,   // value, a duration
 
     // Declarations, which stand only at the top level.
-    NODE_USE,      // name, or label
+    NODE_USE,      // name, or label; [items] choose a roster's columns
     NODE_TEST,     // label value
     NODE_PARAM,    // name [type] value
     NODE_RULE,     // name [items] [type] [value]

@@ -18,6 +18,7 @@ void vm_refill_steps(Vm *vm) {
 }
 
 static void reset_budget(Vm *vm) {
+    vm->state.heap.overflowed = false;
     vm->state.heap.fault.count = 0;
     vm->collect_at =
         vm->state.heap.count + MAX(vm->state.heap.count - vm->program->constants.count, SMALLEST_COLLECTION);

@@ -58,7 +58,7 @@ export function controlsFor(prompt: Prompt, move: MakeMove): Node[] {
       return [heading("The script cannot go on.", "Undo, or mend the script and press Play.")];
     case "difference":
       return [
-        heading("The script no longer matches this game.", `They agree for the first ${prompt.entries} entries.`),
+        heading("The script no longer matches this game.", `Going on keeps its first ${prompt.entries} entries.`),
         row(button("Keep a copy, and go on from there", () => move({ kind: "cut" }))),
       ];
   }

@@ -107,6 +107,7 @@ let sides = [new Side "Red", new Side "Blue", new Side "Green"]
 let places = [new Place "Place {i}" for i in 1..6]
 for i in 1..6 { road(places[i], places[i mod 6 + 1], 5 + d20) }
 for i in 1..6 { let made = new army "Force {i}" { troops: 500 + d(4_000), side: sides[i mod 3 + 1], place: places[i] } }
+for army in armies { rate(army) }
 rule troops_of(side: Side) = sum([army.troops for army in armies if army.side == side])
 let opening = [troops_of(side) for side in sides]
 let sent = 0
@@ -157,10 +158,11 @@ class NobodyIsGainedOrLost(unittest.TestCase):
             self.assertGreater(falls, 0)
 
     def test_the_campaign_ledger_explains_every_change(self) -> None:
-        for system in ("war_machine", "ogre_gate"):
+        for system, rating in ("war_machine", "army.rating = 60"), ("ogre_gate", ""):
             for seed in SEEDS:
                 with self.subTest(system=system, seed=seed):
-                    reports = reports_of(run(f"use {system}\n{CAMPAIGN_LEDGER}", "--seed", str(seed)))
+                    script = f"use {system}\nrule rate(army: Army) {{ {rating} }}\n{CAMPAIGN_LEDGER}"
+                    reports = reports_of(run(script, "--seed", str(seed)))
                     self.assertEqual(reports, {"Unexplained": 0, "Never arrived": 0})
 
 

@@ -16,7 +16,7 @@ class CommandLine(FolderTest):
         words = self.fray("--help").stdout.split()
         wanted = (
             "run odds play check test rules disasm -e --set --with --seed --rolls --format --quiet --save-roster "
-            "--players --exact --trials --jobs --vary --versus --journal --max-steps --max-memory"
+            "--players --exact --trials --jobs --vary --versus --journal --max-steps --max-memory --allow"
         )
         self.assertEqual([word for word in wanted.split() if word not in words], [])
 

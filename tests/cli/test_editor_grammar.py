@@ -18,6 +18,12 @@ class EditorGrammar(unittest.TestCase):
         reserved = re.findall(r'"([a-z]+)" +\{ kind = TOKEN_', (ROOT / "grammar/lexer.re").read_text())
         self.assertCountEqual(words_coloured_as("keyword", "constant.language"), reserved)
 
+    def test_a_text_ends_at_any_closing_quote(self) -> None:
+        patterns = json.loads((ROOT / "grammar/fray.tmLanguage.json").read_text(encoding="utf-8"))["patterns"]
+        (text,) = [pattern["match"] for pattern in patterns if pattern["name"].startswith("string")]
+        for written in ('"Köln"', "“Köln”", "„Köln“"):
+            self.assertEqual(re.findall(text, f"say {written} + name"), [written])
+
     def test_words_that_start_a_declaration(self) -> None:
         starters = re.findall(r'\{"([a-z]+)", TOKEN_', (ROOT / "src/syntax/layout.c").read_text())
         self.assertCountEqual(words_coloured_as("storage"), starters)

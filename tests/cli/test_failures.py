@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 from support import FRAY
 from table import PATIENCE, SECT_WAR, VALLEY, FolderTest
@@ -154,7 +155,32 @@ class Rosters(FolderTest):
         run = self.seat("run", "-e", script, "--save-roster", "forces.csv")
         run.wait_for("marching")
         run.process.send_signal(signal.SIGINT)
-        self.assertEqual(run.finish(), 130)
+        self.assertEqual(run.finish(), -signal.SIGINT)
+
+
+class LimitedDrives(FolderTest):
+    ENVIRONMENT = {
+        "LD_PRELOAD": str(Path(FRAY).parent / "tests" / "liblimited_drive.so"),
+        "ASAN_OPTIONS": "verify_asan_link_order=0",
+    }
+
+    def test_play_goes_on_without_locks(self) -> None:
+        self.write("game.fray", VALLEY)
+        table = self.seat("play", "game.fray", env=self.ENVIRONMENT)
+        table.prompt()
+        table.enter("84")
+        self.assertIn("= 84 typed", self.read("game.journal"))
+        # With no lock, a second game can open it. The first then goes on in a file of its own.
+        self.play(["", "10"])
+        self.assertIn("game-continued.journal", table.enter(""))
+        self.assertIn("= 10 typed", self.read("game.journal"))
+
+    def test_a_roster_is_saved_without_permissions(self) -> None:
+        self.write("forces.csv", "Name,Troops\nOld Guard,1\n")
+        run = self.seat("run", "-e", VALLEY, "--save-roster", "forces.csv", env=self.ENVIRONMENT)
+        self.assertEqual(run.finish(), 0)
+        self.assertIn("XV Legion", self.read("forces.csv"))
+        self.assertNotIn("preloaded", run.text)
 
 
 class Odds(FolderTest):
@@ -162,6 +188,6 @@ class Odds(FolderTest):
         odds = self.seat("odds", "-e", "d2", "--trials", "1000000000000", terminal=True)
         odds.wait_for("(?s)Ctrl-C.*Ctrl-C")
         odds.press("\x03")
-        self.assertEqual(odds.finish(), 130)
+        self.assertEqual(odds.finish(), -signal.SIGINT)
         self.assertRegex(odds.text, r"Sampled odds: [1-9][\d,]{0,13} trials")
         self.assertRegex(odds.text, r"2 +[45]\d\.\d\d%")

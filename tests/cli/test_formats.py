@@ -65,6 +65,29 @@ class Formats(FolderTest):
         (result,) = self.json("odds", "-e", script)["results"]
         self.assertEqual({label: list(chances(result, label))[0] for label in values}, values)
 
+    def test_json_has_no_noise_in_its_figures(self) -> None:
+        self.assertIn('"probability": 0.07,', self.fray("odds", "-e", "chance(7%)", "--format", "json").stdout)
+
+    def test_csv_is_safe_to_open_in_a_spreadsheet(self) -> None:
+        script = 'report "Score": pick(["3-4", "Zürich"]); report "Lead": -3'
+        table = self.fray("odds", "-e", script, "--format", "csv").stdout
+        self.assertRegex(table, "(?s)^\ufeffreport,.*Score,'3-4,.*Score,Zürich,.*Lead,-3,")
+
+    def test_a_line_cannot_start_a_markdown_table(self) -> None:
+        self.assertNotIn("\n:-:", self.fray("run", "-e", 'say "a"; say ":-:"', "--format", "markdown").stdout)
+
+    def test_a_campaigns_last_ledger_comes_before_the_reports(self) -> None:
+        script = """
+            use campaign
+            let town = new Place "Town"
+            army guard { troops: 100, side: new Side "Red", place: town }
+            wait 3 days
+            guard.troops -= 10
+            report "Left": guard.troops
+        """
+        log = self.fray("run", "-e", script).stdout
+        self.assertRegex(log, r"(?s)Red.*90.*\nLeft: +90\n$")
+
     def test_csv_has_a_row_for_each_outcome(self) -> None:
         script = 'param n = 1\nreport "Say \\"when\\", then": d(n)'
         rows = csv.DictReader(io.StringIO(self.fray("odds", "-e", script, "--vary", "n=1,2", "--format", "csv").stdout))

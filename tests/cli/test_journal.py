@@ -73,7 +73,7 @@ class Resuming(FolderTest):
         good = self.read("game.journal")
         cases = {
             "not a Fray journal": "My campaign notes\n",
-            "newer": good.replace("Fray journal 1", "Fray journal 999"),
+            "newer": good.replace("Fray journal 2", "Fray journal 999"),
             "damaged": good.replace("\nroll", "\nrol", 1),
         }
         for words, text in cases.items():
@@ -208,6 +208,12 @@ class SavedGames(FolderTest):
     def test_war_machine(self) -> None:
         # 80 + 76 against 73 + 75 + 30. Row 16-24 takes 10% and 20%, and mercy halves the loser's.
         self.replay("war_machine", {"Winner": "XV Legion", "Margin": 22, "Raiders left": 130, "Legion left": 261})
+
+    def test_format_2(self) -> None:
+        # It has a roster, a house rule and a second edition of its script, and none of those files is at hand.
+        shutil.copy(ROOT / "tests" / "journals" / "two_editions.journal", self.folder / "game.journal")
+        self.assertIn("The script has ended", self.fray("play", "game.journal", stdin="\n").stdout)
+        self.assertEqual(reports_of(self.json("run", "game.journal")), {"Orcs": 120, "Margin": 70, "Recruits": 11})
 
     def test_ogre_gate(self) -> None:
         # Strength 4 and 3 fall to 2 and 2. Then the bandits are caught in flight, and attrition leaves the sect 1.

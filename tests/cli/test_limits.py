@@ -231,8 +231,9 @@ class Declarations(LimitTest):
     def test_errors(self) -> None:
         most = LIMITS["MAX_ERRORS"]
         for count in (most, most + 1, 20_000):
-            errors = errors_of(self.refuses(lines("oops$i", count), "oops0", command="check"))
-            self.assertEqual([line for _, line, _ in errors], list(range(1, most + 1)))
+            printed = self.refuses(lines("oops$i", count), f"stops looking after {most} errors", command="check")
+            self.assertEqual([line for _, line, _ in errors_of(printed)], list(range(1, most + 1)))
+        self.assertNotIn("stops looking", self.refuses(lines("oops$i", most - 1), "oops0", command="check"))
 
 
 class Values(LimitTest):
@@ -426,6 +427,13 @@ class LongScripts(LimitTest):
     def test_armies(self) -> None:
         armies = lines("army a$i { troops: 2 }", self.COUNT)
         self.gives(armies + 'report "It": sum([a.troops for a in armies])', 2 * self.COUNT)
+
+    def test_a_roster_whose_rows_refer_to_one_another(self) -> None:
+        # The loop turns the optimiser on. Keeping every army in a register would take more than the memory allowed.
+        rows = lines("A$i,2,80,high_ground,a$j", 8000) + "A8000,2,80,,\n"
+        self.write("forces.csv", "Name,Troops,Rating,Modifiers,Foes beaten\n" + rows)
+        script = 'use war_machine\nuse "forces.csv"\nfor i in 1..3 { say d6 }\nbattle "Ford": a0 attacks a1\n'
+        self.gives(script + 'wait 3 days\nreport "It": a5.troops', 2, "--max-memory", "400")
 
     def test_one_long_list(self) -> None:
         self.gives(f'report "It": sum({list(range(self.COUNT))})', sum(range(self.COUNT)))

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections import Counter
 
+from support import fray
 from table import SECT_WAR, VALLEY, FolderTest, chances
 
 POOL = 'param n = 1\nparam target = 4\nreport "Hit": (n)d6kh1 >= target\n'
@@ -37,6 +38,20 @@ class Exact(FolderTest):
         per_run = {report["label"]: report["per_run"] for report in result["reports"]}
         self.assertEqual(per_run, {"Week 1": 1, "Week 2": 1, "All": 2, "Rare": 0.25})
         self.assertEqual(chances(result, "Rare"), {1: 0.5, 2: 0.5})
+
+    def test_a_count_that_no_report_reads_costs_nothing(self) -> None:
+        script = 'let gold = 0\nfor week in 1..300 { gold += d1000 }\nreport "Roll": d6'
+        self.assertEqual(self.json("odds", "-e", script)["results"][0]["method"], "exact")
+
+    def test_armies_of_one_name_have_their_own_troops(self) -> None:
+        script = 'army north "Watch" { troops: d2 }; army south "Watch" { troops: 5 }'
+        (result,) = self.json("odds", "-e", script)["results"]
+        self.assertEqual(chances(result, "Watch (north): troops"), {1: 0.5, 2: 0.5})
+        self.assertEqual(chances(result, "Watch (south): troops"), {5: 1})
+
+    def test_an_error_is_placed_in_the_option_that_has_it(self) -> None:
+        for option, value in ("--vary", "nn=1..2"), ("--versus", "absent.fray"):
+            self.assertRegex(fray("odds", "-e", POOL, option, value, cwd=self.folder).stderr, f"^{option}:")
 
     def test_a_script_without_reports_gets_winners_and_troops(self) -> None:
         (result,) = self.json("odds", "-e", VALLEY[: VALLEY.index("report")])["results"]

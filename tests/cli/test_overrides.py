@@ -135,7 +135,7 @@ WAR_MACHINE_OVERRIDES = {
         """heroics scout steal_plans strike_leader strike_officer show_rating lay_ambush put_to_rout absorb pursue
         besiege"""
     ),
-    **announced("overrun attack envelop trap hold withdraw validate enlist disband day tied_clash"),
+    **announced("overrun attack envelop trap hold withdraw validate disband day tied_clash"),
     "ratio_steps": "= [20]",
     "smallest_force": "= 10_000",
     "starvation_losses": "= 20%",
@@ -184,7 +184,7 @@ OGRE_GATE_OVERRIDES = {
         ordinary_dice combat_rating combat_roll inflicted attrition pool_roll"""
     ),
     **conditions("small_scale size_counts_once has_martial_hero acts_first"),
-    **announced("stand flee let_go surrender enlist day"),
+    **announced("stand flee let_go surrender day"),
     **skipped("speech discipline omens feat clear_walls cut_swath melee lose_strength pre_combat_roll strike"),
     "dice_ceiling": "= 7",
     "pre_combat_limit": "= 2",

@@ -100,6 +100,12 @@ class Questions(FolderTest):
         self.play(["2"])
         self.assertEqual(self.results(), {"Men": 2})
 
+    def test_odds_say_how_often_each_option_makes_a_report(self) -> None:
+        self.write("game.fray", 'if ask("Risk?", [1, 9]) >= d10 { report "Routed": true }\n')
+        shown = self.play(["odds"]).stdout
+        self.assertRegex(shown, r"(?s)made in.*1 +10\.00%.*9 +90\.00%")
+        self.assertNotIn("100%", shown)
+
     def test_odds_are_given_for_each_option(self) -> None:
         self.write("game.fray", 'let die = if ask("Axe?", ["small", "great"]) == "small" then 4 else 10\n'
                                 'report "Hit": d(die) > 3\n')
@@ -244,6 +250,15 @@ class Terminal(FolderTest):
         self.table.enter("4")
         self.assertIn('Ruling: sect has "龙" +1', self.table.enter('oops\x15ect has "龙" +2\x7f1\x01s'))
         self.assertIn('Ruling: sect has "龙" +1', self.table.enter("\x1b[A"))
+
+    def test_any_letter_can_be_typed_with_no_locale(self) -> None:
+        self.write("game.fray", VALLEY)
+        words = ["play", "game.fray", "--journal", "bare.journal"]
+        table = self.seat(*words, terminal=True, env={"LC_ALL": "", "LC_CTYPE": "", "LANG": ""})
+        table.prompt()
+        table.enter("84")
+        table.enter('legion has "Brücke 橋" +5')
+        self.assertIn("Brücke 橋", self.read("bare.journal"))
 
     def test_it_is_in_colour(self) -> None:
         self.assertRegex(self.table.raw.decode(), COLOUR)

@@ -48,6 +48,11 @@ class Reading(RosterCase):
             "The war, so far; turn 3\n\nName,Troops\n,\nOrcs,300\n\nElves,40\n,\n",
             'TROOPS , name\n"300","Orcs"\n 40 , Elves \n',
             ",Name,Troops,\n,Orcs,300,\n,Elves,40,\n",
+            "Name|Troops|\nOrcs|300|\nElves|40|\n",
+            "| Name | Troops |\n|---|---|\n| Orcs | 300 |\n| Elves | 40 |\n",
+            "Unit Name,Troops (men)\nOrcs,300\nElves,40\n",
+            "Player name,Army name*,Troops:\nAna,Orcs,300\nBen,Elves,40\n",
+            "Name: the war,\nName,Troops [at muster]\n⚔️ Orcs,3E+02\nElves,4.0e1\n",
         ]
         for layout in layouts:
             with self.subTest(layout=layout):
@@ -84,14 +89,41 @@ class Reading(RosterCase):
             ("Troops", 4500, ["4500", "4,500", "4 500", "4\u00a0500"]),
             ("Mounted", 0.2, ["20%", "20 %", "100/500", "0,2", "0.2"]),
             ("Leader_bonus", -2, ["-2", "\u22122"]),
-            ("Merciful", True, ["yes", "Yes", "TRUE"]),
-            ("Merciful", False, ["no", "FALSE"]),
+            ("Merciful", True, ["yes", "Yes", "TRUE", "T", "y", "✓", "WAHR"]),
+            ("Merciful", False, ["no", "FALSE", "F", "n", "-"]),
+            ("Move", 90, ["-", "–", ""]),
         ]
         for column, value, cells in spellings:
             for cell in cells:
                 with self.subTest(cell=cell):
                     self.write(f'Name,{column}\nOrcs,"{cell}"\n')
                     self.assertEqual(self.values(f"orcs.{column.lower()}"), [value])
+
+    def test_a_heading_with_a_remark_is_its_field(self) -> None:
+        for heading in ("Rating (BR)", "Rating [BR]", "Rating*", "Rating:", "Rating - base", "RATING?", "Rating\nBR"):
+            with self.subTest(heading):
+                self.write(f'Name,"{heading}"\nOrcs,83\n')
+                self.assertEqual(self.values("orcs.rating"), [83])
+
+    def test_a_column_of_percentages_needs_no_signs(self) -> None:
+        self.write("Name,Mounted (%)\nOrcs,25\nElves,50%\n")
+        self.assertEqual(self.values("orcs.mounted", "elves.mounted"), [0.25, 0.5])
+
+    def test_a_script_can_choose_its_columns(self) -> None:
+        self.write("Kind,Strength,Troops\nOrcs,300,many\n")
+        prelude = 'use "forces.csv" { name: "Kind", troops: "Strength" }\n'
+        self.assertEqual(self.values("orcs.troops", "orcs.column_troops", prelude=prelude), [300, "many"])
+
+    def test_other_cells_settle_a_doubtful_mark(self) -> None:
+        sheets = {
+            "Name;Troop level\nOrcs;1.500\nElves;2,25\n": 1500,
+            "Name;Troop level\nOrcs;1.500\nElves;2.25\n": 1.5,
+            "Name;Troop level\nOrcs;1,125\n": 1.125,
+        }
+        for sheet, value in sheets.items():
+            with self.subTest(sheet):
+                self.write(sheet)
+                self.assertEqual(self.values("orcs.troop_level"), [value])
 
     def test_an_unknown_column_is_text(self) -> None:
         self.write("Name,Home Town\nOrcs,007\nElves,\n")
@@ -103,6 +135,27 @@ class Mistakes(RosterCase):
         for headings, meant in ("Men,Rating", "Troops"), ("Troops,BR", "Rating"):
             self.write(f"Name,{headings}\nOrcs,300,80\n")
             self.assertIn(f"Head this one {meant}", self.refusal('use war_machine\nuse "forces.csv"\n'))
+
+    def test_a_battle_without_a_figure_lists_the_columns_that_were_not_understood(self) -> None:
+        for headings, lack in ("Spears,Rating", "troops were never given"), ("Troops,Quality", "neither a rating"):
+            self.write(f"Name,{headings},Notes\nOrcs,300,80,\nElves,40,90,\n")
+            refusal = self.refusal(PRELUDE + 'battle "Ford": orcs attacks elves\n')
+            self.assertRegex(refusal, f'(?s){lack}.*"(Spears|Quality)" and "Notes"')
+
+    def test_headings_that_could_mean_two_things(self) -> None:
+        cases = {
+            "Name,Move (road),Move (field)": "both",
+            "Old name,New name,Troops": "both",
+            "Name,Troops (hundreds),Rating": "does not scale",
+        }
+        for headings, words in cases.items():
+            with self.subTest(headings):
+                self.write(f"{headings}\nOrcs,3,8\n")
+                self.assertIn(words, self.refusal())
+
+    def test_a_point_in_a_semicolon_sheet(self) -> None:
+        self.write("Name;Troop level\nOrcs;1.500\n")
+        self.assertIn("1.500", self.refusal())
 
     def test_a_wrong_or_ambiguous_cell_names_its_row_and_column(self) -> None:
         cells = [
@@ -137,6 +190,10 @@ class Mistakes(RosterCase):
         for content in ("", "Army,Troops\nOrcs,300\n"):
             self.write(content)
             self.assertIn("Name", self.refusal())
+
+    def test_with_no_name_column_the_headings_are_listed(self) -> None:
+        self.write("Kind,Troops\nOrcs,300\n")
+        self.assertRegex(self.refusal(), r'"Kind" and "Troops".*`use "forces.csv" \{ name: "Kind" \}`')
 
     def test_a_systems_own_check_points_at_the_row(self) -> None:
         self.write("Name,Mounted\nElves,20%\nOrcs,20\n")

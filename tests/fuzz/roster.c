@@ -18,7 +18,7 @@ static void load(void *text, const char *path, FrayFile *file) {
 
 static void save(void *saved, const FrayEvent *event) {
     size_t length;
-    if (event->kind == FRAY_EVENT_ROSTER) *(char **)saved = roster_csv(event->grids[0], &length);
+    if (event->kind == FRAY_EVENT_ROSTER) *(char **)saved = roster_csv(event, &length);
 }
 
 static char *read_and_save(char *text) {
