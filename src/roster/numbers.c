@@ -160,10 +160,12 @@ bool is_portable_number(Arena *arena, const char *text) {
     Parts parts;
     if (!take_apart(arena, text, &parts) || parts.has_exponent) return false;
     const Figure *figure = &parts.figure;
-    // A spreadsheet shows a percentage to two places, and saves what it shows.
     bool has_decimals = figure->mark_count > 0 && plain_meaning(figure) == MARK_DECIMAL;
     int places = has_decimals ? figure->digits.count - figure->digits_before[figure->mark_count - 1] : 0;
+    // A spreadsheet shows a percentage to two places, and saves what it shows.
     if (parts.is_percentage && places > 2) return false;
+    // One that has the other decimal mark takes any three places for thousands, even in 0.125.
+    if (places == 3) return false;
     return !could_be_either(figure) && !could_be_either(&parts.divisor);
 }
 

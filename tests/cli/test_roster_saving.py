@@ -41,6 +41,11 @@ class WhatWasRead(SavingCase):
                 self.assertIn(saved, self.turn(READ + "orcs.pay *= 75%", row))
                 self.assertEqual(self.value("orcs.pay"), 1.125)
 
+    def test_no_figure_is_left_with_three_places(self) -> None:
+        # LibreOffice in German reads 0.125 as 125.
+        saved = self.turn(READ, "Name,Troops,Pay\nOrcs,1,0.125\nElves,1,1234.125\n")
+        self.assertEqual(saved, "Name,Troops,Pay\nOrcs,1,0.1250\nElves,1,1234.1250\n")
+
     def test_the_separator(self) -> None:
         for separator in ",;\t|":
             roster = "Name,Troops\nOrcs,300\n".replace(",", separator)
