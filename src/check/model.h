@@ -256,6 +256,7 @@ struct Sheet {
     Source *source;
     Ints line_starts; // Of each row, in the source.
     int header;
+    int totals; // The row at its foot that adds up the others, or 0.
     VEC(Column) columns;
     const Column *name_column, *id_column;
     VEC(SheetRow) rows; // Those of armies.

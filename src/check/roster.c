@@ -104,8 +104,8 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
     const Node *namesake = map_get(&reader->identifiers, identifier);
     if (!id && is_sum_label(identifier)) {
         refuse(checker, source->span,
-               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nClear that row. If it is an army, "
-               "give it a name in an `Id` column.",
+               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one row of totals, at "
+               "the foot. If it is an army, give it a name in an `Id` column.",
                row + 1, source->name);
     } else if (!*identifier) {
         refuse(
@@ -165,6 +165,20 @@ static void declare_army(RowReader *reader, const SheetRow *row) {
     PUSH(checker->arena, *reader->declarations, declaration);
 }
 
+// Gives the last row if it is one of totals, and otherwise 0.
+static int find_totals(Checker *checker, const Sheet *sheet) {
+    int last = sheet->contents.grid.count - 1;
+    while (last > sheet->header && is_filler(sheet->contents.grid.rows[last])) last--;
+    if (last == sheet->header) return 0;
+    Node **cells = sheet_cells(checker, sheet, last);
+    const Node *id = sheet->id_column ? cells[column_number(sheet->id_column)] : NULL;
+    const Node *name = cells[column_number(sheet->name_column)];
+    // An army that really has such a name has an Id as well.
+    if (id && name) return 0;
+    const Node *label = name ? name : id;
+    return label && is_sum_label(roster_name(checker->arena, checker->host, label->name)) ? last : 0;
+}
+
 static void read_rows(RowReader *reader) {
     Checker *checker = reader->checker;
     Sheet *sheet = reader->sheet;
@@ -173,9 +187,10 @@ static void read_rows(RowReader *reader) {
         column->waits = may_name_armies(checker, column->field);
         map_set_pointer(checker->arena, &checker->declared, column->heading, column);
     }
+    sheet->totals = find_totals(checker, sheet);
     for (int number = sheet->header + 1; number < sheet->contents.grid.count; number++) {
         if (problems_full(checker->problems)) return;
-        if (is_filler(sheet->contents.grid.rows[number])) continue;
+        if (number == sheet->totals || is_filler(sheet->contents.grid.rows[number])) continue;
         SheetRow row = {.sheet = sheet, .number = number, .cells = sheet_cells(checker, sheet, number)};
         int filled = check_shape(reader, row.cells, number);
         row.identifier = filled ? row_identifier(reader, row.cells, number, filled) : NULL;

@@ -65,8 +65,9 @@ static bool follow_replacement(JournalFile *file) {
                      next.path);
     }
     if (!opened) return false;
-    free(file->saved.bytes);
+    char *old_bytes = file->saved.bytes;
     *file = next;
+    free(old_bytes);
     return true;
 }
 
@@ -91,7 +92,6 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     }
     Contents *saved = &file->saved;
     size_t common = length < saved->length ? length : saved->length;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that `*file = next` replaces the freed bytes
     if (memcmp(text, saved->bytes, common) != 0) {
         for (common = 0; text[common] == saved->bytes[common];) common++;
         while (common > 0 && text[common - 1] != '\n') common--;

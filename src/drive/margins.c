@@ -12,7 +12,7 @@ void group_counts_add(Arena *arena, GroupCounts *counts, int group, int64_t coun
     enum { FULL = 2 * TRIAL_GROUPS };
     if (counts->count >= FULL && group < TRIAL_GROUPS) {
         int64_t merged[TRIAL_GROUPS] = {0};
-        EACH (entry, *counts) merged[entry->group] += entry->count;
+        EACH (entry, *counts) merged[entry->group] += (int64_t)entry->count;
         counts->count = 0;
         for (int i = 0; i < TRIAL_GROUPS; i++) {
             if (merged[i] > 0) counts->items[counts->count++] = group_count(i, merged[i]);

@@ -34,10 +34,13 @@ typedef struct {
     const Field *field;
 } ColumnKey;
 
-static const Column *column_read_from(const Saver *saver, const SavedArmy *army, const Field *field) {
-    if (!army->row) return NULL;
-    int entry = map_find(&saver->read_columns, &(ColumnKey){army->row->sheet, field}, sizeof(ColumnKey));
+static const Column *column_of_sheet(const Saver *saver, const Sheet *sheet, const Field *field) {
+    int entry = map_find(&saver->read_columns, &(ColumnKey){sheet, field}, sizeof(ColumnKey));
     return entry < 0 ? NULL : saver->read_columns.items[entry].value;
+}
+
+static const Column *column_read_from(const Saver *saver, const SavedArmy *army, const Field *field) {
+    return army->row ? column_of_sheet(saver, army->row->sheet, field) : NULL;
 }
 
 static Slot field_of(const Saver *saver, const SavedArmy *army, const Field *field) {
@@ -282,6 +285,61 @@ static const Field *add_army(Saver *saver, const SavedArmy *army) {
     return NULL;
 }
 
+// ---- The row of totals ----
+
+// Cells that are not numbers count for nothing, as they do in a spreadsheet.
+static Fraction sum_of_column(Saver *saver, const FrayRow *rows, int count, int column, NumberStyle style, bool whole) {
+    Fraction sum = fraction_whole(0);
+    for (int i = 0; i < count; i++) {
+        if (column >= rows[i].count) continue;
+        const char *text = cell_unguarded(saver->arena, text_trim(saver->arena, rows[i].cells[column]));
+        Fraction value;
+        if (read_number(saver->arena, text, style, whole, &value) == NUMBER_READ) fraction_add(sum, value, &sum);
+    }
+    return sum;
+}
+
+// A cell that was the sum of its column is summed afresh. Any other is kept as it was.
+static const char *total_for(Saver *saver, const Column *column, int saved_column, int first_army_row) {
+    const Sheet *sheet = column->sheet;
+    const FrayRow *read = sheet->contents.grid.rows;
+    int number = column_number(column);
+    if (number >= read[sheet->totals].count) return "";
+    bool whole = column->field->type && column->field->type->kind == TYPE_INT;
+    int first = sheet->header + 1;
+    Fraction stated = sum_of_column(saver, read + sheet->totals, 1, number, sheet->style, whole);
+    Fraction before = sum_of_column(saver, read + first, sheet->totals - first, number, sheet->style, whole);
+    const char *cell = text_trim(saver->arena, read[sheet->totals].cells[number]);
+    bool was_the_sum = strpbrk(cell, "0123456789") && fraction_compare(stated, before) == 0;
+    if (!was_the_sum) return as_read(saver, cell);
+
+    Fraction now = sum_of_column(saver, saver->rows.items + first_army_row, saver->rows.count - first_army_row,
+                                 saved_column, saver->cells.style, whole);
+    Buffer text = {.arena = saver->arena};
+    write_number(&text, now, saver->cells.style, text_ends(cell, "%"));
+    return strchr(text.items, '/') ? cell_guarded(saver->arena, text.items) : text.items;
+}
+
+static void add_totals(Saver *saver, const Sheet *sheet, int first_army_row) {
+    const char **cells = NEW_ARRAY(saver->arena, const char *, saver->columns.count);
+    for (int i = 0; i < saver->columns.count; i++) {
+        const Field *field = saver->columns.items[i].field;
+        const Column *column = field ? column_of_sheet(saver, sheet, field) : NULL;
+        cells[i] = column ? total_for(saver, column, i, first_army_row) : "";
+    }
+    PUSH(saver->arena, saver->rows, {cells, saver->columns.count});
+}
+
+// The armies of several rosters are saved as one, which can have only one such row.
+static const Sheet *sheet_with_totals(const Model *model) {
+    EACH (sheet, model->sheets) {
+        if ((*sheet)->totals) return *sheet;
+    }
+    return NULL;
+}
+
+// ---- The whole roster ----
+
 static bool refuse_to_save(Runner *runner, const Field *field) {
     vm_fail(&runner->vm,
             "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare each record that "
@@ -305,10 +363,13 @@ bool roster_event(Runner *runner, FrayEvent *event) {
     keep_given_flags(&saver);
     choose_columns(&saver);
     add_titles_and_headings(&saver);
+    int first_army_row = saver.rows.count;
     EACH (army, saver.armies) {
         const Field *too_large = add_army(&saver, army);
         if (too_large) return refuse_to_save(runner, too_large);
     }
+    const Sheet *totalled = sheet_with_totals(model);
+    if (totalled) add_totals(&saver, totalled, first_army_row);
     FrayGrid grid = {saver.rows.items, saver.rows.count};
     const char *separator = first ? text_copy(arena, &first->contents.separator, 1) : ",";
     *event = (FrayEvent){FRAY_EVENT_ROSTER, separator, .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};

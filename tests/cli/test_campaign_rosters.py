@@ -38,8 +38,8 @@ class CampaignRosters(test_rosters.RosterCase):
         self.write("Name:,My campaign\n\nName,Troops\nOrcs,5\n")
         self.assertEqual(self.values("armies.count", "orcs.troops"), [1, 5])
 
-    def test_a_totals_row_is_not_silently_an_army(self) -> None:
-        self.write("Name,Troops\nOrcs,5\nElves,6\nTotal,11\n")
+    def test_a_subtotal_is_not_silently_an_army(self) -> None:
+        self.write("Name,Troops\nOrcs,300\nTotal,300\nElves,40\n")
         self.assertIn("Total", self.refusal())
 
     def test_a_side_or_place_by_its_label(self) -> None:

@@ -28,6 +28,16 @@ class WhatWasRead(SavingCase):
         )
         self.assertEqual(self.turn(READ + "nw_2.troops -= 1", roster), roster.replace("300", "299"))
 
+    def test_a_row_of_totals_is_no_army_and_is_summed_afresh(self) -> None:
+        roster = 'Name,Troops,Rating,Pay\nOrcs,"1,200",70,1.5\nElves,40,80,2\nTotal:,"1,240",75,3.5\n\n'
+        saved = self.turn(READ + "orcs.troops -= 200; army levy { troops: 5, pay: 1 }", roster)
+        self.assertTrue(saved.endswith("levy,5,,1\nTotal:,1045,75,4.5\n"), saved)
+        self.assertEqual(self.value("armies.count"), 3)
+
+    def test_an_army_called_total(self) -> None:
+        self.turn('army total "Total" { troops: 5 }')
+        self.assertEqual(self.value("total.troops"), 5)
+
     def test_heroes(self) -> None:
         script = 'extend army { general: Hero = none }\nuse "forces.csv"\nhero grush { army: orcs }\nhero ila { }\n'
         saved = self.turn(script + "elves.general = ila", "Name,Troops,General\nOrcs,1,Grush\nElves,2,\n")
