@@ -122,7 +122,7 @@ def faults_of(case: Case) -> list[str]:
     faults: list[str] = []
     # Without the optimiser far fewer states merge, so which method is affordable is its business alone.
     runs_once = case.words[0] in ("check", "rules", "disasm") or "method" in verbs
-    options: list[list[str]] = [[]] if runs_once else [[], ["--no-optimize"]]
+    options: list[list[str]] = [[]] if runs_once else [["--optimize"], ["--no-optimize"]]
     for extra in options:
         command = [case.words[0], case.script.name, *case.words[1:], *extra]
         try:

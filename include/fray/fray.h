@@ -114,6 +114,7 @@ typedef struct {
     bool unoptimized;         // Results are the same; this is for testing the optimiser.
     // Optional: where a message places each house rule and each setting. NULL stands for "--with" or "--set".
     const char *const *house_rule_origins, *const *setting_origins;
+    bool always_optimized; // Even for a run that is over sooner than it can be optimised. This too is for testing.
 } FraySource;
 
 // Checks a script. `*script` is set on FRAY_OK, and is NULL otherwise.
@@ -142,6 +143,8 @@ FRAY_API bool fray_is_edited(const FrayScript *script);
 FRAY_API FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutput *output);
 // The disassembly, without the log's code if `quiet`.
 FRAY_API FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const FrayOutput *output);
+// The disassembly of the program that exact odds explore.
+FRAY_API FrayStatus fray_write_exact_bytecode(FrayScript *script, const FrayOutput *output);
 // The message with its line and a caret, as the command shows it.
 FRAY_API FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagnostic *diagnostic,
                                           const FrayOutput *output);

@@ -74,10 +74,19 @@ FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutp
     return status == FRAY_OK ? write_page(&script->host, output, write_listing, &(Listing){script, name}) : status;
 }
 
+static FrayStatus disassemble(FrayScript *script, Purpose purpose, const FrayOutput *output) {
+    const Program *program = script_program(script, purpose);
+    if (!program) return out_of_memory(&script->host, &script->memory, (Span){0});
+    return write_page(&script->host, output, write_bytecode, program);
+}
+
 FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const FrayOutput *output) {
-    const Program *program = script_program(script, (Purpose){.narrates = !quiet, .for_odds = quiet});
-    return program ? write_page(&script->host, output, write_bytecode, program)
-                   : out_of_memory(&script->host, &script->memory, (Span){0});
+    return disassemble(script, (Purpose){.narrates = !quiet, .for_odds = quiet}, output);
+}
+
+FrayStatus fray_write_exact_bytecode(FrayScript *script, const FrayOutput *output) {
+    Purpose purpose = {.reports_by_default = true, .for_odds = true, .for_exact_odds = true, .forgets_sums = true};
+    return disassemble(script, purpose, output);
 }
 
 FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagnostic *diagnostic, const FrayOutput *output) {

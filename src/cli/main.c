@@ -72,9 +72,13 @@ static int command_describe(const Options *options) {
     FrayOutput output = standard_output(options->format);
     FrayStatus status = fray_compile(&host, &source, &script);
     const char *name = script_count(options) > 1 ? composed(options->files.items[options->files.count - 1]) : NULL;
-    if (script)
-        status = options->command == COMMAND_RULES ? fray_write_rules(script, name, &output)
-                                                   : fray_write_bytecode(script, options->quiet, &output);
+    if (status != FRAY_OK) return exit_status(status);
+    if (options->command == COMMAND_RULES)
+        status = fray_write_rules(script, name, &output);
+    else if (options->exact)
+        status = fray_write_exact_bytecode(script, &output);
+    else
+        status = fray_write_bytecode(script, options->quiet, &output);
     fray_script_free(script);
     return exit_status(status);
 }

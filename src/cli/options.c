@@ -45,6 +45,7 @@ typedef enum {
     JOURNAL,
     MAX_STEPS,
     MAX_MEMORY,
+    OPTIMIZE,
     NO_OPTIMIZE,
     HELP,
     VERSION,
@@ -66,7 +67,7 @@ static const struct {
     [QUIET] = {"quiet", NULL, RUN | DISASM, "Leave out the log, or with disasm the code that writes it."},
     [SAVE_ROSTER] = {"save-roster", "FILE", RUN | PLAY, "Write the armies as they end, for `use` to read."},
     [PLAYERS] = {"players", "A,B", PLAY, "Prompt only for these armies' rolls."},
-    [EXACT] = {"exact", NULL, ODDS, "Never fall back to sampling."},
+    [EXACT] = {"exact", NULL, ODDS | DISASM, "Never fall back to sampling; with disasm, the code for exact odds."},
     [TRIALS] = {"trials", "N", ODDS, "Sample N runs."},
     [JOBS] = {"jobs", "N", ODDS, "Threads to sample with (default: all cores)."},
     [VARY] = {"vary", "NAME=1..8", ODDS, "A result for each value; also =100..900:50 or =a,b,c. Up to twice."},
@@ -74,6 +75,7 @@ static const struct {
     [JOURNAL] = {"journal", "FILE", RUN | ODDS | PLAY, "play keeps the game in it; run and odds start where it ends."},
     [MAX_STEPS] = {"max-steps", "N", RUN | ODDS | PLAY | TEST, "Move the limit on steps."},
     [MAX_MEMORY] = {"max-memory", "MB", ALL, "Move the limit on memory."},
+    [OPTIMIZE] = {"optimize", NULL, ALL, "Optimise even a short run. Results are the same."},
     [NO_OPTIMIZE] = {"no-optimize", NULL, ALL, "Turn the optimiser off. Results are the same."},
     [HELP] = {"help", NULL, ALL, "Show this."},
     [VERSION] = {"version", NULL, ALL, "Show the version."},
@@ -267,6 +269,7 @@ static void apply(Options *options, Option option, const char *value) {
     case JOURNAL: options->journal = value; break;
     case MAX_STEPS: options->max_steps = whole_number(option, value, 1, INT64_MAX / 32); break;
     case MAX_MEMORY: options->max_memory = (size_t)whole_number(option, value, 1, 1 << 20) << 20; break;
+    case OPTIMIZE: options->always_optimized = true; break;
     case NO_OPTIMIZE: options->unoptimized = true; break;
     case HELP: show_help((int)options->command);
     default: (void)puts("fray " FRAY_VERSION); exit(finish_output(0));

@@ -34,7 +34,7 @@ typedef struct {
     FraySetting *settings;
     int setting_count;
     uint64_t seed;
-    bool has_seed, quiet, exact, unoptimized;
+    bool has_seed, quiet, exact, unoptimized, always_optimized;
     int64_t *rolls;
     int roll_count;
     Format format;

@@ -88,7 +88,8 @@ FraySource source_for(const Options *options, int index) {
                          .setting_count = options->setting_count,
                          .max_steps = options->max_steps,
                          .max_memory = options->max_memory,
-                         .unoptimized = options->unoptimized};
+                         .unoptimized = options->unoptimized,
+                         .always_optimized = options->always_optimized};
     const char *folder = ".";
     if (options->text && index == options->files.count) {
         source.path = "-e";

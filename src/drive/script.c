@@ -148,7 +148,8 @@ static void compile_program(void *context) {
 
 const Program *script_program(FrayScript *script, Purpose purpose) {
     // One run through a few battles is over sooner than it could be optimised.
-    bool is_worth_optimizing = purpose.for_odds || script->model->repeats || purpose.tests;
+    bool is_worth_optimizing =
+        purpose.for_odds || script->model->repeats || purpose.tests || script->plan.source.always_optimized;
     purpose.optimizes = is_worth_optimizing && !script->plan.source.unoptimized && !purpose.audits;
     purpose.reports_by_default &= !script->model->reports;
     purpose.asks |= purpose.narrates || purpose.takes_rulings;

@@ -110,6 +110,11 @@ class CommandLine(FolderTest):
         self.assertRegex(entry, r"(?s)10%.*A tenth for the temple.*greed\.fray")
         self.assertIn("high_ground", self.fray("rules", "war_machine", "high_grond", status=2).stderr)
 
+    def test_the_optimiser_can_be_forced_on(self) -> None:
+        code = {option: self.fray("disasm", "game.fray", option).stdout for option in ("--optimize", "--no-optimize")}
+        self.assertEqual(self.fray("disasm", "game.fray").stdout, code["--no-optimize"])
+        self.assertLess(len(code["--optimize"]), len(code["--no-optimize"]))
+
     def test_disasm(self) -> None:
         self.assertIn("ROLL", self.fray("disasm", "game.fray").stdout)
 

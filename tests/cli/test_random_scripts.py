@@ -42,7 +42,7 @@ def outcomes(script, *options):
 
 def check(seed):
     script = random_script(seed)
-    logs = [fray("run", "-", "--seed", str(seed), *extra, stdin=script) for extra in ([], ["--no-optimize"])]
+    logs = [fray("run", "-", "--seed", str(seed), option, stdin=script) for option in ("--optimize", "--no-optimize")]
     assert logs[0].returncode == 0, f"seed {seed}: {logs[0].stderr}"
     assert logs[0].stdout == logs[1].stdout, f"seed {seed}: the optimiser changed the log"
     expected = enumerated(script)
