@@ -20,9 +20,9 @@ add_custom_command(OUTPUT ${generated}/standard_files.c
   DEPENDS ${stdlib} embed_stdlib.cmake)
 
 # Each layer includes only from those before it. tests/check_layers.py holds the code to this list.
-set(layers base rules program builtins syntax load roster check compile vm drive report api)
+set(layers base rules program builtins syntax load check ir optimize compile vm inspect roster journal run table odds report api)
 list(TRANSFORM layers APPEND /*.c OUTPUT_VARIABLE patterns)
-file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
 
 add_library(fray_objects OBJECT ${sources} ${generated}/parser.c ${generated}/lexer.c ${generated}/standard_files.c)
 target_include_directories(fray_objects PUBLIC ${PROJECT_SOURCE_DIR}/include . PRIVATE ${generated})

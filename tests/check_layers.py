@@ -13,8 +13,9 @@ def main() -> int:
     assert declared
     layers = declared[1].split()
     faults = 0
-    for path in sorted((ROOT / "src").glob("*/*.[ch]")):
-        own = path.parent.name
+    sources = [path for folder in [*layers, *HOSTS] for path in (ROOT / "src" / folder).rglob("*.[ch]")]
+    for path in sorted(path for path in sources if "node_modules" not in path.parts):
+        own = path.relative_to(ROOT / "src").parts[0]
         allowed = {"fray", own, *([] if own in HOSTS else layers[: layers.index(own)])}
         for folder in re.findall(r'#include "([^"/]+)/', path.read_text()):
             if folder not in allowed:

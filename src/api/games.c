@@ -1,6 +1,6 @@
 // The public header's functions for play at the table.
-#include "drive/game.h"
-#include "drive/odds.h"
+#include "table/game.h"
+#include "odds/odds.h"
 
 typedef struct {
     FrayGame *game;

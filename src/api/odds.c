@@ -1,5 +1,5 @@
 // The public header's functions for odds.
-#include "drive/odds.h"
+#include "odds/odds.h"
 
 FrayStatus fray_odds_new(FrayScript *script, FrayOdds **odds) {
     *odds = NULL;

@@ -1,6 +1,6 @@
 // The public header's functions for scripts, runs and pages. Each opens a guard on the memory that it will use.
 #include "base/limits.h"
-#include "drive/runner.h"
+#include "run/runner.h"
 #include "report/log.h"
 #include "report/writers.h"
 

@@ -218,8 +218,8 @@ struct Symbol {
 typedef struct {
     bool narrates, asks, takes_rulings, tests, reports_by_default, saves_roster;
     bool for_odds, for_exact_odds, optimizes;
-    bool forgets_sums; // See compile/sums.c.
-    bool audits;       // The run is to be compared with one of another edition: see drive/audit.c.
+    bool forgets_sums; // See optimize/sums.c.
+    bool audits;       // The run is to be compared with one of another edition: see table/audit.c.
 } Purpose;
 
 typedef struct {

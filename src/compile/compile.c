@@ -1,6 +1,6 @@
 // Each round of optimisation is sound by itself, and each feeds the next: once a field is seen never to change, the
 // branches on it go, and with them the stores that made another field seem to.
-#include "compile/ir.h"
+#include "ir/ir.h"
 
 static void optimize(Compiler *compiler) {
     enum { MOST_ROUNDS = 8, LARGE_PROGRAM = 200000 };

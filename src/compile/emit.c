@@ -1,5 +1,5 @@
 // Chooses an instruction for each step, or one for several, and fills in the program's tables.
-#include "compile/ir.h"
+#include "ir/ir.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // What lower.c, which does expressions and control flow, shares with calls.c, which does calls and procedures.
 #pragma once
 
-#include "compile/ir.h"
+#include "ir/ir.h"
 
 // Paths that meet, each bringing a value.
 typedef struct {

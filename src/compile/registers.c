@@ -1,6 +1,6 @@
 // Finds where each register is in use, and packs them into as few machine registers as one scan can manage.
 // Each register is traced back from its uses, so the cost follows how long values live, not registers times blocks.
-#include "compile/ir.h"
+#include "ir/ir.h"
 
 typedef struct {
     int first, end;

@@ -59,7 +59,7 @@
     /* The door: these pause the run and hand it to its driver. */ \
     X(ROLL, "rrpn") /* d counts the registers that shape the dice. If there is one, it is b. */ \
     X(YIELD, "ronq") \
-    /* For exact odds, which must know what became of a roll: see compile/witness.c. */ \
+    /* For exact odds, which must know what became of a roll: see optimize/traces.c. */ \
     X(WITNESS, "rk..") \
     X(MERGE, "....") \
     \

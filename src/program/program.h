@@ -98,7 +98,7 @@ typedef struct {
     Longs preloaded; // The first frame's registers -1, -2 and so on.
     int top_frame, largest_frame;
     int status_entry, sides_entry; // Routines that describe a paused game, or 0.
-    bool forgets_sums;             // An overflow may be a false alarm: see compile/sums.c.
+    bool forgets_sums;             // An overflow may be a false alarm: see optimize/sums.c.
 } Program;
 
 static inline int program_first_base(const Program *program) { return program->preloaded.count; }

@@ -1,6 +1,6 @@
 #include "report/figures.h"
 
-#include "drive/tally.h"
+#include "odds/tally.h"
 
 #include <math.h>
 #include <stdlib.h>

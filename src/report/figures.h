@@ -1,7 +1,7 @@
 // Reading and wording a distribution: what study.c and its tables have in common.
 #pragma once
 
-#include "drive/margins.h"
+#include "odds/margins.h"
 #include "report/page.h"
 
 typedef struct {

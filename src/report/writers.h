@@ -1,7 +1,7 @@
 // The pages other than the log. Each is a job for page_write, and the comment says what its context is.
 #pragma once
 
-#include "drive/script.h"
+#include "run/script.h"
 #include "report/page.h"
 
 // A FrayDiagnostic.

@@ -1,0 +1,328 @@
+// Decides which field each of a roster's columns holds.
+//
+// The surest claims are settled first: a heading that the script has chosen, then one that is a field's own name, then
+// one that is so but for a remark. Whatever is left becomes a new field of text.
+#include "roster/columns.h"
+
+#include "roster/headings.h"
+#include "roster/names.h"
+
+typedef struct {
+    Checker *checker;
+    Sheet *sheet;
+    const Node *use;
+    Heading *headings; // By column.
+    Map fields;        // Those that a heading can name, by squeezed name.
+    Map claims;        // Each field's column.
+} Matcher;
+
+// So that "LeaderLevel" and "Leader Level" are one heading.
+static const char *squeezed(Arena *arena, const char *name) {
+    Buffer letters = {.arena = arena};
+    for (const char *at = name; *at; at++) {
+        if (*at != '_') buffer_bytes(&letters, at, 1);
+    }
+    return buffer_text(&letters);
+}
+
+static bool is_own_column(const Field *field) { return field->node->span.source->kind == SOURCE_ROSTER; }
+
+static void list_fields(Matcher *matcher) {
+    Checker *checker = matcher->checker;
+    Arena *arena = checker->arena;
+    Type *army = checker->model.army;
+    EACH (each, army->fields) {
+        Field *field = *each;
+        if (!field->name || is_own_column(field) || (field->name[0] == '_' && span_in_library(field->node->span)))
+            continue;
+        map_set(arena, &matcher->fields, squeezed(arena, roster_name(arena, checker->host, field->name)), field);
+    }
+    map_set(arena, &matcher->fields, "id", checker->model.army_id);
+    map_set(arena, &matcher->fields, "modifiers", core_field(checker, army, "_held"));
+    map_set(arena, &matcher->fields, "alreadyenlisted", checker->model.already_enlisted);
+}
+
+static Field *field_named(const Matcher *matcher, const char *name) {
+    Checker *checker = matcher->checker;
+    Field *exact = text_among(name, "id modifiers") ? NULL : find_field(checker, checker->model.army, name, NULL);
+    return exact ? exact : map_get(&matcher->fields, squeezed(checker->arena, name));
+}
+
+static bool is_field(void *matcher, const char *name) { return field_named(matcher, name) != NULL; }
+
+static Column *column_of(const Matcher *matcher, const Field *field) {
+    return map_get_pointer(&matcher->claims, field);
+}
+
+static void claim(Matcher *matcher, Column *column, Field *field) {
+    column->field = field;
+    map_set_pointer(matcher->checker->arena, &matcher->claims, field, column);
+}
+
+static bool is_unclaimed(const Column *column) { return column->heading && !column->field; }
+
+// The statement that chooses this heading for this field.
+static const char *way_to_choose(const Matcher *matcher, const char *field, const Node *heading) {
+    Arena *arena = matcher->checker->arena;
+    const Node *use = matcher->use;
+    Buffer statement = {.arena = arena};
+    buffer_format(&statement, "`use %s { %s: ", use->label ? span_excerpt(arena, use->label->span) : use->name, field);
+    buffer_quoted(&statement, heading->name, text_length(heading->name));
+    buffer_add(&statement, " }`");
+    return statement.items;
+}
+
+static const char *list_headings(Checker *checker, const Sheet *sheet, bool only_own) {
+    enum { MOST_LISTED = 30 };
+    Strings headings = {0};
+    EACH (column, sheet->columns) {
+        if (!column->heading || (only_own && !is_own_column(column->field)) || headings.count > MOST_LISTED) continue;
+        const char *text = span_excerpt(checker->arena, column->heading->span);
+        PUSH(checker->arena, headings,
+             headings.count < MOST_LISTED ? text_format(checker->arena, "\"%s\"", text) : "more");
+    }
+    return text_list(checker->arena, &headings, " and ");
+}
+
+// ---- The claims, in order ----
+
+static const char *chosen_heading(Checker *checker, const Node *entry) {
+    return entry->value->kind == NODE_TEXT ? roster_name(checker->arena, checker->host, entry->value->name) : NULL;
+}
+
+static void claim_chosen(Matcher *matcher, Node *entry) {
+    Checker *checker = matcher->checker;
+    Field *field = field_named(matcher, entry->name);
+    const char *wanted = chosen_heading(checker, entry);
+    if (!field) {
+        unknown_field(checker, entry, checker->model.army, true);
+        return;
+    }
+    if (!wanted) {
+        refuse(checker, entry->value->span,
+               "this takes one of the roster's headings\nWrite it out in quotes, as in `%s: \"Kind\"`.", entry->name);
+        return;
+    }
+    bool has_own_heading = false;
+    for (int i = 0; i < matcher->sheet->columns.count; i++) {
+        Column *column = &matcher->sheet->columns.items[i];
+        if (!is_unclaimed(column) || column_of(matcher, field)) continue;
+        if (text_equal(matcher->headings[i].whole, wanted)) claim(matcher, column, field);
+        has_own_heading |= field_named(matcher, matcher->headings[i].stem) == field;
+    }
+    // One script may read rosters from several hands, and the choice is only for those that need it.
+    if (column_of(matcher, field) || has_own_heading) return;
+    refuse(checker, entry->value->span, "%s has no column headed \"%s\"\nIts headings are %s.",
+           matcher->sheet->source->name, entry->value->name, list_headings(checker, matcher->sheet, false));
+}
+
+static void refuse_rival(Matcher *matcher, const Column *column, const Column *rival, const char *field) {
+    refuse(matcher->checker, column->heading->span,
+           "row %d: both \"%s\" and \"%s\" could be an army's `%s`\nRename one, or choose between them, as in %s.",
+           matcher->sheet->header + 1, rival->heading->name, column->heading->name, field,
+           way_to_choose(matcher, field, rival->heading));
+}
+
+static void claim_by_name(Matcher *matcher, bool past_remarks) {
+    Checker *checker = matcher->checker;
+    Map claimed_here = {0};
+    for (int i = 0; i < matcher->sheet->columns.count; i++) {
+        Column *column = &matcher->sheet->columns.items[i];
+        const Heading *heading = &matcher->headings[i];
+        const char *name = past_remarks ? heading->stem : heading->whole;
+        Field *field = is_unclaimed(column) ? field_named(matcher, name) : NULL;
+        if (!field || (past_remarks && is_own_column(field))) continue;
+        const Column *rival = map_get_pointer(&claimed_here, field);
+        if (rival) refuse_rival(matcher, column, rival, name);
+        if (column_of(matcher, field)) continue;
+        if (past_remarks && gives_a_scale(heading))
+            refuse(checker, column->heading->span,
+                   "row %d, column \"%s\": Fray does not scale a column's figures\nWrite them out in full, under the "
+                   "heading %s.",
+                   matcher->sheet->header + 1, column->heading->name, heading_for_name(checker->arena, name));
+        claim(matcher, column, field);
+        map_set_pointer(checker->arena, &claimed_here, field, column);
+    }
+}
+
+// Of "Player name" and "Unit name", it is the second that names an army.
+static void claim_names(Matcher *matcher, Field *name, bool only_of_armies) {
+    if (column_of(matcher, name)) return;
+    for (int i = 0; i < matcher->sheet->columns.count; i++) {
+        Column *column = &matcher->sheet->columns.items[i];
+        const Heading *heading = &matcher->headings[i];
+        if (!is_unclaimed(column) || !ends_in_name(heading, column->heading->name)) continue;
+        const char *stem = squeezed(matcher->checker->arena, heading->stem);
+        if (only_of_armies && !text_among(stem, "armyname unitname forcename regimentname companyname fleetname"))
+            continue;
+        const Column *rival = column_of(matcher, name);
+        if (rival)
+            refuse_rival(matcher, column, rival, "name");
+        else
+            claim(matcher, column, name);
+    }
+}
+
+static void refuse_nameless(Matcher *matcher) {
+    Checker *checker = matcher->checker;
+    const Sheet *sheet = matcher->sheet;
+    const Column *example = NULL;
+    EACH (column, sheet->columns) {
+        if (column->heading && (!example || (example->field && !column->field))) example = column;
+    }
+    refuse(checker, matcher->use->span,
+           "%s has no column for the armies' names\nIts headings, in row %d, are %s. Head one of them Name, or choose "
+           "it here, as in %s.",
+           sheet->source->name, sheet->header + 1, list_headings(checker, sheet, false),
+           way_to_choose(matcher, "name", example->heading));
+}
+
+// ---- Columns of the user's own ----
+
+const char *army_field_meant_by(Checker *checker, const char *name) {
+    if (text_among(name, "men soldiers size number count troop_count number_of_troops")) return "troops";
+    bool has_ratings = find_field(checker, checker->model.army, "rating", NULL);
+    return has_ratings && text_among(name, "br battle_rating") ? "rating" : NULL;
+}
+
+static bool is_typo_of(const char *name, const char *field) {
+    int shorter = MIN(text_length(name), text_length(field));
+    // With one letter changed, a short word is just another word, as Foot is beside `food`.
+    bool is_another_word = text_length(name) == 4 && text_length(field) == 4 && strspn(name, field) < 4;
+    return shorter >= 4 && !is_another_word && edit_distance(name, field) <= (shorter < 8 ? 1 : 2);
+}
+
+// A field that has no column, and that this heading was probably meant to be.
+static const char *field_misspelt_as(const Matcher *matcher, const char *name) {
+    EACH (entry, matcher->fields) {
+        const Field *field = entry->value;
+        const char *spelling = field->name[0] == '_' ? entry->key : field->name;
+        if (!column_of(matcher, field) && is_typo_of(name, spelling)) return spelling;
+    }
+    return NULL;
+}
+
+// The rule that works out a figure of this name for an army, as `strength` does in Ogre Gate; or NULL.
+static Symbol *rule_for_figure(const Matcher *matcher, const char *name) {
+    Checker *checker = matcher->checker;
+    Symbol *rule = find_symbol(checker, name, matcher->sheet->source, KIND(RULE));
+    if (!rule) return NULL;
+    check_parameters(checker, rule);
+    bool takes_army = rule->parameters.count == 1 && rule->parameters.items[0].type == checker->model.army;
+    return takes_army && result_type(checker, entry_of(checker, rule))->kind == TYPE_INT ? rule : NULL;
+}
+
+// Taken as text, a column that was meant for a field would leave every army without that figure.
+static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
+    Checker *checker = matcher->checker;
+    const Node *heading = column->heading;
+    int row = matcher->sheet->header + 1;
+    Symbol *rule = rule_for_figure(matcher, slot->name);
+    const char *meant = army_field_meant_by(checker, slot->name);
+    const char *misspelt = field_misspelt_as(matcher, slot->name);
+    if (rule) {
+        refuse_setting_rule(checker, slot, rule);
+    } else if (meant && !column_of(matcher, field_named(matcher, meant))) {
+        const char *proper = heading_for_name(checker->arena, meant);
+        refuse(checker, heading->span,
+               "row %d, column \"%s\": there is no %s column, so every army would have none\nHead this one %s, or "
+               "choose it with %s.",
+               row, heading->name, proper, proper, way_to_choose(matcher, meant, heading));
+    } else if (misspelt) {
+        refuse(checker, heading->span,
+               "row %d, column \"%s\": an army has no `%s`\nDid you mean `%s`? For a column of your own, choose a "
+               "heading less like it.",
+               row, heading->name, slot->name, misspelt);
+    }
+}
+
+static const char *own_name(const Matcher *matcher, int index) {
+    Arena *arena = matcher->checker->arena;
+    const char *name = matcher->headings[index].whole;
+    if (!*name) return text_format(arena, "unnamed_%d", index + 1);
+    // It has a field's name, but the script chose another column for that field.
+    bool is_displaced = map_get(&matcher->fields, squeezed(arena, name)) != NULL;
+    return is_digit(name[0]) || is_displaced ? text_format(arena, "column_%s", name) : name;
+}
+
+static void claim_as_own(Matcher *matcher, int index) {
+    Checker *checker = matcher->checker;
+    Column *column = &matcher->sheet->columns.items[index];
+    Node *slot = node_new(checker->arena, *column->heading);
+    slot->kind = NODE_SLOT;
+    slot->name = own_name(matcher, index);
+    slot->value = node_new(checker->arena, (Node){NODE_TEXT, .span = slot->span, .name = ""});
+    check_is_own(matcher, column, slot);
+    Field *field = find_field(checker, checker->model.army, slot->name, NULL);
+    if (field && column_of(matcher, field))
+        refuse(checker, slot->span, "row %d: two columns are headed \"%s\"\nRename one, or take it out.",
+               matcher->sheet->header + 1, column->heading->name);
+    claim(matcher, column, field ? field : declare_field(checker, checker->model.army, slot));
+}
+
+// ---- The whole row ----
+
+static bool read_headings(Matcher *matcher) {
+    Checker *checker = matcher->checker;
+    Sheet *sheet = matcher->sheet;
+    HeaderClues clues = {checker->host, NULL, is_field, matcher};
+    EACH_NODE (entry, matcher->use->items) {
+        if (entry->kind == NODE_ENTRY && text_equal(entry->name, "name"))
+            clues.name_heading = chosen_heading(checker, entry);
+    }
+    sheet->header = find_header(checker->arena, sheet->contents.grid, &clues).row;
+    if (sheet->header < 0) {
+        refuse(checker, matcher->use->span, "%s is empty\nGive it a row of headings, such as Name, Troops, Rating.",
+               sheet->source->name);
+        return false;
+    }
+    int count = sheet->contents.grid.rows[sheet->header].count;
+    Node **cells = sheet_cells(checker, sheet, sheet->header);
+    matcher->headings = NEW_ARRAY(checker->arena, Heading, count);
+    for (int i = 0; i < count; i++) {
+        PUSH(checker->arena, sheet->columns, {.sheet = sheet, .heading = cells[i]});
+        matcher->headings[i] = read_heading(checker->arena, checker->host, cells[i] ? cells[i]->name : "");
+    }
+    return true;
+}
+
+bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
+    Matcher matcher = {.checker = checker, .sheet = sheet, .use = use};
+    Field *name = core_field(checker, checker->model.army, "name");
+    list_fields(&matcher);
+    if (!read_headings(&matcher)) return false;
+
+    EACH_NODE (entry, use->items) {
+        if (entry->kind == NODE_ENTRY) claim_chosen(&matcher, entry);
+    }
+    claim_by_name(&matcher, false);
+    claim_by_name(&matcher, true);
+    claim_names(&matcher, name, true);
+    claim_names(&matcher, name, false);
+    sheet->name_column = column_of(&matcher, name);
+    sheet->id_column = column_of(&matcher, checker->model.army_id);
+    if (!sheet->name_column) {
+        refuse_nameless(&matcher);
+        return false;
+    }
+    for (int i = 0; i < sheet->columns.count; i++) {
+        if (problems_full(checker->problems)) return false;
+        if (is_unclaimed(&sheet->columns.items[i])) claim_as_own(&matcher, i);
+    }
+    return true;
+}
+
+const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *use) {
+    const char *own = list_headings(checker, sheet, true);
+    const char *file = source_basename(sheet->source);
+    if (!*own)
+        return text_format(checker->arena, "\nIt comes from %s, which has no such column, or an empty cell there.",
+                           file);
+    const Column *first = sheet->columns.items;
+    while (!first->heading || !is_own_column(first->field)) first++;
+    Matcher matcher = {.checker = checker, .use = use};
+    return text_format(checker->arena,
+                       "\nIt comes from %s, where these columns were not understood, and are kept as text: %s.\nIf the "
+                       "figure is in one, head it with the field's name, or choose it, as in %s.",
+                       file, own, way_to_choose(&matcher, "FIELD", first->heading));
+}

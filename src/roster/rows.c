@@ -1,0 +1,263 @@
+// Turns a roster's rows into army declarations, so that from here on they are checked like any others.
+#include "roster/columns.h"
+#include "roster/names.h"
+
+static const char CELL_GAP[] = " | ";
+
+// Messages show a row as one line, with the row's own number.
+static void make_source(Checker *checker, Sheet *sheet, const char *path) {
+    FrayGrid grid = sheet->contents.grid;
+    Buffer text = {.arena = checker->arena};
+    for (int row = 0; row < grid.count; row++) {
+        int line_start = text.count;
+        PUSH(checker->arena, sheet->line_starts, line_start);
+        for (int column = 0; column < grid.rows[row].count; column++) {
+            if (column > 0) buffer_add(&text, CELL_GAP);
+            buffer_add(&text, grid.rows[row].cells[column]);
+        }
+        for (int i = line_start; i < text.count; i++) {
+            if (text.items[i] == '\n' || text.items[i] == '\r') text.items[i] = ' ';
+        }
+        buffer_add(&text, "\n");
+    }
+    sheet->source = source_new(checker, SOURCE_ROSTER, path, buffer_text(&text), text.count);
+}
+
+Node **sheet_cells(Checker *checker, const Sheet *sheet, int row) {
+    Arena *arena = checker->arena;
+    FrayRow cells = sheet->contents.grid.rows[row];
+    Node **nodes = NEW_ARRAY(arena, Node *, MAX(cells.count, sheet->columns.count) + 1);
+    int start = sheet->line_starts.items[row];
+    for (int column = 0; column < cells.count; column++) {
+        int end = start + text_length(cells.cells[column]);
+        const char *text = end > start ? text_trim(arena, cells.cells[column]) : "";
+        if (*text)
+            nodes[column] = node_new(arena, (Node){NODE_CELL, .span = {sheet->source, start, end}, .name = text,
+                                                   .name_start = start, .name_end = end});
+        start = end + text_length(CELL_GAP);
+    }
+    return nodes;
+}
+
+Column *cell_column(Checker *checker, const Node *cell) { return map_get_pointer(&checker->declared, cell->label); }
+Field *cell_field(Checker *checker, const Node *cell) { return cell_column(checker, cell)->field; }
+
+// ---- Rows ----
+
+typedef struct {
+    Checker *checker;
+    Sheet *sheet;
+    const char *note; // On the columns that were not understood.
+    Map identifiers;  // The cell that each came from.
+    Nodes *declarations;
+    Nodes assignments; // Of the cells that wait until all the armies exist.
+} RowReader;
+
+static Node *named_like(Checker *checker, NodeKind kind, const Node *place, const char *name) {
+    Node *node = node_new(checker->arena, *place);
+    node->kind = kind;
+    node->name = name;
+    node->label = NULL;
+    return node;
+}
+
+// An empty row, or one that only draws a line, as the one under the headings of a Markdown table does.
+static bool is_filler(FrayRow row) {
+    for (int i = 0; i < row.count; i++) {
+        const char *at = row.cells[i];
+        while (text_space(at) || (*at && strchr("-=:", *at))) text_next(&at);
+        if (*at) return false;
+    }
+    return true;
+}
+
+// Gives how many cells are filled in, or 0 if the row is at fault.
+static int check_shape(const RowReader *reader, Node **cells, int row) {
+    const Sheet *sheet = reader->sheet;
+    const Node *first = NULL;
+    int filled = 0;
+    for (int i = 0; i < sheet->contents.grid.rows[row].count; i++) {
+        if (!cells[i]) continue;
+        if (filled++ == 0) first = cells[i];
+        if (i < sheet->columns.count && sheet->columns.items[i].heading) continue;
+        refuse(reader->checker, cells[i]->span,
+               "row %d, column %d: \"%s\" has no heading above it\nGive the column a heading. If a cell holds the "
+               "separator, as `4,500` can, put that cell in quotes.",
+               row + 1, i + 1, cells[i]->name);
+        return 0;
+    }
+    if (cells[column_number(sheet->name_column)]) return filled;
+    refuse(reader->checker, first->span, "row %d has no name\nFill in its \"%s\" cell, or clear the row.", row + 1,
+           sheet->name_column->heading->name);
+    return 0;
+}
+
+// NULL if the row cannot have one.
+static const char *row_identifier(RowReader *reader, Node **cells, int row, int filled) {
+    Checker *checker = reader->checker;
+    const Sheet *sheet = reader->sheet;
+    Node *id = sheet->id_column ? cells[column_number(sheet->id_column)] : NULL;
+    Node *source = id ? id : cells[column_number(sheet->name_column)];
+    const char *identifier = roster_identifier(checker->arena, checker->host, source->name);
+    // An army may be named with nothing but a picture.
+    if (!*identifier && filled > 1) identifier = text_format(checker->arena, "army_in_row_%d", row + 1);
+    const Node *namesake = map_get(&reader->identifiers, identifier);
+    if (!id && is_sum_label(identifier)) {
+        refuse(checker, source->span,
+               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one row of totals, at "
+               "the foot. If it is an army, give it a name in an `Id` column.",
+               row + 1, source->name);
+    } else if (!*identifier) {
+        refuse(
+            checker, source->span,
+            "row %d: \"%s\" has no letters or digits to make a name from\nClear that row. If it is an army, give it a "
+            "name in an `Id` column.",
+            row + 1, source->name);
+    } else if (namesake) {
+        refuse(checker, source->span,
+               "row %d: this army would be called `%s`, like the one at %s\nRename one, or tell them apart in an `Id` "
+               "column.",
+               row + 1, identifier, span_place(checker->arena, namesake->span));
+    } else {
+        map_set(checker->arena, &reader->identifiers, identifier, source);
+        return identifier;
+    }
+    return NULL;
+}
+
+// Such a cell is set once all the roster's armies exist.
+static bool may_name_armies(Checker *checker, const Field *field) {
+    const Node *type = field->node->type;
+    while (type && type->type) type = type->type;
+    const Symbol *symbol = type ? find_symbol(checker, type->name, type->span.source, KIND(TYPE)) : NULL;
+    if (!symbol) return false;
+    return symbol->type->kind == TYPE_HELD || (symbol->type->kind == TYPE_RECORD && field->node->value);
+}
+
+// People put a dash where they have nothing to put, unless the column is one of text.
+static bool stands_for_empty(const Node *cell, const Field *field) {
+    return text_among(cell->name, "- -- \u2013 \u2014 \u2212") && !declares_text(field->node);
+}
+
+static void declare_army(RowReader *reader, const SheetRow *row) {
+    Checker *checker = reader->checker;
+    const Sheet *sheet = reader->sheet;
+    const Node *name = row->cells[column_number(sheet->name_column)];
+    Node *declaration = named_like(checker, NODE_LET, name, row->identifier);
+    declaration->op = true;
+    declaration->value = named_like(checker, NODE_NEW, name, "army");
+    declaration->value->documentation = reader->note;
+    Node **link = &declaration->value->items;
+    EACH (column, sheet->columns) {
+        Node *cell = row->cells[column_number(column)];
+        if (!cell || column == sheet->id_column || stands_for_empty(cell, column->field)) continue;
+        cell->label = column->heading;
+        Node *entry = named_like(checker, column->waits ? NODE_ASSIGN : NODE_ENTRY, cell, column->field->name);
+        entry->value = cell;
+        if (column->waits) {
+            entry->subject = named_like(checker, NODE_NAME, name, row->identifier);
+            PUSH(checker->arena, reader->assignments, entry);
+        } else {
+            *link = entry;
+            link = &entry->next;
+        }
+    }
+    PUSH(checker->arena, *reader->declarations, declaration);
+}
+
+// Gives the last row if it is one of totals, and otherwise 0.
+static int find_totals(Checker *checker, const Sheet *sheet) {
+    int last = sheet->contents.grid.count - 1;
+    while (last > sheet->header && is_filler(sheet->contents.grid.rows[last])) last--;
+    if (last == sheet->header) return 0;
+    Node **cells = sheet_cells(checker, sheet, last);
+    const Node *id = sheet->id_column ? cells[column_number(sheet->id_column)] : NULL;
+    const Node *name = cells[column_number(sheet->name_column)];
+    // An army that really has such a name has an Id as well.
+    if (id && name) return 0;
+    const Node *label = name ? name : id;
+    return label && is_sum_label(roster_name(checker->arena, checker->host, label->name)) ? last : 0;
+}
+
+static void read_rows(RowReader *reader) {
+    Checker *checker = reader->checker;
+    Sheet *sheet = reader->sheet;
+    EACH (column, sheet->columns) {
+        if (!column->heading) continue;
+        column->waits = may_name_armies(checker, column->field);
+        map_set_pointer(checker->arena, &checker->declared, column->heading, column);
+    }
+    sheet->totals = find_totals(checker, sheet);
+    for (int number = sheet->header + 1; number < sheet->contents.grid.count; number++) {
+        if (problems_full(checker->problems)) return;
+        if (number == sheet->totals || is_filler(sheet->contents.grid.rows[number])) continue;
+        SheetRow row = {.sheet = sheet, .number = number, .cells = sheet_cells(checker, sheet, number)};
+        int filled = check_shape(reader, row.cells, number);
+        row.identifier = filled ? row_identifier(reader, row.cells, number, filled) : NULL;
+        if (!row.identifier) continue;
+        PUSH(checker->arena, sheet->rows, row);
+        declare_army(reader, &row);
+    }
+    EACH (assignment, reader->assignments) PUSH(checker->arena, *reader->declarations, *assignment);
+}
+
+// ---- The file ----
+
+static void refuse_module(Checker *checker, const Node *use) {
+    Speller speller = {.word = use->name};
+    for (int i = 0; standard_module(i); i++) speller_offer(&speller, standard_module(i));
+    const char *fix =
+        "The modules are war_machine, ogre_gate and campaign. A file goes in quotes: `use \"house.fray\"`.";
+    if (speller.best) fix = text_format(checker->arena, "Did you mean `%s`?", speller.best);
+    refuse(checker, name_span(use), "there is no module called `%s`\n%s", use->name, fix);
+}
+
+// The text that names the roster: the `use`'s own, or its param's. NULL if there is none.
+static const Node *written_path(Checker *checker, const Node *use) {
+    if (use->label) return use->label;
+    Symbol *param = find_symbol(checker, use->name, use->span.source, KIND(PARAM));
+    if (!param) {
+        refuse_module(checker, use);
+        return NULL;
+    }
+    const Node *value = LAST(param->layers).node->value;
+    if (value->kind == NODE_TEXT) return value;
+    refuse(checker, value->span, "`use %s` needs this param to be a file's name, written out in quotes", use->name);
+    return NULL;
+}
+
+static bool is_roster_path(Checker *checker, const Node *use, const char *path) {
+    if (text_ends(path, ".csv")) return true;
+    const char *ending = strrchr(path, '.');
+    bool is_workbook = ending && text_among(ending, ".xlsx .xls .ods .numbers");
+    refuse(checker, use->span, "%s is not %s\n%s", path, use->label ? "a .fray or a .csv file" : "a .csv file",
+           is_workbook ? "It is a workbook. In the spreadsheet, choose Save As and then CSV UTF-8."
+                       : "Give the file's whole name, with its ending.");
+    return false;
+}
+
+void load_roster(Checker *checker, Node *use, Nodes *statements) {
+    int problems = checker->problems->list.count;
+    const Node *path = written_path(checker, use);
+    if (!path || !is_roster_path(checker, use, path->name)) {
+        checker->hopeless = true;
+        return;
+    }
+    FileName name = roster_file_name(checker, use, path);
+    UsedFile file;
+    const char *identity = load_file(checker, &name, true, use->span, &file);
+    if (!identity || map_get(&checker->loaded, identity)) return;
+    map_set(checker->arena, &checker->loaded, identity, use);
+
+    Sheet *sheet = NEW(checker->arena, Sheet);
+    *sheet = (Sheet){.key = name.key, .contents = file.copy.contents};
+    PUSH(checker->arena, checker->model.sheets, sheet);
+    make_source(checker, sheet, name.path);
+    if (!match_columns(checker, sheet, use)) {
+        checker->hopeless = true;
+        return;
+    }
+    read_rows(&(RowReader){checker, sheet, note_on_columns(checker, sheet, use), .declarations = statements});
+    // The armies of the rows that were refused would only be reported missing.
+    checker->names_unsure |= checker->problems->list.count > problems;
+}

@@ -1,0 +1,49 @@
+// A checked script, with the programs that have been compiled from it. Every driver starts from one.
+#pragma once
+
+#include "check/check.h"
+#include "journal/journal.h"
+
+typedef struct {
+    Purpose purpose;
+    Program *program;
+    Arena arena;
+} Compiled;
+
+struct FrayScript {
+    Memory memory;
+    Arena arena;
+    FrayHost host;
+    LoadPlan plan; // Its source is the script's own copy, with the limits filled in.
+    Problems problems;
+    Checker *checker;
+    Model *model;
+    Journal journal;
+    Map rulings; // Each statement's number, by its text; 0 if it is faulty.
+    VEC(Compiled *) programs;
+    VEC(FrayParam) params;
+    int games;   // Each is running one of the programs.
+    bool broken; // It ran out of memory part-way through a change.
+
+    // How it stands to the files that its journal keeps: see editions.c.
+    bool is_edited, shows_more;
+    const char *difference; // NULL unless the edit changes what has been played.
+    Span difference_place;
+};
+
+// Checks the script, and sends its errors. `*script` is NULL unless it gives FRAY_OK.
+FrayStatus script_open(const FrayHost *host, const FraySource *source, FrayScript **script);
+// Loads and checks one edition, and leaves any errors in its `problems`.
+void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use);
+// Sends the script's `difference`, if it has one.
+FrayStatus script_refuse_changed_past(const FrayScript *script);
+
+// The next two may be called while another Memory's guard is open, so they keep their own. This is NULL if memory
+// ran out. The program lasts until a new ruling is added.
+const Program *script_program(FrayScript *script, Purpose purpose);
+// Gives the statement's number, checking it if it is new. 0 if it is faulty, and then with `explain` its errors are
+// sent.
+int script_ruling(FrayScript *script, const char *text, bool explain);
+
+// Sends the error for running out of memory.
+FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place);

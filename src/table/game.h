@@ -1,0 +1,30 @@
+// Play at the table. Every answer goes into the journal first and reaches the run by being replayed from it, so undo,
+// resume, a new ruling and odds from here are all the same thing: a replay of some journal.
+#pragma once
+
+#include "run/runner.h"
+
+struct FrayGame {
+    Memory memory;
+    Arena arena;
+    FrayScript *script;
+    FrayTable table;
+    Journal journal;
+    Runner runner;
+    Stop stop;
+    FrayPrompt prompt;
+    Strings names;
+};
+
+FrayStatus game_start(FrayGame *game);
+FrayStatus game_advance(FrayGame *game);
+FrayStatus game_answer(FrayGame *game, const char *line);
+FrayStatus game_undo(FrayGame *game, const char **undone);
+FrayStatus game_cut(FrayGame *game);
+FrayStatus game_show(FrayGame *game, bool everything);
+Entry answer_entry(const FrayQuestion *question, int option);
+
+// ---- typing.c: what a person may type at a prompt. These are false, with the reason in `why`, if it will not do. ----
+
+bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why);
+bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option, Buffer *why);
