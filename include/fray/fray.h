@@ -132,6 +132,8 @@ typedef struct {
     const char *path;
     bool is_roster;
     bool from_journal; // The journal's copy was used, as the file cannot be read or is not what the game began with.
+    const char *difference; // For such a roster: what the file would change in the part played, if that is known.
+    bool is_edited;         // The journal has another copy than the one that was used.
 } FrayUsedFile;
 
 // The files that the script was made from, itself included. False past the last.

@@ -1,8 +1,9 @@
 // The public header's functions for scripts, runs and pages. Each opens a guard on the memory that it will use.
 #include "base/limits.h"
-#include "run/runner.h"
 #include "report/log.h"
 #include "report/writers.h"
+#include "run/runner.h"
+#include "table/editions.h"
 
 typedef struct {
     FrayScript *script;
@@ -31,7 +32,12 @@ bool fray_param(const FrayScript *script, int index, FrayParam *param) {
 bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file) {
     if (index < 0 || index >= script->model->files.count) return false;
     const UsedFile *used = &script->model->files.items[index];
-    *file = (FrayUsedFile){used->path, used->copy.is_roster, used->from_journal};
+    const FileSet *kept = &script->journal.files;
+    *file = (FrayUsedFile){.path = used->path,
+                           .is_roster = used->copy.is_roster,
+                           .from_journal = used->from_journal,
+                           .is_edited = file_set_find(kept, used->copy.key) && !file_set_has(kept, &used->copy)};
+    if (file->from_journal && file->is_roster) file->difference = script->roster_difference;
     return true;
 }
 

@@ -53,7 +53,14 @@ static void announce_house_rules(Checker *checker, Terms *steps) {
 // Whoever runs a stranger's script should see what it has read.
 static void announce_rosters(Checker *checker, Terms *steps) {
     EACH (sheet, checker->model.sheets) {
-        const char *line = text_format(checker->arena, "Armies from the roster %s", (*sheet)->key);
+        Strings guesses = {0};
+        EACH (column, (*sheet)->columns) {
+            if (!column->has_remark) continue;
+            const char *heading = span_excerpt(checker->arena, column->heading->span);
+            PUSH(checker->arena, guesses, text_format(checker->arena, "\"%s\" as `%s`", heading, column->field->name));
+        }
+        const char *line = text_format(checker->arena, "Armies from the roster %s%s%s", (*sheet)->key,
+                                       guesses.count ? ", with " : "", text_list(checker->arena, &guesses, " and "));
         add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
     }
 }

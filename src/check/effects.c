@@ -28,9 +28,15 @@ unsigned term_effects(const Term *term) {
 // Short of this, a number can be added up or multiplied by any figure in the books without overflowing.
 static const int64_t VAST = INT64_C(1) << 40;
 
+static bool is_vast(int64_t value) { return value > VAST || value < -VAST; }
+
+static bool is_vast_constant(const Term *term) {
+    if (term->kind == TERM_NUMBER) return is_vast(term->number->numerator) || is_vast(term->number->denominator);
+    return term->kind == TERM_CONSTANT && is_vast(term->value);
+}
+
 static void survey(Checker *checker, Function *function, const Term *term) {
-    bool is_own_number = term->kind == TERM_CONSTANT && !span_in_library(term->span);
-    checker->model.has_vast_numbers |= is_own_number && (term->value > VAST || term->value < -VAST);
+    checker->model.has_vast_numbers |= is_vast_constant(term) && !span_in_library(term->span);
     function->weight += term->kind > TERM_LOCAL && term->kind != TERM_BLOCK && term->kind != TERM_LET;
     function->effects |= own_effects(term);
     if (term->kind == TERM_CALL) PUSH(checker->arena, term->function->callers, function);
@@ -82,7 +88,7 @@ typedef VEC(Function *) Functions;
 
 static void find_unread_calls(Checker *checker, const Term *term, Functions *found) {
     if (is_library_narration(term)) return;
-    if (term->kind == TERM_CALL && !term->function->runs_unread) {
+    if (term->kind == TERM_CALL && !term->function->runs_unread && !only_narrates(term->function)) {
         term->function->runs_unread = true;
         PUSH(checker->arena, *found, term->function);
     }

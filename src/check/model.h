@@ -239,6 +239,7 @@ typedef struct {
     Sheet *sheet;
     Node *heading; // These two are NULL for an empty column.
     Field *field;
+    bool has_remark;       // Its heading is the field's name only without that.
     bool waits;            // It can name other armies, so it is set once they all exist.
     bool bare_percentages; // Its heading has the `%`, and its cells do not.
 } Column;

@@ -134,20 +134,33 @@ const char *title_for(const FraySource *source) {
     return name;
 }
 
+static const char WAY_TO_CHANGE_ARMIES[] =
+    "During a game, put new armies in a second roster, and change a figure with a line at the end of the script.";
+
 Words notes_on_kept_files(const FraySource *source, const FrayScript *script) {
     Words notes = {0};
     FrayUsedFile file;
     for (int i = 0; source->path && fray_used_file(script, i, &file); i++) {
-        if (file.from_journal)
-            words_add(&notes, formatted("Using the journal's copy of %s, as the game was played with it. The file has "
-                                        "changed, or cannot be read from here.",
-                                        file.path));
+        if (!file.from_journal) continue;
+        words_add(&notes, formatted("Using the journal's copy of %s, as the game was played with it. The file has "
+                                    "changed, or cannot be read from here.",
+                                    file.path));
+        if (file.difference)
+            words_add(&notes, formatted("As it now is, it would change the past. %s\n%s", file.difference,
+                                        WAY_TO_CHANGE_ARMIES));
     }
     return notes;
 }
 
 const char *advice_on_edit(const Options *options, const FrayScript *script, const char *journal) {
     if (!script || !fray_is_edited(script) || script_count(options) == 0) return NULL;
-    return formatted("For the game as it was played, without the edit:  fray %s %s%s", command_name(options->command),
-                     has_ending(journal, ".journal") ? "" : "--journal ", for_shell(journal));
+    const char *on_rosters = "";
+    FrayUsedFile file;
+    for (int i = 0; fray_used_file(script, i, &file); i++) {
+        if (file.is_roster && file.is_edited)
+            on_rosters = formatted("%s is not as it was when the game began. %s\n", file.path, WAY_TO_CHANGE_ARMIES);
+    }
+    return formatted("%sFor the game as it was played, without the edit:  fray %s %s%s", on_rosters,
+                     command_name(options->command), has_ending(journal, ".journal") ? "" : "--journal ",
+                     for_shell(journal));
 }

@@ -177,7 +177,8 @@ void write_study(Page *page, const void *context) {
         }
     }
     if (labels.count == 0)
-        page_line(page, PIECES(plain("Nothing is reported. Add a line such as `report \"Winner\": winner`.")));
+        page_line(page,
+                  PIECES(plain("Nothing is reported: no run reached a line such as `report \"Winner\": winner`.")));
     EACH (entry, labels) {
         Subject subject = subject_new(page, study, entry->key, entry->value);
         page->renderer->heading(page, 2, subject.label);

@@ -1,6 +1,7 @@
 // Reads a roster's cell as a value of its column's type. A cell is data: nothing in one is ever run.
 //
-// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. roster/cell_writing.c writes them.
+// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. roster/cell_writing.c writes
+// them.
 #include "base/limits.h"
 #include "roster/columns.h"
 #include "roster/guard.h"
@@ -18,6 +19,10 @@ static Term *refuse_cell(const Reader *reader, const char *text, const char *com
     Checker *checker = reader->checker;
     if (problems_full(checker->problems)) return error_term(checker);
     const char *row = strrchr(span_place(checker->arena, reader->cell->span), ':') + 1;
+    const Column *column = cell_column(checker, reader->cell);
+    if (column->has_remark)
+        fix = text_format(checker->arena, "%s\nIf this column is not the army's `%s`, give it another heading.", fix,
+                          column->field->name);
     return refuse(checker, reader->cell->span, "row %s, column \"%s\": \"%.*s\" %s\n%s", row, reader->cell->label->name,
                   (int)strcspn(text, "\r\n"), text, complaint, fix);
 }

@@ -118,6 +118,12 @@ const char *write_cell(CellWriter *writer, Slot army, const Field *field) {
     return empty_is_default ? "" : CELL_NOTHING;
 }
 
+const char *day_cell(CellWriter *writer, Slot day) {
+    buffer_truncate(&writer->cell, 0);
+    write_day(writer, day);
+    return text_clone(writer->arena, writer->cell.items);
+}
+
 // ---- Whether a value is what it was ----
 
 // Looks through the calls and blocks that only pass a value on.

@@ -20,5 +20,6 @@ const char *name_of_record(const CellWriter *writer, Slot record);
 bool is_starting_value(const CellWriter *writer, const Field *field, Slot value);
 // The cell for one field of an army, ready to be saved.
 const char *write_cell(CellWriter *writer, Slot army, const Field *field);
+const char *day_cell(CellWriter *writer, Slot day);
 // The cell as it was read, if the army's field still has that value and the cell is safe to save so. Otherwise NULL.
 const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column, const SheetRow *row);

@@ -131,7 +131,7 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
         const Heading *heading = &matcher->headings[i];
         const char *name = past_remarks ? heading->stem : heading->whole;
         Field *field = is_unclaimed(column) ? field_named(matcher, name) : NULL;
-        if (!field || (past_remarks && is_own_column(field))) continue;
+        if (!field || (past_remarks && (is_own_column(field) || holds_something_else(heading)))) continue;
         const Column *rival = map_get_pointer(&claimed_here, field);
         if (rival) refuse_rival(matcher, column, rival, name);
         if (column_of(matcher, field)) continue;
@@ -141,6 +141,7 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
                    "heading %s.",
                    matcher->sheet->header + 1, column->heading->name, heading_for_name(checker->arena, name));
         claim(matcher, column, field);
+        column->has_remark = past_remarks;
         map_set_pointer(checker->arena, &claimed_here, field, column);
     }
 }
@@ -219,10 +220,13 @@ static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
     int row = matcher->sheet->header + 1;
     Symbol *rule = rule_for_figure(matcher, slot->name);
     const char *meant = army_field_meant_by(checker, slot->name);
+    const Column *meant_column = meant ? column_of(matcher, field_named(matcher, meant)) : NULL;
     const char *misspelt = field_misspelt_as(matcher, slot->name);
     if (rule) {
         refuse_setting_rule(checker, slot, rule);
-    } else if (meant && !column_of(matcher, field_named(matcher, meant))) {
+    } else if (meant_column && meant_column->has_remark) {
+        refuse_rival(matcher, column, meant_column, meant);
+    } else if (meant && !meant_column) {
         const char *proper = heading_for_name(checker->arena, meant);
         refuse(checker, heading->span,
                "row %d, column \"%s\": there is no %s column, so every army would have none\nHead this one %s, or "

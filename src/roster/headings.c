@@ -33,6 +33,11 @@ bool gives_a_scale(const Heading *heading) {
         "tens hundreds thousands thousand k 00s 000 000s 10s 100s 1000s 1_000s x10 x100 x1000 x_10 x_100 x_1000");
 }
 
+bool holds_something_else(const Heading *heading) {
+    return text_among(heading->remark, "lost losses dead killed wounded casualties change gained description "
+                                       "details note notes comment comments remarks text");
+}
+
 // What each kind of cell adds to a row's score. The count of its cells breaks ties.
 enum {
     CHOSEN_NAME = 1000,

@@ -49,7 +49,16 @@ const char *roster_identifier(Arena *arena, const FrayHost *host, const char *te
     return text_format(arena, "army_%s", name);
 }
 
-bool is_sum_label(const char *identifier) { return text_among(identifier, "total totals subtotal grand_total sum"); }
+static const char SUM_WORDS[] = "total totals subtotal sum gesamt summe";
+
+bool is_sum_label(const char *name) { return text_among(name, SUM_WORDS) || text_equal(name, "grand_total"); }
+
+bool may_be_sum_label(Arena *arena, const char *name) {
+    const char *first_word = text_copy(arena, name, (int)strcspn(name, "_"));
+    const char *last_gap = strrchr(name, '_');
+    return text_among(first_word, SUM_WORDS) || text_among(name, "all all_armies all_forces all_troops all_units") ||
+           (last_gap && text_among(last_gap + 1, SUM_WORDS));
+}
 
 const char *heading_for_name(Arena *arena, const char *name) {
     Buffer heading = {.arena = arena};

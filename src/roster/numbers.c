@@ -1,5 +1,7 @@
 #include "roster/numbers.h"
 
+#include "roster/guard.h"
+
 #include <stdlib.h>
 
 enum { MOST_MARKS = 32, LARGEST_EXPONENT = 30 };
@@ -167,6 +169,17 @@ bool is_portable_number(Arena *arena, const char *text) {
     // One that has the other decimal mark takes any three places for thousands, even in 0.125.
     if (places == 3) return false;
     return !could_be_either(figure) && !could_be_either(&parts.divisor);
+}
+
+Fraction sum_of_column(Arena *arena, const FrayRow *rows, int count, int column, NumberStyle style, bool whole) {
+    Fraction sum = fraction_whole(0);
+    for (int i = 0; i < count; i++) {
+        if (column >= rows[i].count) continue;
+        const char *text = cell_unguarded(arena, text_trim(arena, rows[i].cells[column]));
+        Fraction value;
+        if (read_number(arena, text, style, whole, &value) == NUMBER_READ) fraction_add(sum, value, &sum);
+    }
+    return sum;
 }
 
 // ---- Writing ----

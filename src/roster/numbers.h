@@ -24,6 +24,8 @@ Reading read_number(Arena *arena, const char *text, NumberStyle style, bool whol
 unsigned mark_shown_by(Arena *arena, const char *text, NumberStyle style, bool whole);
 // Whether any spreadsheet would read it as the same number, and save it with all its digits.
 bool is_portable_number(Arena *arena, const char *text);
+// Cells that are not numbers count for nothing, as they do in a spreadsheet.
+Fraction sum_of_column(Arena *arena, const FrayRow *rows, int count, int column, NumberStyle style, bool whole);
 
 // Writes it so that it reads back exactly, even after a spreadsheet in another country has saved it.
 void write_number(Buffer *cell, Fraction number, NumberStyle style, bool as_percentage);

@@ -4,6 +4,9 @@
 
 static const char CELL_GAP[] = " | ";
 
+// Only the first of a sheet's subtotals need be found, and looking no further back keeps the search linear.
+enum { MOST_ROWS_IN_A_SUBTOTAL = 200 };
+
 // Messages show a row as one line, with the row's own number.
 static void make_source(Checker *checker, Sheet *sheet, const char *path) {
     FrayGrid grid = sheet->contents.grid;
@@ -61,11 +64,16 @@ static Node *named_like(Checker *checker, NodeKind kind, const Node *place, cons
     return node;
 }
 
-// An empty row, or one that only draws a line, as the one under the headings of a Markdown table does.
+static bool is_comment(const char *cell) {
+    return text_starts(cell, "# ") || text_starts(cell, "Note:") || text_starts(cell, "Notes:");
+}
+
+// A row that is empty, holds only a comment, or draws a line, as under the headings of a Markdown table.
 static bool is_filler(FrayRow row) {
     for (int i = 0; i < row.count; i++) {
         const char *at = row.cells[i];
-        while (text_space(at) || (*at && strchr("-=:", *at))) text_next(&at);
+        if (is_comment(at)) continue;
+        while (text_space(at) || (*at && strchr("-=:'", *at))) text_next(&at);
         if (*at) return false;
     }
     return true;
@@ -92,6 +100,26 @@ static int check_shape(const RowReader *reader, Node **cells, int row) {
     return 0;
 }
 
+// Whether its troops are those of the rows from `first` down to it, added up.
+static bool adds_up(Checker *checker, const Sheet *sheet, int first, int row) {
+    const Field *troops = core_field(checker, checker->model.army, "troops");
+    const FrayRow *rows = sheet->contents.grid.rows;
+    NumberStyle style = {.semicolons = sheet->contents.separator == ';'};
+    EACH (column, sheet->columns) {
+        if (column->field != troops) continue;
+        Fraction stated = sum_of_column(checker->arena, rows + row, 1, column_number(column), style, true);
+        Fraction sum = sum_of_column(checker->arena, rows + first, row - first, column_number(column), style, true);
+        return row - first > 1 && stated.numerator > 0 && fraction_compare(stated, sum) == 0;
+    }
+    return false;
+}
+
+// "Total troops" and "All forces" could be armies, so for those the figures decide.
+static bool is_sum_row(Checker *checker, const Sheet *sheet, const Node *label, int first, int row) {
+    const char *name = roster_name(checker->arena, checker->host, label->name);
+    return is_sum_label(name) || (may_be_sum_label(checker->arena, name) && adds_up(checker, sheet, first, row));
+}
+
 // NULL if the row cannot have one.
 static const char *row_identifier(RowReader *reader, Node **cells, int row, int filled) {
     Checker *checker = reader->checker;
@@ -102,7 +130,7 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
     // An army may be named with nothing but a picture.
     if (!*identifier && filled > 1) identifier = text_format(checker->arena, "army_in_row_%d", row + 1);
     const Node *namesake = map_get(&reader->identifiers, identifier);
-    if (!id && is_sum_label(identifier)) {
+    if (!id && is_sum_row(checker, sheet, source, MAX(sheet->header + 1, row - MOST_ROWS_IN_A_SUBTOTAL), row)) {
         refuse(checker, source->span,
                "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one row of totals, at "
                "the foot. If it is an army, give it a name in an `Id` column.",
@@ -176,7 +204,7 @@ static int find_totals(Checker *checker, const Sheet *sheet) {
     // An army that really has such a name has an Id as well.
     if (id && name) return 0;
     const Node *label = name ? name : id;
-    return label && is_sum_label(roster_name(checker->arena, checker->host, label->name)) ? last : 0;
+    return label && is_sum_row(checker, sheet, label, sheet->header + 1, last) ? last : 0;
 }
 
 static void read_rows(RowReader *reader) {

@@ -1,9 +1,9 @@
 // Lays the armies out as a roster. Whatever rosters were read keep their titles, their columns and the wording of every
 // cell that has not changed, and columns are added for anything else that the next turn will need.
 #include "roster/cell_writing.h"
-#include "run/runner.h"
 #include "roster/guard.h"
 #include "roster/names.h"
+#include "run/runner.h"
 
 typedef struct {
     Slot record;
@@ -93,7 +93,7 @@ static const char *natural_identifier(const Saver *saver, const SavedArmy *army)
 
 static bool needs_id(const Saver *saver, const SavedArmy *army) {
     const char *natural = natural_identifier(saver, army);
-    return is_sum_label(natural) || !text_equal(natural, name_of_record(&saver->cells, army->record));
+    return may_be_sum_label(saver->arena, natural) || !text_equal(natural, name_of_record(&saver->cells, army->record));
 }
 
 // Declared armies keep their identifiers, so they choose first. The others take one from their names.
@@ -247,6 +247,10 @@ static const char *cell_for(Saver *saver, const SavedArmy *army, const Field *fi
     const Column *column = column_read_from(saver, army, field);
     const char *unchanged = column ? unchanged_cell(&saver->cells, army->record, column, army->row) : NULL;
     if (unchanged) return unchanged;
+    // On the first day, yesterday is day 0. That also stands for no date, but this one was read as a date.
+    const Node *read = column ? army->row->cells[column_number(column)] : NULL;
+    bool is_day_0 = field->is_day && field_of(saver, army, field) == 0;
+    if (is_day_0 && read && text_starts(read->name, "in -")) return day_cell(&saver->cells, 0);
     bool was_never_given = field->noted_in && !field_of(saver, army, field->noted_in);
     return was_never_given ? "" : write_cell(&saver->cells, army->record, field);
 }
@@ -287,18 +291,6 @@ static const Field *add_army(Saver *saver, const SavedArmy *army) {
 
 // ---- The row of totals ----
 
-// Cells that are not numbers count for nothing, as they do in a spreadsheet.
-static Fraction sum_of_column(Saver *saver, const FrayRow *rows, int count, int column, NumberStyle style, bool whole) {
-    Fraction sum = fraction_whole(0);
-    for (int i = 0; i < count; i++) {
-        if (column >= rows[i].count) continue;
-        const char *text = cell_unguarded(saver->arena, text_trim(saver->arena, rows[i].cells[column]));
-        Fraction value;
-        if (read_number(saver->arena, text, style, whole, &value) == NUMBER_READ) fraction_add(sum, value, &sum);
-    }
-    return sum;
-}
-
 // A cell that was the sum of its column is summed afresh. Any other is kept as it was.
 static const char *total_for(Saver *saver, const Column *column, int saved_column, int first_army_row) {
     const Sheet *sheet = column->sheet;
@@ -307,13 +299,13 @@ static const char *total_for(Saver *saver, const Column *column, int saved_colum
     if (number >= read[sheet->totals].count) return "";
     bool whole = column->field->type && column->field->type->kind == TYPE_INT;
     int first = sheet->header + 1;
-    Fraction stated = sum_of_column(saver, read + sheet->totals, 1, number, sheet->style, whole);
-    Fraction before = sum_of_column(saver, read + first, sheet->totals - first, number, sheet->style, whole);
+    Fraction stated = sum_of_column(saver->arena, read + sheet->totals, 1, number, sheet->style, whole);
+    Fraction before = sum_of_column(saver->arena, read + first, sheet->totals - first, number, sheet->style, whole);
     const char *cell = text_trim(saver->arena, read[sheet->totals].cells[number]);
     bool was_the_sum = strpbrk(cell, "0123456789") && fraction_compare(stated, before) == 0;
     if (!was_the_sum) return as_read(saver, cell);
 
-    Fraction now = sum_of_column(saver, saver->rows.items + first_army_row, saver->rows.count - first_army_row,
+    Fraction now = sum_of_column(saver->arena, saver->rows.items + first_army_row, saver->rows.count - first_army_row,
                                  saved_column, saver->cells.style, whole);
     Buffer text = {.arena = saver->arena};
     write_number(&text, now, saver->cells.style, text_ends(cell, "%"));
@@ -328,6 +320,16 @@ static void add_totals(Saver *saver, const Sheet *sheet, int first_army_row) {
         cells[i] = column ? total_for(saver, column, i, first_army_row) : "";
     }
     PUSH(saver->arena, saver->rows, {cells, saver->columns.count});
+}
+
+static void copy_footnotes(Saver *saver, const Sheet *sheet) {
+    int last_army = sheet->rows.count ? LAST(sheet->rows).number : sheet->header;
+    for (int number = last_army + 1; number < sheet->contents.grid.count; number++) {
+        FrayRow row = sheet->contents.grid.rows[number];
+        bool has_text = false;
+        for (int i = 0; i < row.count; i++) has_text |= *text_trim(saver->arena, row.cells[i]) != '\0';
+        if (has_text && number != sheet->totals) copy_row(saver, row);
+    }
 }
 
 // The armies of several rosters are saved as one, which can have only one such row.
@@ -370,6 +372,7 @@ bool roster_event(Runner *runner, FrayEvent *event) {
     }
     const Sheet *totalled = sheet_with_totals(model);
     if (totalled) add_totals(&saver, totalled, first_army_row);
+    EACH (sheet, model->sheets) copy_footnotes(&saver, *sheet);
     FrayGrid grid = {saver.rows.items, saver.rows.count};
     const char *separator = first ? text_copy(arena, &first->contents.separator, 1) : ",";
     *event = (FrayEvent){FRAY_EVENT_ROSTER, separator, .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};

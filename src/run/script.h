@@ -29,10 +29,9 @@ struct FrayScript {
     bool is_edited, shows_more;
     const char *difference; // NULL unless the edit changes what has been played.
     Span difference_place;
+    const char *roster_difference; // If the journal's rosters are used because of one, what the files would change.
 };
 
-// Checks the script, and sends its errors. `*script` is NULL unless it gives FRAY_OK.
-FrayStatus script_open(const FrayHost *host, const FraySource *source, FrayScript **script);
 // Loads and checks one edition, and leaves any errors in its `problems`.
 void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use);
 // Sends the script's `difference`, if it has one.

@@ -1,5 +1,6 @@
 // Compares what two editions of a script hold, by walking both heaps in step. Variables and fields are paired by name,
-// and those that only one edition has are passed over, so that adding an army or a field changes nothing.
+// and those that only one edition has are passed over, so that adding an army or a field changes nothing. Taking an
+// army or a hero away does.
 #include "table/audit.h"
 
 typedef struct {
@@ -24,22 +25,57 @@ typedef struct {
     Change change;
 } Walk;
 
-static Map own_variables(Arena *arena, const Model *model) {
-    Map variables = {0};
+// ---- Pairing the variables ----
+
+// The maps give each variable's twin in the other edition, by its own name.
+typedef struct {
+    Symbols old_variables;
+    Map of_old, of_new;
+} Twins;
+
+static Symbols own_variables(Arena *arena, const Model *model) {
+    Symbols variables = {0};
     EACH (variable, model->variables) {
-        if (!span_in_library(symbol_node(*variable)->span)) map_set(arena, &variables, (*variable)->name, *variable);
+        if (!span_in_library(symbol_node(*variable)->span)) PUSH(arena, variables, *variable);
     }
     return variables;
 }
 
+static Map positions_by_name(Arena *arena, Symbols variables) {
+    Map positions = {0};
+    EACH (variable, variables) map_set(arena, &positions, (*variable)->name, variable);
+    return positions;
+}
+
+// A variable whose name has gone is taken to be renamed if one of its type, with a new name, stands in its place.
+static Twins pair_variables(Arena *arena, const Model *old, const Model *new) {
+    Twins twins = {own_variables(arena, old)};
+    Symbols new_variables = own_variables(arena, new);
+    Map old_positions = positions_by_name(arena, twins.old_variables);
+    Map new_positions = positions_by_name(arena, new_variables);
+    int next = 0;
+    EACH (each, twins.old_variables) {
+        Symbol *variable = *each;
+        Symbol **twin = map_get(&new_positions, variable->name);
+        if (!twin && next < new_variables.count) {
+            Symbol **in_its_place = &new_variables.items[next];
+            bool has_new_name = !map_get(&old_positions, (*in_its_place)->name);
+            if (has_new_name && text_equal((*in_its_place)->type->name, variable->type->name)) twin = in_its_place;
+        }
+        if (!twin) continue;
+        map_set(arena, &twins.of_old, variable->name, *twin);
+        map_set(arena, &twins.of_new, (*twin)->name, variable);
+        next = (int)(twin - new_variables.items) + 1;
+    }
+    return twins;
+}
+
 int first_comparable_statement(Arena *arena, Moment old, const Model *new) {
-    Map old_variables = own_variables(arena, old.view.model);
-    Map new_variables = own_variables(arena, new);
+    Twins twins = pair_variables(arena, old.view.model, new);
     int first = 0;
-    EACH (entry, old_variables) {
-        const Symbol *theirs = entry->value;
-        const Symbol *ours = map_get(&new_variables, entry->key);
-        if (ours && theirs->order < old.statement) first = MAX(first, ours->order + 1);
+    EACH (variable, twins.old_variables) {
+        const Symbol *twin = map_get(&twins.of_old, (*variable)->name);
+        if (twin && (*variable)->order < old.statement) first = MAX(first, twin->order + 1);
     }
     return MAX(first, new->latest_battle->order + 1);
 }
@@ -185,10 +221,10 @@ static Held held_by(Moment moment, const Symbol *variable) {
     return (Held){variable->type, view_variable(moment.view, variable)};
 }
 
-static void add_variables(Walk *walk, const Map *old_variables, const Map *new_variables) {
-    EACH (entry, *old_variables) {
-        const Symbol *old = entry->value;
-        const Symbol *new = map_get(new_variables, entry->key);
+static void add_variables(Walk *walk, const Twins *twins) {
+    EACH (each, twins->old_variables) {
+        const Symbol *old = *each;
+        const Symbol *new = map_get(&twins->of_old, old->name);
         if (!new || old->order >= walk->old.statement) continue;
         Pair pair = {held_by(walk->old, old), held_by(walk->new, new), -1, old->name,
                      .place = name_span(symbol_node(new))};
@@ -202,8 +238,11 @@ static void add_variables(Walk *walk, const Map *old_variables, const Map *new_v
     }
 }
 
-// The armies or heroes on a list, less those that are declared as variables which the other edition had not reached.
-static Longs shared_records(Walk *walk, Moment moment, const Symbol *list, const Map *others, int others_statement) {
+// The armies or heroes on a list that both editions should have. Those that the edit adds are left out, and so are
+// those that the other edition had yet to declare.
+static Longs shared_records(Walk *walk, bool of_old, const Symbol *list, const Twins *twins) {
+    Moment moment = of_old ? walk->old : walk->new;
+    Moment other = of_old ? walk->new : walk->old;
     const Heap *heap = view_heap(moment.view);
     Slot all = view_variable(moment.view, list);
     Longs shared = {0};
@@ -211,16 +250,18 @@ static Longs shared_records(Walk *walk, Moment moment, const Symbol *list, const
         Slot record = list_items(heap, all)[i];
         const char *variable =
             text_export(walk->arena, heap, view_field(moment.view, record, list->type->item->identity));
-        const Symbol *twin = map_get(others, variable);
-        if (!*variable || (twin && twin->order < others_statement)) PUSH(walk->arena, shared, record);
+        const Symbol *twin = map_get(of_old ? &twins->of_old : &twins->of_new, variable);
+        bool is_added = *variable && !twin && !of_old;
+        bool is_ahead = twin && twin->order >= other.statement;
+        if (!is_added && !is_ahead) PUSH(walk->arena, shared, record);
     }
     return shared;
 }
 
 static void add_register(Walk *walk, const char *name, const Symbol *old_list, const Symbol *new_list,
-                         const Map *old_variables, const Map *new_variables) {
-    Longs old = shared_records(walk, walk->old, old_list, new_variables, walk->new.statement);
-    Longs new = shared_records(walk, walk->new, new_list, old_variables, walk->old.statement);
+                         const Twins *twins) {
+    Longs old = shared_records(walk, true, old_list, twins);
+    Longs new = shared_records(walk, false, new_list, twins);
     if (old.count != new.count && !walk->change.what)
         walk->change = (Change){text_format(walk->arena, "the number of %s", name),
                                 text_grouped(walk->arena, old.count), text_grouped(walk->arena, new.count)};
@@ -239,13 +280,12 @@ Change find_change(Arena *arena, Moment old, Moment new) {
     Walk walk = {.arena = arena, .old = old, .new = new};
     const Model *was = old.view.model;
     const Model *now = new.view.model;
-    Map old_variables = own_variables(arena, was);
-    Map new_variables = own_variables(arena, now);
-    add_variables(&walk, &old_variables, &new_variables);
+    Twins twins = pair_variables(arena, was, now);
+    add_variables(&walk, &twins);
     add_core_variable(&walk, "today", was->today, now->today);
     add_core_variable(&walk, "battle", was->latest_battle, now->latest_battle);
-    add_register(&walk, "armies", was->armies, now->armies, &old_variables, &new_variables);
-    add_register(&walk, "heroes", was->heroes, now->heroes, &old_variables, &new_variables);
+    add_register(&walk, "armies", was->armies, now->armies, &twins);
+    add_register(&walk, "heroes", was->heroes, now->heroes, &twins);
     for (int number = 0; number < walk.pairs.count && !walk.change.what; number++) compare_pair(&walk, number);
     return walk.change;
 }

@@ -3,6 +3,8 @@
 // The files as they are now are used if the game's past stands with them. A roster that would change the past has most
 // likely been saved over by a later turn, so then the journal's own rosters are tried. If the past still does not
 // stand, the script is opened all the same, and its `difference` says why it cannot be run.
+#include "table/editions.h"
+
 #include "base/limits.h"
 #include "table/audit.h"
 
@@ -92,6 +94,17 @@ static bool keeps_a_roster(const Journal *journal) {
     return false;
 }
 
+typedef struct {
+    FrayScript *script;
+    const char *difference;
+} Remark;
+
+static void keep_roster_difference(void *context) {
+    const Remark *remark = context;
+    const char *explanation = text_next_line(remark->difference);
+    remark->script->roster_difference = text_clone(&remark->script->arena, explanation);
+}
+
 // Takes over `*script`, and leaves the edition to use there.
 static Verdict choose_edition(const FrayHost *host, const FraySource *source, FrayScript **script) {
     FrayScript *recorded = open_recorded(host, source, *script);
@@ -102,6 +115,9 @@ static Verdict choose_edition(const FrayHost *host, const FraySource *source, Fr
     if (!verdict.past_stands && !verdict.interrupted && may_be_a_roster) {
         FrayScript *fallback = open_edition(host, source, KEPT_ROSTERS_TOO);
         if (is_better(fallback, *script)) {
+            if (verdict.difference && !is_broken(fallback))
+                fallback->broken =
+                    !memory_guard(&fallback->memory, keep_roster_difference, &(Remark){fallback, verdict.difference});
             memory_owner_free(*script);
             *script = fallback;
             verdict = judge(recorded, fallback);

@@ -49,6 +49,18 @@ class ChangedPast(FolderTest):
         self.begin(TREASURY, ["4"])
         self.assert_noticed(TREASURY.replace("10 *", "20 *"), "`gold` was 140. Now it is 180")
 
+    def test_a_variable_that_is_renamed_as_well(self) -> None:
+        self.begin(TREASURY, ["4"])
+        self.assert_noticed(TREASURY.replace("gold", "coins").replace("100", "900"), "`gold` was 140. Now it is 940")
+        self.write("game.fray", TREASURY.replace("gold", "coins"))
+        self.assertEqual(self.play([]).stderr, "")
+
+    def test_an_army_that_has_not_fought(self) -> None:
+        reserve = 'army rear "Reserve" { troops: 50 }\n'
+        self.begin(reserve + TREASURY, ["4"])
+        self.assert_noticed(TREASURY, "the number of armies was 1. Now it is 0")
+        self.assert_noticed(reserve.replace("rear", "spare").replace("50", "5000") + TREASURY, "Now it is 5000")
+
     def test_a_file_that_the_script_uses(self) -> None:
         self.write("house.fray", "use war_machine\noverride modifier high_ground: 21\n")
         script = VALLEY + 'use "house.fray"\n'
@@ -90,6 +102,16 @@ class KeptFiles(FolderTest):
         self.assertIn("Orcs,120", self.read("forces.csv"))
         self.assertEqual(self.results(), FORD_REPORTS)
         self.assertIn("journal's copy of forces.csv", self.play([]).stdout)
+
+    def test_a_roster_edited_by_hand(self) -> None:
+        self.write("game.fray", FROM_A_ROSTER)
+        self.write("forces.csv", FORCES + "Reserve,50,50\n")
+        self.play(FORD_GAME)
+        self.write("forces.csv", FORCES + "Reserve,60,50\n")
+        self.assertRegex(self.play([]).stdout, r"(?s)journal's copy.*`reserve.troops` was 50. Now it is 60.*second")
+        self.write("forces.csv", FORCES + "Reserve,60,50\nLate,10,10\n")
+        self.write("game.fray", FROM_A_ROSTER + "say late.troops\n")
+        self.assertIn("forces.csv is not as it was", self.play([""], status=1).stdout)
 
     def test_from_another_folder(self) -> None:
         self.write("war/game.fray", FROM_A_ROSTER)

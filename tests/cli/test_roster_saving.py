@@ -34,6 +34,16 @@ class WhatWasRead(SavingCase):
         self.assertTrue(saved.endswith("levy,5,,1\nTotal:,1045,75,4.5\n"), saved)
         self.assertEqual(self.value("armies.count"), 3)
 
+    def test_comments_and_ruled_lines(self) -> None:
+        roster = "|Name|Troops|\n|---|---|\n|# north||\n|Orcs|300|\n|Elves|40|\n|All forces|340|\n|Note: in May||\n"
+        self.turn(READ + "orcs.troops -= 1", roster)
+        self.assertRegex(self.turn(READ), r"(?s)---.*# north.*All forces\|339.*Note: in May")
+        self.assertEqual(self.value("armies.count"), 2)
+
+    def test_a_date_that_has_just_gone_by(self) -> None:
+        roster = "Name,Troops,Due\nOrcs,1,in -1 days\nElves,1,\n"
+        self.assertEqual(self.turn('extend army { due: Day = 0 }; use "forces.csv"', roster), roster)
+
     def test_an_army_called_total(self) -> None:
         self.turn('army total "Total" { troops: 5 }')
         self.assertEqual(self.value("total.troops"), 5)

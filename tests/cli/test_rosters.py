@@ -105,6 +105,18 @@ class Reading(RosterCase):
                 self.write(f'Name,"{heading}"\nOrcs,83\n')
                 self.assertEqual(self.values("orcs.rating"), [83])
 
+    def test_the_log_says_how_such_a_heading_was_read(self) -> None:
+        self.write("Name,Move (miles),Weapons (description)\nOrcs,18,pikes\n")
+        self.assertIn('with "Move (miles)" as `move`\n', fray("run", "-", stdin=PRELUDE, cwd=self.folder).stdout)
+        self.assertEqual(self.values("orcs.weapons_description"), ["pikes"])
+
+    def test_an_army_is_a_total_only_if_it_adds_up(self) -> None:
+        for troops, armies in (340, 2), (341, 3):
+            self.write(f"Name,Troops\nOrcs,300\nElves,40\nTotal War,{troops}\n")
+            self.assertEqual(self.values("armies.count"), [armies])
+        self.write("Name,Troops\nOrcs,300\nElves,40\nNorth total,340\nMen,5\n")
+        self.assertIn("looks like a sum", self.refusal())
+
     def test_a_column_of_percentages_needs_no_signs(self) -> None:
         self.write("Name,Mounted (%)\nOrcs,25\nElves,50%\n")
         self.assertEqual(self.values("orcs.mounted", "elves.mounted"), [0.25, 0.5])
@@ -146,6 +158,8 @@ class Mistakes(RosterCase):
         cases = {
             "Name,Move (road),Move (field)": "both",
             "Old name,New name,Troops": "both",
+            "Name,Men,Troops (ready)": "both",
+            "Name,Men,Troops (lost)": "Head this one Troops",
             "Name,Troops (hundreds),Rating": "does not scale",
         }
         for headings, words in cases.items():
