@@ -2,7 +2,7 @@
 #include "base/limits.h"
 #include "report/log.h"
 #include "report/writers.h"
-#include "run/runner.h"
+#include "run/run.h"
 #include "table/editions.h"
 
 typedef struct {
@@ -87,11 +87,11 @@ static FrayStatus disassemble(FrayScript *script, Purpose purpose, const FrayOut
 }
 
 FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const FrayOutput *output) {
-    return disassemble(script, (Purpose){.narrates = !quiet, .for_odds = quiet}, output);
+    return disassemble(script, quiet ? PURPOSE_ODDS : PURPOSE_NARRATES, output);
 }
 
 FrayStatus fray_write_exact_bytecode(FrayScript *script, const FrayOutput *output) {
-    Purpose purpose = {.reports_by_default = true, .for_odds = true, .for_exact_odds = true, .forgets_sums = true};
+    Purpose purpose = PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT | PURPOSE_EXACT_ODDS | PURPOSE_FORGETS_SUMS;
     return disassemble(script, purpose, output);
 }
 

@@ -4,7 +4,15 @@
 
 #include "fray/fray.h"
 
+#include <assert.h>
 #include <string.h>
+
+// For checks that are too long for an `assert`. Builds for testing have them, and releases do not.
+#ifdef NDEBUG
+enum { HAS_ASSERTIONS = 0 };
+#else
+enum { HAS_ASSERTIONS = 1 };
+#endif
 
 typedef struct Block Block;
 
@@ -53,6 +61,12 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define SWAP(a, b)                   \
+    do {                             \
+        __typeof__(a) swapped = (a); \
+        (a) = (b);                   \
+        (b) = swapped;               \
+    } while (0)
 
 #define VEC(Type)            \
     struct {                 \
@@ -71,6 +85,7 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
         (vec).items[(vec).count++] = pushed;           \
     } while (0)
 #define LAST(vec) ((vec).items[(vec).count - 1])
+#define POP(vec) ((vec).items[--(vec).count])
 // Points `item` at each item in turn. The vector must not grow meanwhile.
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
 #define EACH(item, vec) \

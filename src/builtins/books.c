@@ -31,7 +31,7 @@ Slot builtin_whole_percent(Heap *heap, const Slot *args) {
 Slot builtin_casualties(Heap *heap, const Slot *args) { return casualty_count(args[0], number_of(heap, args[1])); }
 
 Slot builtin_even_part(Heap *heap, const Slot *args) {
-    return args[1] < 1 ? heap_fail(heap, "cannot share anything among fewer than one part")
+    return args[1] < 1 ? heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part")
                        : even_part(args[0], args[1], args[2]);
 }
 

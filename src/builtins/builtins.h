@@ -4,10 +4,13 @@
 #include "program/heap.h"
 
 enum {
-    BUILTIN_FRESH = 1, // Each call must give a list of its own, so two alike cannot be merged.
-    BUILTIN_FAILS = 2, // It can fail on good input, so it must be called even if its result is not used.
-    MAX_BUILTIN_ARGUMENTS = 8,
+    BUILTIN_FRESH = 1,      // Each call must give a list of its own, so two alike cannot be merged.
+    BUILTIN_FAILS = 2,      // It can fail on good input, so it must be called even if its result is not used.
+    BUILTIN_IN_PLACE = 4,   // It is part of changing a list where it stands, so it is never done ahead.
+    BUILTIN_GIVES_ITEM = 8, // Its result is an item of a list, which may itself be a list.
 };
+
+enum { MAX_BUILTIN_ARGUMENTS = 8 };
 
 // A signature gives the parameters, then the result: i Int, n Number, b Bool, t Text, m Modifier, h the modifiers that
 // an army holds, and a capital for a list. Scripts call those that have one by name, though only the standard modules
@@ -21,10 +24,10 @@ enum {
     X(range, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \
     X(sort, NULL, NULL, BUILTIN_FRESH) \
     X(sum, NULL, NULL, BUILTIN_FAILS) \
-    X(extreme, NULL, NULL, BUILTIN_FAILS) \
+    X(extreme, NULL, NULL, BUILTIN_FAILS | BUILTIN_GIVES_ITEM) \
     X(share, NULL, NULL, BUILTIN_FRESH) \
-    X(own, NULL, NULL, BUILTIN_FRESH) \
-    X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \
+    X(own, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
+    X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS | BUILTIN_IN_PLACE) \
     \
     X(int_text, NULL, NULL, 0) \
     X(number_text, NULL, NULL, 0) \

@@ -150,7 +150,7 @@ Slot builtin_sum(Heap *heap, const Slot *args) {
 // The least item if the second argument is -1, and the greatest if it is 1.
 Slot builtin_extreme(Heap *heap, const Slot *args) {
     if (list_count(args[0]) == 0)
-        return heap_fail(heap, "an empty list has no %s item\nCheck its `.count` first.",
+        return heap_fail(heap, FAULT_MISTAKE, "an empty list has no %s item\nCheck its `.count` first.",
                          args[1] < 0 ? "least" : "greatest");
     const Slot *items = list_items(heap, args[0]);
     Slot best = items[0];

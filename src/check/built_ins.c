@@ -152,7 +152,7 @@ static Term *check_pick(Call *call) {
     Term *item = item_at(checker, list, index);
     if (item->type->kind != TYPE_INT && item->type->kind != TYPE_LIST) {
         add_step(checker, &steps,
-                 when(checker, known(checker, &checker->model.purpose.narrates),
+                 when(checker, for_purpose(checker, PURPOSE_NARRATES),
                       narration(checker, FRAY_EVENT_VERDICT, as_text(checker, item), "")));
     }
     return sequence(checker, &steps, item);
@@ -179,9 +179,8 @@ static Term *check_ask(Call *call) {
         keep(checker, &steps, call_core(checker, "_default_option", PARTS(count_of(checker, options), position)));
     Term *asked =
         request(checker, REQUEST_ASK, whole, PARTS(question, map_list(checker, options, option_text, text), fallback));
-    return sequence(
-        checker, &steps,
-        item_at(checker, options, choice(checker, known(checker, &checker->model.purpose.asks), asked, fallback)));
+    return sequence(checker, &steps,
+                    item_at(checker, options, choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback)));
 }
 
 static Term *check_rolls(Call *call) {
@@ -242,6 +241,8 @@ static Term *check_flag(Call *call) {
     return known(call->checker, (const bool *)((const char *)call->checker + call->built_in->detail));
 }
 
+static Term *check_purpose(Call *call) { return for_purpose(call->checker, (PurposeFlag)call->built_in->detail); }
+
 #define FLAG(member) check_flag, (int)offsetof(Checker, member), "", NULL
 
 static const BuiltIn built_ins[] = {
@@ -287,9 +288,9 @@ static const BuiltIn built_ins[] = {
     {"_declared_as", check_declared_as, 0, "record", NULL},
     {"_await_ruling", check_await_ruling, 0, "", NULL},
     {"_nothing_held", check_nothing_held, 0, "", NULL},
-    {"_takes_rulings", FLAG(model.purpose.takes_rulings)},
-    {"_for_odds", FLAG(model.purpose.for_odds)},
-    {"_reports_by_default", FLAG(model.purpose.reports_by_default)},
+    {"_takes_rulings", check_purpose, PURPOSE_TAKES_RULINGS, "", NULL},
+    {"_for_odds", check_purpose, PURPOSE_ODDS, "", NULL},
+    {"_reports_by_default", check_purpose, PURPOSE_REPORTS_BY_DEFAULT, "", NULL},
     {"_has_system", FLAG(has_system)},
     {"_anything_held", FLAG(lastings[LASTS_UNSTATED])},
     {"_one_offs_held", FLAG(gives_one_offs)},

@@ -82,7 +82,8 @@ static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Nod
                           parameter->name, signature_text(checker, symbol));
     }
     Term *call = sequence(checker, &steps, call_function(checker, function, count, values));
-    return call->kind == TERM_BLOCK ? with_op(call, true) : call;
+    call->ends_in_call = call->kind == TERM_BLOCK;
+    return call;
 }
 
 // The slip is common enough to be worth catching before the run does.

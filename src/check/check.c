@@ -14,7 +14,7 @@ static Term *check_test(Checker *checker, Node *node) {
     checker->scope->in_test = false;
     Term *chosen = compare(checker, OP_JUMP_EQUAL, request(checker, REQUEST_TEST, BASIC(checker, INT), PARTS()),
                            integer(checker, model->tests.count));
-    return when(checker, both(checker, known(checker, &model->purpose.tests), chosen), body);
+    return when(checker, both(checker, for_purpose(checker, PURPOSE_TESTS), chosen), body);
 }
 
 static Term *check_top_statement(Checker *checker, Node *node) {
@@ -26,7 +26,8 @@ static Term *check_top_statement(Checker *checker, Node *node) {
     Term *declaration =
         term_new(checker, TERM_SET_VARIABLE, BASIC(checker, NOTHING), PARTS(variable_start(checker, variable)));
     declaration->variable = variable;
-    return with_op(declaration, true);
+    declaration->declares = true;
+    return declaration;
 }
 
 // A changed rule or param leaves no mark of its own on the log, so the log opens by naming them.
@@ -67,17 +68,17 @@ static void announce_rosters(Checker *checker, Terms *steps) {
 
 static Term *save_roster(Checker *checker) {
     Term *save = request(checker, REQUEST_ROSTER, BASIC(checker, NOTHING), PARTS());
-    return when(checker, known(checker, &checker->model.purpose.saves_roster), save);
+    return when(checker, for_purpose(checker, PURPOSE_SAVES_ROSTER), save);
 }
 
-static Term *mark_statement(Checker *checker, int number, const bool *is_wanted) {
+static Term *mark_statement(Checker *checker, int number, PurposeFlag purpose) {
     Term *mark = request(checker, REQUEST_STATEMENT, BASIC(checker, NOTHING), PARTS(integer(checker, number)));
-    return when(checker, known(checker, is_wanted), mark);
+    return when(checker, for_purpose(checker, purpose), mark);
 }
 
 // What opens and closes the log is about the script as a whole, and is no part of the game that an audit compares.
 static Term *unless_audited(Checker *checker, Term *statement) {
-    return when(checker, negation(checker, known(checker, &checker->model.purpose.audits)), statement);
+    return when(checker, negation(checker, for_purpose(checker, PURPOSE_AUDITS)), statement);
 }
 
 // Taking a file's rules and statements in the order written keeps the chains of waiting types short.
@@ -92,14 +93,12 @@ static void check_declarations_above(Checker *checker, const Node *statement, in
 static Term *build_top(Checker *checker, Function *function) {
     Terms steps = {0};
     int checked = 0;
-    const Purpose *purpose = &checker->model.purpose;
     Terms opening = {0};
     announce_house_rules(checker, &opening);
     announce_rosters(checker, &opening);
     add_step(checker, &steps, unless_audited(checker, sequence(checker, &opening, nothing(checker))));
     for (int i = 0; i < checker->statements.count; i++) {
-        if (checker->request->journal_length > 0)
-            add_step(checker, &steps, mark_statement(checker, i, &purpose->audits));
+        if (checker->request->journal_length > 0) add_step(checker, &steps, mark_statement(checker, i, PURPOSE_AUDITS));
         checker->scope->order = i;
         check_declarations_above(checker, checker->statements.items[i], &checked);
         add_step(checker, &steps, check_top_statement(checker, checker->statements.items[i]));
@@ -108,7 +107,7 @@ static Term *build_top(Checker *checker, Function *function) {
     checker->scope->order = -1;
     if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
     checker->here = function->span;
-    add_step(checker, &steps, mark_statement(checker, checker->statements.count, &purpose->narrates));
+    add_step(checker, &steps, mark_statement(checker, checker->statements.count, PURPOSE_NARRATES));
     add_step(checker, &steps, unless_audited(checker, call_core(checker, "_end_script", PARTS())));
     add_step(checker, &steps, save_roster(checker));
     return term_new(checker, TERM_BLOCK, function->result, steps.count, steps.items);

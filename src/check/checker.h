@@ -99,13 +99,13 @@ static inline bool is_error(const Term *term) { return term->type->kind == TYPE_
 const char *excerpt(Checker *checker, const Node *node);
 
 Term *term_new(Checker *checker, TermKind kind, Type *type, int count, Term *const *parts);
-Term *with_op(Term *term, int op);
 Term *constant(Checker *checker, Type *type, int64_t value);
 Term *integer(Checker *checker, int64_t value);
 Term *truth(Checker *checker, bool value);
 Term *fraction_term(Checker *checker, Fraction value);
 Term *text_term(Checker *checker, const char *text);
 Term *known(Checker *checker, const bool *flag);
+Term *for_purpose(Checker *checker, PurposeFlag purpose);
 Term *nothing(Checker *checker);
 Term *operation(Checker *checker, Opcode op, Type *type, Term *a, Term *b);
 Term *builtin(Checker *checker, BuiltinId id, Type *type, int count, Term *const *arguments);

@@ -1,6 +1,15 @@
 // Works out what each function can do, through any chain of calls, and enforces what depends on that.
 #include "check/checker.h"
 
+static unsigned effects_of_request(Request request) {
+    switch (request) {
+    case REQUEST_EVENT: return EFFECT_NARRATES;
+    case REQUEST_REPORT: return EFFECT_REPORTS;
+    case REQUEST_ASK: return EFFECT_ASKS;
+    default: return EFFECT_CHANGES;
+    }
+}
+
 static unsigned own_effects(const Term *term) {
     switch (term->kind) {
     case TERM_VARIABLE: return EFFECT_READS | (term->variable->holds_battle ? EFFECT_READS_BATTLE : 0);
@@ -10,11 +19,7 @@ static unsigned own_effects(const Term *term) {
     case TERM_ROLL: return EFFECT_ROLLS;
     case TERM_FAIL: return EFFECT_FAILS;
     case TERM_CALL: return term->function->effects;
-    case TERM_YIELD:
-        return term->op == REQUEST_EVENT    ? EFFECT_NARRATES
-               : term->op == REQUEST_REPORT ? EFFECT_REPORTS
-               : term->op == REQUEST_ASK    ? EFFECT_ASKS
-                                            : EFFECT_CHANGES;
+    case TERM_REQUEST: return effects_of_request(term->request);
     default: return 0;
     }
 }
@@ -35,9 +40,15 @@ static bool is_vast_constant(const Term *term) {
     return term->kind == TERM_CONSTANT && is_vast(term->value);
 }
 
+// The others come to no instruction of their own, or seldom do.
+static bool takes_work(const Term *term) {
+    bool is_a_name = term->kind == TERM_LOCAL || term->kind == TERM_LET;
+    return !is_constant_term(term) && !is_a_name && term->kind != TERM_LIST && term->kind != TERM_BLOCK;
+}
+
 static void survey(Checker *checker, Function *function, const Term *term) {
     checker->model.has_vast_numbers |= is_vast_constant(term) && !span_in_library(term->span);
-    function->weight += term->kind > TERM_LOCAL && term->kind != TERM_BLOCK && term->kind != TERM_LET;
+    if (takes_work(term)) function->weight++;
     function->effects |= own_effects(term);
     if (term->kind == TERM_CALL) PUSH(checker->arena, term->function->callers, function);
     for (int i = 0; i < term->count; i++) {
@@ -73,13 +84,13 @@ bool only_narrates(const Function *function) {
     return text_starts(name, "say_") || text_starts(name, "show_");
 }
 
-bool is_library_narration(const Term *statement) {
+bool is_skippable_narration(const Term *statement) {
     if (statement->type->kind != TYPE_NOTHING || !statement->span.source || !span_in_library(statement->span))
         return false;
     // A call with defaults is a block that ends in the call.
     const Term *last = statement;
-    if (statement->kind == TERM_BLOCK && statement->op) last = statement->parts[statement->count - 1];
-    bool sends_event = last->kind == TERM_YIELD && last->op == REQUEST_EVENT;
+    if (statement->ends_in_call) last = statement->parts[statement->count - 1];
+    bool sends_event = last->kind == TERM_REQUEST && last->request == REQUEST_EVENT;
     bool calls_narrator = last->kind == TERM_CALL && only_narrates(last->function);
     return (sends_event || calls_narrator) && !(term_effects(statement) & (EFFECT_ACTS | EFFECT_FAILS_IN_LOG));
 }
@@ -87,7 +98,7 @@ bool is_library_narration(const Term *statement) {
 typedef VEC(Function *) Functions;
 
 static void find_unread_calls(Checker *checker, const Term *term, Functions *found) {
-    if (is_library_narration(term)) return;
+    if (is_skippable_narration(term)) return;
     if (term->kind == TERM_CALL && !term->function->runs_unread && !only_narrates(term->function)) {
         term->function->runs_unread = true;
         PUSH(checker->arena, *found, term->function);
@@ -100,12 +111,11 @@ static void find_unread_calls(Checker *checker, const Term *term, Functions *fou
 static bool operation_can_be_refused(const Term *term) {
     const Term *first = term->parts[0];
     const Term *last = term->parts[term->count - 1];
-    if (term->op == OP_ITEM) {
+    if (term->opcode == OP_ITEM) {
         bool is_enum_label = first->kind == TERM_CALL && !first->function->node;
         return !is_enum_label;
     }
-    bool divides =
-        term->op == OP_DIVIDE || term->op == OP_MODULO || term->op == OP_RATIO || term->op == OP_NUMBER_DIVIDE;
+    bool divides = opcode_has(term->opcode, OP_DIVIDES);
     bool divisor_is_safe = (last->kind == TERM_CONSTANT && last->value != 0) ||
                            (last->kind == TERM_NUMBER && last->number->numerator != 0);
     return divides && !divisor_is_safe;

@@ -78,7 +78,8 @@ static Term *check_sort_key(Checker *checker, Node *node) {
 
 static Term *check_comprehension(Checker *checker, Node *node, Type *hint) {
     checker->model.repeats |= !span_in_library(node->span);
-    Term *loop = with_op(begin_loop(checker, node), true);
+    Term *loop = begin_loop(checker, node);
+    loop->builds_list = true;
     Term *filter = node->condition ? check_as(checker, node->condition, BASIC(checker, BOOL)) : truth(checker, true);
     Term *item = check_value(checker, node->value, item_hint(hint)),
          *key = node->other ? check_sort_key(checker, node->other) : NULL;
@@ -135,9 +136,8 @@ static int64_t constant_or(const Term *term, int64_t fallback) {
 Term *roll_owner(Checker *checker, Term *army) {
     Terms steps = {0};
     Term *names = call_core(checker, "_owner_names", PARTS(keep(checker, &steps, army)));
-    return sequence(
-        checker, &steps,
-        choice(checker, known(checker, &checker->model.purpose.narrates), names, constant(checker, names->type, 0)));
+    return sequence(checker, &steps,
+                    choice(checker, for_purpose(checker, PURPOSE_NARRATES), names, constant(checker, names->type, 0)));
 }
 
 Term *check_dice(Checker *checker, Node *node) {

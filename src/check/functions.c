@@ -225,7 +225,7 @@ static Term *check_steps(Checker *checker, Function *function, Node *block) {
     if (scope->returns.count) function->result = unify_returns(checker, function);
     EACH (statement, scope->returns) (*statement)->parts[0] = coerce(checker, (*statement)->parts[0], function->result);
     if (!function->result) function->result = BASIC(checker, ERROR);
-    if (function->result->kind > TYPE_NOTHING && body->type->kind != TYPE_NEVER && !scope->broken) {
+    if (has_value(function->result) && body->type->kind != TYPE_NEVER && !scope->broken) {
         refuse(checker, name_span(function->node),
                "`%s` can reach its end without giving %s\nEnd it with `return ...`, or write it as `rule %s = ...`.",
                function->name, describe_type(checker, function->result), function->name);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "base/map.h"
+#include "builtins/builtins.h"
 #include "builtins/held.h"
+#include "check/purpose.h"
 #include "load/files.h"
 #include "program/program.h"
 #include "roster/numbers.h"
@@ -51,6 +53,10 @@ struct Type {
     Field *identity;
 };
 
+static inline bool has_value(const Type *type) {
+    return type->kind != TYPE_ERROR && type->kind != TYPE_NEVER && type->kind != TYPE_NOTHING;
+}
+
 struct Field {
     const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
     Node *node;
@@ -73,43 +79,47 @@ typedef struct {
     Node *declaration;
 } Local;
 
+// Each kind names the member of Term's union that it uses, if any, and then its parts.
 typedef enum {
     TERM_CONSTANT,     // value
     TERM_NUMBER,       // number
     TERM_TEXT,         // text
     TERM_KNOWN,        // flag, which is settled only when everything has been checked
+    TERM_PURPOSE,      // purpose: whether the program is being compiled for it
     TERM_LIST,         // items
     TERM_LOCAL,        // local
     TERM_VARIABLE,     // variable
     TERM_FIELD,        // field: record
     TERM_NEW,          // a value for each field; NULL for a `=>` field that is not given
-    TERM_OPERATION,    // op: one or two operands
-    TERM_BUILTIN,      // op: arguments
-    TERM_COMPARE,      // op, a jump: two operands
+    TERM_OPERATION,    // opcode: one or two operands
+    TERM_BUILTIN,      // builtin: arguments
+    TERM_COMPARE,      // opcode, which is a branch: two operands
     TERM_CALL,         // function: arguments
     TERM_ROLL,         // the ROLL_ operands
-    TERM_YIELD,        // op, a Request: its operands
+    TERM_REQUEST,      // request: its operands
     TERM_IF,           // condition, then, else
     TERM_SWITCH,       // a member's value, then a case for each value from 0; NULL where it cannot arise
-    TERM_BLOCK,        // steps; it has the last one's value. op is set if the others only prepare a call's arguments
+    TERM_BLOCK,        // steps; it has the last one's value
     TERM_LET,          // local: value
     TERM_SET_LOCAL,    // local: value
-    TERM_SET_VARIABLE, // variable: value; op is set where this declares it
+    TERM_SET_VARIABLE, // variable: value
     TERM_SET_FIELD,    // field: record, value
     TERM_WHILE,        // condition, body
-    TERM_FOR_RANGE,    // local: first, last, body; op is set if it is worth unrolling
+    TERM_FOR_RANGE,    // local: first, last, body
     TERM_FOR_EACH,     // local: list, body
     TERM_BREAK,        // loop
     TERM_CONTINUE,     // loop
-    TERM_RETURN,       // [value]
+    TERM_RETURN,       // a value, or nothing
     TERM_FAIL,         // message
     TERM_HALT,
 } TermKind;
 
 struct Term {
     TermKind kind : 8;
-    unsigned op : 8;
-    bool borrowed : 1; // A list that is read but not kept, so it gains no second owner.
+    bool borrowed : 1;     // It reads a list that is not kept, so the list gains no second owner.
+    bool declares : 1;     // A SET_VARIABLE that is the variable's declaration.
+    bool builds_list : 1;  // A FOR that comes from `[... for ...]`.
+    bool ends_in_call : 1; // A BLOCK whose other steps only prepare that call's arguments.
     int count;
     Type *type;
     Span span;
@@ -119,13 +129,23 @@ struct Term {
         const Fraction *number;
         const char *text;
         const bool *flag;
+        PurposeFlag purpose;
         Local *local;
         Symbol *variable;
         Field *field;
+        Opcode opcode;
+        BuiltinId builtin;
+        Request request;
         Function *function;
         Term *loop;
     };
 };
+
+// Whether the compiler will know its value, so that it can be used any number of times for nothing.
+static inline bool is_constant_term(const Term *term) {
+    return term->kind == TERM_CONSTANT || term->kind == TERM_NUMBER || term->kind == TERM_TEXT ||
+           term->kind == TERM_KNOWN || term->kind == TERM_PURPOSE;
+}
 
 enum {
     EFFECT_ROLLS = 1,
@@ -214,14 +234,6 @@ struct Symbol {
     bool in_use;  // Some army may hold it, or have it switched off.
 };
 
-// What the program is wanted for. Terms read these through TERM_KNOWN, so one model serves every purpose.
-typedef struct {
-    bool narrates, asks, takes_rulings, tests, reports_by_default, saves_roster;
-    bool for_odds, for_exact_odds, optimizes;
-    bool forgets_sums; // See optimize/sums.c.
-    bool audits;       // The run is to be compared with one of another edition: see table/audit.c.
-} Purpose;
-
 typedef struct {
     Source *source;
     FileName name;
@@ -290,14 +302,13 @@ typedef struct {
     bool makes_armies;     // With `new`, so not all their names are known.
     bool makes_anonymous;  // Some army or hero is not a top-level variable's, and so has no `identity`.
     bool has_vast_numbers; // The script writes a number so large that even the library's own sums might overflow.
-    Purpose purpose;
 } Model;
 
 SlotKind slot_kind(const Type *type);
 unsigned term_effects(const Term *term);
 // Whether a rule or a statement of the standard modules does nothing but write the log.
 bool only_narrates(const Function *function);
-bool is_library_narration(const Term *statement);
+bool is_skippable_narration(const Term *statement);
 static inline Node *symbol_node(const Symbol *symbol) {
     return symbol->layers.count ? symbol->layers.items[0].node : NULL;
 }

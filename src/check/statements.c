@@ -129,8 +129,7 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
         if (is_nullable(value->type) || type == TYPE_NONE)
             kind = choice(checker, is_none, integer(checker, FRAY_NONE), kind);
         if (is_nullable(value->type)) {
-            Term *is_wanted =
-                both(checker, known(checker, &checker->model.purpose.for_odds), negation(checker, is_none));
+            Term *is_wanted = both(checker, for_purpose(checker, PURPOSE_ODDS), negation(checker, is_none));
             identity = choice(checker, is_wanted, identity_of(checker, value), empty);
         }
         value = zero;

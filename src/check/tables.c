@@ -44,7 +44,7 @@ typedef struct {
 static bool check_bound(const Table *table, Node *node, Type *type, Key *key, Fraction *bound) {
     Checker *checker = table->checker;
     Term *term = check_as(checker, node, type);
-    bool ratio = term->kind == TERM_OPERATION && term->op == OP_RATIO && term->parts[0]->kind == TERM_CONSTANT &&
+    bool ratio = term->kind == TERM_OPERATION && term->opcode == OP_RATIO && term->parts[0]->kind == TERM_CONSTANT &&
                  term->parts[1]->kind == TERM_CONSTANT && term->parts[1]->value > 0;
     if (is_error(term)) return false;
     if (term->kind == TERM_TEXT)

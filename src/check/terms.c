@@ -23,11 +23,6 @@ Term *term_new(Checker *checker, TermKind kind, Type *type, int count, Term *con
     return term;
 }
 
-Term *with_op(Term *term, int op) {
-    term->op = (uint8_t)op;
-    return term;
-}
-
 Term *constant(Checker *checker, Type *type, int64_t value) {
     Term *term = term_new(checker, TERM_CONSTANT, type, 0, NULL);
     term->value = value;
@@ -56,19 +51,33 @@ Term *known(Checker *checker, const bool *flag) {
     return term;
 }
 
-Term *operation(Checker *checker, Opcode op, Type *type, Term *a, Term *b) {
-    return with_op(term_new(checker, TERM_OPERATION, type, b ? 2 : 1, (Term *[]){a, b}), (int)op);
-}
-
-Term *builtin(Checker *checker, BuiltinId id, Type *type, int count, Term *const *arguments) {
-    Term *term = with_op(term_new(checker, TERM_BUILTIN, type, count, arguments), (int)id);
-    for (int i = 0; i < count && !(builtins[id].flags & BUILTIN_FRESH); i++)
-        term->parts[i] = borrowed(checker, term->parts[i]);
+Term *for_purpose(Checker *checker, PurposeFlag purpose) {
+    Term *term = term_new(checker, TERM_PURPOSE, BASIC(checker, BOOL), 0, NULL);
+    term->purpose = purpose;
     return term;
 }
 
-Term *compare(Checker *checker, Opcode jump, Term *a, Term *b) {
-    return with_op(term_new(checker, TERM_COMPARE, BASIC(checker, BOOL), PARTS(a, b)), (int)jump);
+Term *operation(Checker *checker, Opcode op, Type *type, Term *a, Term *b) {
+    assert(opcode_has(op, OP_IS_PURE));
+    Term *term = term_new(checker, TERM_OPERATION, type, b ? 2 : 1, (Term *[]){a, b});
+    term->opcode = op;
+    return term;
+}
+
+Term *builtin(Checker *checker, BuiltinId id, Type *type, int count, Term *const *arguments) {
+    Term *term = term_new(checker, TERM_BUILTIN, type, count, arguments);
+    term->builtin = id;
+    // One that makes a list of its own may build it from its arguments' items.
+    if (builtins[id].flags & BUILTIN_FRESH) return term;
+    for (int i = 0; i < count; i++) term->parts[i] = borrowed(checker, term->parts[i]);
+    return term;
+}
+
+Term *compare(Checker *checker, Opcode branch, Term *a, Term *b) {
+    assert(opcode_has(branch, OP_BRANCHES));
+    Term *term = term_new(checker, TERM_COMPARE, BASIC(checker, BOOL), PARTS(a, b));
+    term->opcode = branch;
+    return term;
 }
 
 Term *choice(Checker *checker, Term *condition, Term *then, Term *otherwise) {
@@ -97,7 +106,9 @@ Term *joined(Checker *checker, int count, Term *const *texts) {
 }
 
 Term *request(Checker *checker, Request kind, Type *type, int count, Term *const *operands) {
-    return with_op(term_new(checker, TERM_YIELD, type, count, operands), (int)kind);
+    Term *term = term_new(checker, TERM_REQUEST, type, count, operands);
+    term->request = kind;
+    return term;
 }
 
 Term *narration(Checker *checker, FrayEventKind kind, Term *text, const char *source) {
@@ -144,7 +155,7 @@ Term *local_term(Checker *checker, TermKind kind, Local *local, int count, Term 
 void add_step(Checker *checker, Terms *steps, Term *step) { PUSH(checker->arena, *steps, step); }
 
 Term *keep(Checker *checker, Terms *steps, Term *value) {
-    if (value->kind <= TERM_KNOWN) return value;
+    if (is_constant_term(value)) return value;
     Local *local = local_new(checker, "", value->type);
     add_step(checker, steps, local_term(checker, TERM_LET, local, PARTS(value)));
     Term *read = read_local(checker, local);

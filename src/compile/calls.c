@@ -1,146 +1,128 @@
-// Decides which calls to inline, and gives the rest a procedure each. Only what is called is ever lowered.
-#include "compile/lower.h"
+// Lowers calls, either by inlining the function's body or as a CALL to its own procedure.
+//
+// Inlining matters here less for the calls that it saves than for what it shows. A rule system is
+// many small rules, and only once they are in line can their constant arguments be folded and
+// their branches settled. So nearly everything is inlined, until a budget runs out.
+#include "compile/lowerer.h"
 
+// A function's weight is about the number of terms in its body.
 enum {
-    TINY = 6, // A body no heavier than its call.
+    TINY = 6, // No heavier than a call.
     SMALL = 60,
-    INLINING_BUDGET = 30000,
-    RUNAWAY = 400, // Once the budget is spent, what one call may still grow to.
-    DEEPEST = 600,
+    RUNAWAY = 400, // Once the budget is spent, the calls that one inlined call may still take in.
+    DEEPEST = 600, // Terms within terms, which the C stack must hold.
 };
 
-static int procedure_for(Lowering *all, Function *function, bool cold) {
-    Compiler *compiler = all->compiler;
-    if (!all->procedure_of[function->number]) {
-        Procedure *procedure = NEW(compiler->arena, Procedure);
-        *procedure = (Procedure){.function = function, .parameter_count = function->parameters.count, .cold = cold};
-        PUSH(compiler->arena, compiler->procedures, procedure);
-        all->procedure_of[function->number] = compiler->procedures.count;
+// ---- Whether to inline ----
+
+// A small rule that calls itself is opened up once inside its own procedure, and no further.
+static bool would_recurse(const Lowerer *lowerer, const Function *function) {
+    int times_open = 0;
+    for (const Frame *frame = lowerer->frame; frame; frame = frame->caller) {
+        if (frame->function == function) times_open++;
     }
-    return all->procedure_of[function->number] - 1;
+    bool is_own_procedure = function == lowerer->builder.procedure->function;
+    int times_allowed = is_own_procedure && function->weight <= SMALL ? 1 : 0;
+    return times_open > times_allowed;
 }
 
-static int times_active(const Lowerer *lowerer, const Function *function) {
-    int times = 0;
-    for (const Frame *frame = lowerer->frame; frame; frame = frame->caller) times += frame->function == function;
-    return times;
+// However large a switch is, only one of its cases is lowered if the subject is known.
+static bool selects_one_case(const Function *function, const Value *args) {
+    return function->body->kind == TERM_SWITCH && is_constant(args[0]);
+}
+
+static bool would_fold_away(const Function *function, const Value *args) {
+    if (function->weight > SMALL || function->effects & ~(unsigned)EFFECT_FAILS) return false;
+    for (int i = 0; i < function->parameters.count; i++) {
+        if (!is_constant(args[i])) return false;
+    }
+    return true;
+}
+
+static bool is_worth_copying(const Lowerer *lowerer, const Function *function) {
+    const Procedure *procedure = lowerer->builder.procedure;
+    if (procedure->cold || only_narrates(function)) return false;
+    // With a log to write, another copy of a system's steps costs more to compile than it can save.
+    bool is_part_of_log = span_in_library(function->span) || function->effects & EFFECT_NARRATES;
+    if (is_for(lowerer, PURPOSE_NARRATES) && is_part_of_log) return false;
+    bool runs_just_once = procedure->root && lowerer->loops == 0 && !is_for(lowerer, PURPOSE_ODDS);
+    return !runs_just_once;
 }
 
 static bool should_inline(const Lowerer *lowerer, const Function *function, const Value *args) {
-    const Purpose *purpose = &lowerer->compiler->model->purpose;
-    int active = times_active(lowerer, function);
-    if (!purpose->optimizes || lowerer->depth > DEEPEST ||
-        active > (function->weight <= SMALL && function == lowerer->procedure->function))
-        return false;
-    bool selects = function->body->kind == TERM_SWITCH && is_constant(args[0]);
-    bool all_constant = !(function->effects & ~(unsigned)EFFECT_FAILS);
-    for (int i = 0; i < function->parameters.count; i++) all_constant &= is_constant(args[i]);
-    if (lowerer->all->budget <= 0)
-        return (selects || function->weight <= TINY) && (!lowerer->frame->caller || lowerer->inline_calls < RUNAWAY);
-    if (selects || function->weight <= TINY || (all_constant && function->weight <= SMALL)) return true;
-    if (lowerer->procedure->cold || only_narrates(function)) return false;
-    // With a log to write, another copy of a rule system's steps would cost more to compile than it could save.
-    if (purpose->narrates && (span_in_library(function->span) || function->effects & EFFECT_NARRATES)) return false;
-    return purpose->for_odds || lowerer->loops > 0 || !lowerer->procedure->root;
+    if (!is_for(lowerer, PURPOSE_OPTIMIZES)) return false;
+    if (lowerer->depth > DEEPEST || would_recurse(lowerer, function)) return false;
+    bool is_free = function->weight <= TINY || selects_one_case(function, args);
+    if (lowerer->all->inlining_budget <= 0) {
+        // Even tiny rules can multiply, if each calls the next twice.
+        bool is_outermost = !lowerer->frame->caller;
+        return is_free && (is_outermost || lowerer->inline_calls < RUNAWAY);
+    }
+    return is_free || would_fold_away(function, args) || is_worth_copying(lowerer, function);
 }
 
-static Value lower_body(Lowerer *lowerer, Function *function, const Value *args, Destination destination) {
-    Junction own, *exit = junction_for(lowerer, function->result, &destination, &own);
-    Frame frame = {function, NEW_ARRAY(lowerer->compiler->arena, Value, function->local_count + 1), destination, exit,
-                   lowerer->frame};
+// ---- The two ways ----
+
+Value lower_body(Lowerer *lowerer, const Function *function, const Value *args, Destination destination) {
+    Junction own;
+    Junction *exit = junction_for(lowerer, function->result, &destination, &own);
+    Frame frame = {.function = function,
+                   .locals = NEW_ARRAY(lowerer->compiler->arena, Value, function->local_count + 1),
+                   .destination = destination,
+                   .exit = exit,
+                   .caller = lowerer->frame};
     lowerer->frame = &frame;
     for (int i = 0; i < function->parameters.count; i++) bind_local(lowerer, function->parameters.items[i], args[i]);
-    bool has_value = function->result->kind > TYPE_NOTHING;
     Value value = lower_to(lowerer, function->body, destination);
-    arrive(lowerer, exit, has_value ? value : (Value){ABSENT, SLOT_PLAIN, 0});
+    arrive(&lowerer->builder, exit, has_value(function->result) ? value : absent_value());
     lowerer->frame = frame.caller;
-    return meet(lowerer, &own);
+    return meet(&lowerer->builder, &own);
 }
 
-// A list that is lent to a rule which changes nothing gains no second owner.
+static Value inline_call(Lowerer *lowerer, const Function *function, const Value *args, Destination destination) {
+    bool is_outermost = !lowerer->frame->caller;
+    lowerer->inline_calls = is_outermost ? 0 : lowerer->inline_calls + 1;
+    lowerer->all->inlining_budget -= selects_one_case(function, args) ? 1 : 1 + function->weight;
+
+    // Its returns can be the procedure's own only if both give the same kind of thing.
+    const Type *own_result = lowerer->builder.procedure->function->result;
+    if (destination.kind != TO_CALLER || function->result->kind == own_result->kind)
+        return lower_body(lowerer, function, args, destination);
+    Value value = lower_body(lowerer, function, args, (Destination){TO_VALUE});
+    return deliver(lowerer, value, destination);
+}
+
+static Value call_procedure(Lowerer *lowerer, Function *function, const Value *args) {
+    Builder *builder = &lowerer->builder;
+    Step call = step_new(lowerer->compiler, OP_CALL, function->parameters.count, args);
+    call.callee = procedure_for(lowerer->all, function, builder->procedure->cold || only_narrates(function));
+    if (has_value(function->result)) return build_computation(builder, call, slot_kind(function->result));
+    build_step(builder, call);
+    // It cannot come back, and saying so spares what follows from having to make sense.
+    if (function->result->kind == TYPE_NEVER) build_step(builder, step_new(lowerer->compiler, OP_HALT, 0, NULL));
+    return NOTHING;
+}
+
+// A list can be lent to a rule that changes nothing, if no later argument could change it either.
 static Value lower_argument(Lowerer *lowerer, const Term *call, int index) {
-    Term argument = *call->parts[index];
-    argument.borrowed |= !(call->function->effects & EFFECT_CHANGES) &&
-                         !call->function->parameters.items[index]->assigned && index == call->count - 1;
-    return lower_value(lowerer, argument.type->items_set ? &argument : call->parts[index]);
+    const Function *function = call->function;
+    const Term *argument = call->parts[index];
+    bool can_lend = !(function->effects & EFFECT_CHANGES) && !function->parameters.items[index]->assigned &&
+                    index == call->count - 1;
+    if (!can_lend || !argument->type->items_set) return lower_value(lowerer, argument);
+    Term lent = *argument;
+    lent.borrowed = true;
+    return lower_value(lowerer, &lent);
 }
 
 Value lower_call(Lowerer *lowerer, const Term *call, Destination destination) {
     Function *function = call->function;
+    assert(call->count == function->parameters.count);
     Value *args = NEW_ARRAY(lowerer->compiler->arena, Value, call->count + 1);
     for (int i = 0; i < call->count; i++) args[i] = lower_argument(lowerer, call, i);
-    Value value = constant_value(SLOT_PLAIN, 0);
-    if (!lowerer->reachable || (only_narrates(function) && !lowerer->compiler->model->purpose.narrates))
-        return deliver(lowerer, value, destination);
-    if (should_inline(lowerer, function, args)) {
-        bool outermost = !lowerer->frame->caller;
-        lowerer->inline_calls = outermost ? 0 : lowerer->inline_calls + 1;
-        lowerer->all->budget -=
-            1 + (function->body->kind == TERM_SWITCH && is_constant(args[0]) ? 0 : function->weight);
 
-        if (destination.kind != TO_CALLER || function->result->kind == lowerer->procedure->function->result->kind)
-            return lower_body(lowerer, function, args, destination);
-        return deliver(lowerer, lower_body(lowerer, function, args, (Destination){TO_VALUE, 0, 0}), destination);
-    }
-    int callee = procedure_for(lowerer->all, function, lowerer->procedure->cold || only_narrates(function));
-    if (function->result->kind > TYPE_NOTHING)
-        value = add_computation(lowerer, OP_CALL, slot_kind(function->result), callee, call->count, args);
-    else
-        add_ir(lowerer, OP_CALL, NO_RESULT, callee, call->count, args);
-    // It cannot come back, and saying so spares what follows from having to make sense.
-    if (function->result->kind == TYPE_NEVER) add_ir(lowerer, OP_HALT, NO_RESULT, 0, 0, NULL);
-    return deliver(lowerer, value, destination);
-}
-
-static void lower_procedure(Lowering *all, Procedure *procedure) {
-    Compiler *compiler = all->compiler;
-    Lowerer lowerer = {.all = all, .compiler = compiler, .procedure = procedure, .reachable = true};
-    Value *args = NEW_ARRAY(compiler->arena, Value, procedure->parameter_count + 1);
-    for (int i = 0; i < procedure->parameter_count; i++) {
-        int reg = register_new(compiler, procedure, slot_kind(procedure->function->parameters.items[i]->type));
-        args[i] = register_value(procedure, reg);
-    }
-    lower_body(&lowerer, procedure->function, args, (Destination){TO_CALLER, 0, 0});
-}
-
-// It is called before each variable is declared, so each procedure knows which ones it can count on.
-void lower_pending(Lowering *all) {
-    while (all->lowered < all->compiler->procedures.count - 1)
-        lower_procedure(all, all->compiler->procedures.items[++all->lowered]);
-}
-
-// The routines that describe a paused game start a run of their own, so each needs a procedure that ends in HALT.
-static void add_root(Lowering *all, Function *function) {
-    all->procedure_of[function->number] = 0;
-    int number = procedure_for(all, function, function != all->compiler->model->top);
-    all->compiler->procedures.items[number]->root = true;
-    all->procedure_of[function->number] = 0;
-}
-
-void lower(Compiler *compiler) {
-    Model *model = compiler->model;
-    Arena *arena = compiler->arena;
-    Lowering all = {.compiler = compiler,
-                    .procedure_of = NEW_ARRAY(arena, int, model->functions.count),
-
-                    .declared = NEW_ARRAY(arena, bool, model->variables.count),
-                    .guarded = NEW_ARRAY(arena, bool, model->variables.count),
-                    .budget = INLINING_BUDGET};
-    add_root(&all, model->top);
-    Procedure *top = compiler->procedures.items[0];
-    lower_procedure(&all, top);
-    if (model->purpose.takes_rulings && model->purpose.narrates) {
-        add_root(&all, model->status);
-        add_root(&all, model->sides);
-    }
-    lower_pending(&all);
-
-    Steps steps = {0};
-    EACH (variable, model->variables) {
-        if (all.guarded[(*variable)->number])
-            PUSH(arena, steps,
-                 step_new(compiler, OP_SET_GLOBAL, NO_RESULT, variable_cell(compiler, *variable) + 1, 1,
-                          (Value[]){constant_value(SLOT_PLAIN, 0)}));
-    }
-    prepend_steps(compiler, top, &steps);
+    bool is_unread = only_narrates(function) && !is_for(lowerer, PURPOSE_NARRATES);
+    if (is_unread || !lowerer->builder.reachable) return deliver(lowerer, NOTHING, destination);
+    if (should_inline(lowerer, function, args)) return inline_call(lowerer, function, args, destination);
+    return deliver(lowerer, call_procedure(lowerer, function, args), destination);
 }

@@ -1,32 +1,52 @@
-// The compiler's working form: the VM's own opcodes, over unlimited registers, with any operand free to be a constant.
+// The compiler's working form: the VM's own opcodes, over unlimited registers, with any operand
+// free to be a constant. A register may be set more than once.
 //
-// Steps are laid out as the script's own structure lays them out. Every jump goes forward, but for the one LOOP or
-// NEXT that closes each loop, and nothing jumps into a loop. The passes lean on that instead of on a flow graph.
+// Steps are laid out as the script's own structure lays them out. Every jump goes forward, but for
+// the one LOOP or NEXT that closes each loop, and nothing jumps into a loop. The passes lean on
+// that instead of on a flow graph, and optimize/verify.c holds them to it.
 #pragma once
 
 #include "builtins/builtins.h"
-#include "compile/compile.h"
+#include "check/model.h"
 
-enum { CONSTANT = -1, ABSENT = -2, NO_RESULT = -1 };
+// In place of a register's number.
+enum {
+    CONSTANT = -1,
+    ABSENT = -2, // An argument that nothing will ever look at.
+    NO_RESULT = -1,
+};
 
-// A register, a constant, or ABSENT where nothing will ever look.
 typedef struct {
     int reg;
     SlotKind kind;
     Slot constant;
 } Value;
 
+// `dying` has a bit for only so many of a step's arguments.
+enum { MOST_DYING = 8 };
+
 typedef struct {
     Opcode op : 8;
-    bool must_run : 1; // It is the script's own and can fail, so it stays even if its result is not used.
-    bool sure : 1;     // Its record is known not to be none.
-    bool needed : 1;
-    bool weak : 1;      // A WITNESS that does not keep its register alive.
-    unsigned dying : 8; // A bit for each of the first arguments that is not used again.
-    int count;
-    int result;
-    int detail; // A label, cell, record type, procedure, builtin, request or SlotKind.
-    int site;
+    bool must_run : 1;           // It can fail and the script must be told, so it stays even if unused.
+    bool has_record : 1;         // The record whose field it touches is known not to be none.
+    bool needed : 1;             // Set by whichever pass last looked for dead steps.
+    bool weak : 1;               // A TRACE that does not keep its register alive.
+    unsigned dying : MOST_DYING; // The arguments whose registers are not read again.
+    int arg_count;
+    int result; // A register, or NO_RESULT.
+    // Each opcode has one of these at most.
+    union {
+        int label;         // LABEL, and any opcode that jumps
+        int location;      // Any opcode that loads or stores
+        int record_type;   // NEW
+        int callee;        // CALL: the procedure's number
+        BuiltinId builtin; // BUILTIN
+        Request request;   // YIELD
+        SlotKind item;     // APPEND: what the list holds
+        int trace;         // TRACE: the TRACE_ flags
+        int detail;        // Whichever it is, for code that only copies or compares it
+    };
+    int site; // In the program's list, for messages.
     Value *args;
 } Step;
 
@@ -34,123 +54,97 @@ typedef VEC(Step) Steps;
 
 typedef struct {
     SlotKind kind;
-    const char *name;
+    const char *name; // Of the variable that it holds, if any.
 } RegisterInfo;
 
 typedef struct {
     Function *function;
     Steps steps;
     VEC(RegisterInfo) registers; // Its parameters come first.
-    int parameter_count, label_count;
-    bool root; // A run starts here.
-    bool cold; // Only the log needs it, so it is kept small rather than quick.
-    bool reached;
-    int entry, last_call;
+    int parameter_count;
+    int label_count;
+    bool root;    // A run starts here.
+    bool cold;    // Only the log needs it, so it is kept small rather than quick.
+    bool reached; // A root can still lead to it.
 } Procedure;
 
-// A field of every record of its type, or a global. Field numbers come first.
+// A location is somewhere in memory that a step can load or store: one field in every record of
+// its type, or one global. This is what the whole program does with it.
 typedef struct {
-    enum { UNSET, ALWAYS_THE_SAME, VARIES } content;
-    Value value;
-    bool set_in_calls, used_in_calls, read;
-    int visit, thing; // For simplify.c.
-    int offset;       // Where it is stored, from 1, once that is decided.
-    int last_read;
-} Cell;
+    enum { NEVER_SET, ALWAYS_THE_SAME, VARIES } content;
+    Value value; // If it is always the same.
+    bool read;
+    bool set_in_calls;  // By some procedure other than the top level.
+    bool used_in_calls; // Set or read by one.
+} Location;
 
+// A whole program in this form.
 typedef struct {
-    Arena *arena; // For what the program will not keep.
-    Model *model;
+    Arena *arena; // For what the finished program will not keep.
+    const Model *model;
+    Purpose purpose;
     Program *program;
     Arena *program_arena;
-    Heap constants;
-    Map lists;
+
     VEC(Procedure *) procedures; // The top level comes first.
-    Cell *cells;
-    int cell_count, promoted, visits;
-    int steps_held; // How far simplify.c has lengthened the lives of registers, in all.
+    Location *locations;         // The model's fields by number, then two for each variable.
+    int location_count;
+    Heap constants; // The texts, lists and large Numbers that constant values refer to.
+    Map short_lists;
+
+    // What the optimiser has spent of its budgets.
+    int globals_promoted;
+    int steps_held;
 } Compiler;
 
+// ---- Values ----
+
 static inline Value constant_value(SlotKind kind, Slot constant) { return (Value){CONSTANT, kind, constant}; }
-static inline bool is_constant(Value value) { return value.reg == CONSTANT; }
-static inline bool same_value(Value a, Value b) { return a.reg == b.reg && a.constant == b.constant; }
+static inline Value plain_constant(Slot constant) { return constant_value(SLOT_PLAIN, constant); }
+static inline Value absent_value(void) { return (Value){ABSENT, SLOT_PLAIN, 0}; }
 static inline Value register_value(const Procedure *procedure, int reg) {
     return (Value){reg, procedure->registers.items[reg].kind, 0};
 }
 
-static inline bool is_branch(Opcode op) { return op >= OP_JUMP_EQUAL && op <= OP_JUMP_NOT_LESS_FIELD; }
-static inline bool closes_loop(Opcode op) { return op == OP_LOOP || op == OP_NEXT; }
-static inline bool has_target(Opcode op) { return op >= OP_JUMP && op <= OP_NEXT; }
-static inline bool falls_through(Opcode op) {
-    return op != OP_JUMP && op != OP_LOOP && op != OP_RETURN && op != OP_HALT && op != OP_FAIL;
-}
-static inline Opcode opposite_branch(Opcode op) {
-    return op == OP_JUMP_EQUAL     ? OP_JUMP_UNEQUAL
-           : op == OP_JUMP_UNEQUAL ? OP_JUMP_EQUAL
-           : op == OP_JUMP_LESS    ? OP_JUMP_NOT_LESS
-                                   : OP_JUMP_LESS;
-}
-
-// Each variable has two cells: its value, then whether its declaration has run.
-static inline int variable_cell(const Compiler *compiler, const Symbol *variable) {
-    return compiler->model->fields.count + 2 * variable->number;
-}
-static inline int field_cell(const Compiler *compiler, const Step *new, int position) {
-    return compiler->model->records.items[new->detail]->fields.items[position]->number;
-}
-
-// A roster is saved, and a game audited, by reading the records and variables straight from the heap.
-static inline bool is_read_from_outside(const Compiler *compiler, int cell) {
-    const Model *model = compiler->model;
-    if (!model->purpose.saves_roster && !model->purpose.audits) return false;
-    if (cell < model->fields.count) {
-        const Field *field = model->fields.items[cell];
-        return field->owner->kind == TYPE_RECORD && field->type;
-    }
-    const Symbol *variable = model->variables.items[(cell - model->fields.count) / 2];
-    bool is_needed =
-        model->purpose.audits || variable->type->kind == TYPE_RECORD || span_in_library(symbol_node(variable)->span);
-    return cell == variable_cell(compiler, variable) && is_needed;
-}
-
-SlotKind cell_kind(const Compiler *compiler, int cell);
-const char *cell_name(const Compiler *compiler, int cell);
-
-// ---- ir.c ----
+static inline bool is_constant(Value value) { return value.reg == CONSTANT; }
+static inline bool is_register(Value value) { return value.reg >= 0; }
+static inline bool same_value(Value a, Value b) { return a.reg == b.reg && a.constant == b.constant; }
 
 int register_new(Compiler *compiler, Procedure *procedure, SlotKind kind);
-Step step_new(Compiler *compiler, Opcode op, int result, int detail, int count, const Value *args);
-void prepend_steps(Compiler *compiler, Procedure *procedure, Steps *steps);
+
+// ---- Steps ----
+
+static inline bool is_load(const Step *step) { return opcode_has(step->op, OP_LOADS); }
+static inline bool is_store(const Step *step) { return opcode_has(step->op, OP_STORES); }
+static inline bool is_branch(const Step *step) { return opcode_has(step->op, OP_BRANCHES); }
+static inline bool has_target(const Step *step) { return opcode_has(step->op, OP_JUMPS); }
+static inline bool closes_loop(const Step *step) { return opcode_has(step->op, OP_CLOSES_LOOP); }
+static inline bool falls_through(const Step *step) { return !opcode_has(step->op, OP_NEVER_FALLS); }
+static inline bool touches_field(const Step *step) { return step->op == OP_GET_FIELD || step->op == OP_SET_FIELD; }
+static inline bool is_dying(const Step *step, int arg) { return arg < MOST_DYING && (step->dying & 1U << arg); }
+// A field's record comes before it.
+static inline Value stored_value(const Step *store) { return store->args[store->arg_count - 1]; }
+
 // Whether it does nothing but give its result.
 bool is_removable(const Step *step);
-// Works out the step's result now, if its arguments allow. It may instead turn the step into a simpler one.
-bool fold(Compiler *compiler, Step *step, SlotKind kind, Value *result);
-// For each label that starts a loop, the position of the step that closes it. 0 for the others.
+
+// Makes a step with a copy of the arguments, and no result.
+Step step_new(Compiler *compiler, Opcode op, int arg_count, const Value *args);
+Step move_step(Compiler *compiler, int to, Value value);
+// A LABEL, or a jump that takes no arguments.
+static inline Step label_step(Opcode op, int label) { return (Step){.op = op, .result = NO_RESULT, .label = label}; }
+// What is left of a step that touches a field, when only its failing on `none` still matters.
+Step need_step(const Step *access);
+
+// ---- Procedures ----
+
+static inline Procedure *top_level(const Compiler *compiler) { return compiler->procedures.items[0]; }
+static inline Procedure *callee_of(const Compiler *compiler, const Step *call) {
+    return compiler->procedures.items[call->callee];
+}
+
+void prepend_steps(Compiler *compiler, Procedure *procedure, Steps first);
+// By label: the position of its LABEL step.
+int *find_labels(Arena *arena, const Procedure *procedure);
+// By label: for one that starts a loop, the position of the step that closes it; otherwise 0.
 int *find_loop_ends(Arena *arena, const Procedure *procedure);
-
-// ---- The passes, in order. Those that give a truth say whether they changed anything. ----
-
-void lower(Compiler *compiler);
-void survey_cells(Compiler *compiler);
-void promote_globals(Compiler *compiler);
-// Gives how often each register was set or used.
-const int *coalesce_moves(Arena *arena, Procedure *procedure);
-bool simplify(Compiler *compiler, Procedure *procedure);
-bool tidy(Compiler *compiler, Procedure *procedure);
-// Sets each step's `needed`, and changes nothing else.
-void mark_needed_steps(Compiler *compiler);
-bool eliminate_dead_code(Compiler *compiler);
-bool forget_unread_sums(Compiler *compiler);
-void make_lookups(Compiler *compiler, Procedure *procedure);
-void add_witnesses(Compiler *compiler, Procedure *procedure);
-
-typedef struct {
-    int *machine_register; // By register.
-    int count;             // Of machine registers.
-    Ints *live;            // By step: the registers in use at a loop's head, at a ROLL, or across a CALL.
-    Ints live_on_entry;
-} Allocation;
-
-// Also marks each step's dying arguments, and clears `needed` on those that can be left out.
-Allocation allocate_registers(Arena *arena, Procedure *procedure);
-void emit(Compiler *compiler);

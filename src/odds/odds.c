@@ -27,7 +27,7 @@ static void check_journal(void *context) {
     if (odds->journal.entries.count == 0) return;
     job->runner = (Runner){.script = odds->script, .journal = &odds->journal, .stops_when_caught_up = true};
     job->status = FRAY_OUT_OF_MEMORY;
-    if (!runner_start(&job->runner, &odds->memory, (Purpose){.narrates = true, .takes_rulings = true})) return;
+    if (!runner_start(&job->runner, &odds->memory, PURPOSE_AT_TABLE)) return;
     job->status = runner_conclude(&job->runner, runner_advance(&job->runner));
     runner_release(&job->runner);
 }
@@ -55,7 +55,7 @@ static bool note_report(void *context, Vm *vm) {
 }
 
 bool odds_must_keep_sums(FrayOdds *odds, const Vm *vm) {
-    if (!vm->program->forgets_sums || !vm->state.heap.overflowed) return false;
+    if (!vm->program->forgets_sums || vm_fault(vm) != FAULT_OVERFLOW) return false;
     odds->keeps_sums = true;
     odds->openings[true].program = NULL;
     return true;
@@ -71,11 +71,10 @@ static void run_opening(void *context) {
     *runner = (Runner){
         .script = odds->script, .context = job, .report = note_report, .journal = replays ? &odds->journal : NULL};
     job->status = FRAY_OUT_OF_MEMORY;
-    Purpose purpose = {.takes_rulings = replays,
-                       .reports_by_default = true,
-                       .for_odds = true,
-                       .for_exact_odds = job->exact,
-                       .forgets_sums = job->exact && !odds->keeps_sums};
+    Purpose purpose = PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT;
+    if (replays) purpose |= PURPOSE_TAKES_RULINGS;
+    if (job->exact) purpose |= PURPOSE_EXACT_ODDS;
+    if (job->exact && !odds->keeps_sums) purpose |= PURPOSE_FORGETS_SUMS;
     if (!runner_start(runner, &odds->memory, purpose)) return;
     Stop stop;
     while ((stop = runner_advance(runner)) == STOP_QUESTION || stop == STOP_PAUSE)

@@ -1,8 +1,8 @@
 // What the two ways of finding odds share: the run up to the first roll, and how a run goes on with nobody to ask.
 #pragma once
 
-#include "run/runner.h"
 #include "odds/tally.h"
+#include "run/prompts.h"
 
 enum { MOST_ROLLS_SHOWN = 5000 };
 

@@ -179,7 +179,7 @@ FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
 static void explain_failure(void *context) {
     FraySampler *sampler = context;
     Longs rolls = {0};
-    if (!sampler->vm.out_of_steps) {
+    if (vm_fault(&sampler->vm) != FAULT_OUT_OF_STEPS) {
         sampler->rolls = &rolls;
         sampler->vm.quick = NULL;
         run_trial(sampler);

@@ -1,7 +1,7 @@
 #include "odds/tally.h"
 
 #include "base/limits.h"
-#include "run/runner.h"
+#include "run/events.h"
 
 enum { RECENT_REPORTS = 1 << 10 };
 
@@ -53,7 +53,8 @@ static int observe_afresh(Tally *tally, Vm *vm, const Slot *operands, int stage)
     FrayValue *value = &tally->outcomes.items[outcome].value;
     if (!value->shown) *value = report_value(tally->arena, vm);
     if (outcome < MAX_OUTCOMES) return outcome;
-    vm_fail(vm, "the reports have more than the limit of %s different values\nRound the value, as in `troops // 100`.",
+    vm_fail(vm, FAULT_LIMIT,
+            "the reports have more than the limit of %s different values\nRound the value, as in `troops // 100`.",
             text_grouped(tally->arena, MAX_OUTCOMES));
     return -1;
 }
@@ -68,7 +69,7 @@ static bool means_the_same_later(const Vm *vm, const Slot *operands) {
 
 int tally_observe(Tally *tally, Vm *vm) {
     const uint64_t GOLDEN_RATIO = UINT64_C(0x9E3779B97F4A7C15);
-    int stage = vm->program->places.items[state_top_pc(vm->program, &vm->state)].stage;
+    int stage = vm->program->places.items[state_top_pc(vm->program, &vm->state)].earliest_reach;
     Slot operands[REPORT_OPERANDS];
     uint64_t hash = 0;
     for (int i = 0; i < REPORT_OPERANDS; i++) {

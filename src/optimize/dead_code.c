@@ -1,176 +1,225 @@
-// Removes every step, field, global and argument that can reach no branch, roll, report or error. It marks outward
-// from those, so a value that only feeds itself, like a count that nothing reads, is never marked. In the top level, a
-// store is needed only if a needed read can still come after it.
-#include "ir/ir.h"
+// Removes every step, field, global and argument that can reach no branch, roll, report or error.
+//
+// Everything starts out dead. The steps that matter in themselves are marked as needed, then the
+// registers and locations that they read become live, then the steps that set those are needed,
+// and so on. Working outward like this, a value that only feeds itself is never marked, such as a
+// count that nothing reads.
+//
+// The top level runs once, from start to end, so there it can be more exact: a store is needed
+// only if a needed read can still come after it.
+#include "optimize/passes.h"
 
-// A step that is needed if something else turns out to be, or with `arg` from 0, just that argument of it.
+// Locations and every procedure's registers are numbered together as "holders", locations first.
+
+// A step, with the holder's number of its procedure's register 0.
 typedef struct {
     Step *step;
-    int first_register; // Of the step's procedure.
-    int arg;
-    int next;
-} Dependent;
+    int first_register;
+} StepRef;
 
-// Cells and every procedure's registers are numbered together, cells first.
+// An entry in one of the lists of what waits to be needed.
+typedef struct {
+    StepRef ref;
+    int arg;  // Just this argument waits, or WHOLE_STEP.
+    int next; // From 1; 0 ends the list.
+} Waiter;
+
+enum { WHOLE_STEP = -1, NO_HOLDER = -1, ANY_TIME = INT32_MAX };
+
 typedef struct {
     Compiler *compiler;
     Arena *arena;
     int *first_registers; // By procedure.
-    bool *live;
-    int *dependents; // The head of each one's list, from 1.
-    VEC(Dependent) links;
+    bool *live;           // By holder.
+    VEC(Waiter) waiters;
+    int *waiting_on;     // By holder: the list of what is needed as soon as it is live.
+    int *pending_stores; // By location: the top level's stores that are not yet needed, in order.
+    int *earliest_reach; // By step of the top level: the first that can still be reached from it.
+
+    // The work that is left.
     Ints newly_live;
-    const Steps *top;
-    int *stages; // By step of the top level: the first that can still be reached from it.
-    int *stores; // By cell: the head of the list of the top level's stores that are not yet needed, earliest first.
-    Ints newly_stored;
+    VEC(StepRef) newly_needed;
 } Marker;
 
-static void mark(Marker *marker, int thing) {
-    if (marker->live[thing]) return;
-    marker->live[thing] = true;
-    PUSH(marker->arena, marker->newly_live, thing);
+static bool is_in_top_level(const Marker *marker, StepRef ref) {
+    return ref.first_register == marker->first_registers[0];
 }
 
-static void add_link(Marker *marker, int *head, Step *step, int first_register, int arg) {
-    PUSH(marker->arena, marker->links, {step, first_register, arg, *head});
-    *head = marker->links.count;
+static int position_in_top_level(const Marker *marker, const Step *step) {
+    return (int)(step - top_level(marker->compiler)->steps.items);
 }
 
-static void depend(Marker *marker, int thing, Step *step, int first_register, int arg) {
-    add_link(marker, &marker->dependents[thing], step, first_register, arg);
-}
-static bool is_in_top(const Marker *marker, int first_register) {
-    return first_register == marker->compiler->cell_count;
+static void add_waiter(Marker *marker, int *list, StepRef ref, int arg) {
+    PUSH(marker->arena, marker->waiters, {ref, arg, .next = *list});
+    *list = marker->waiters.count;
 }
 
-static void mark_read(Marker *marker, int cell, int place) {
-    mark(marker, cell);
-    for (int *head = &marker->stores[cell];
-         *head && marker->stages[marker->links.items[*head - 1].step - marker->top->items] <= place;) {
-        PUSH(marker->arena, marker->newly_stored, *head);
-        *head = marker->links.items[*head - 1].next;
+// ---- Marking ----
+
+static void make_live(Marker *marker, int holder) {
+    if (marker->live[holder]) return;
+    marker->live[holder] = true;
+    PUSH(marker->arena, marker->newly_live, holder);
+}
+
+static void make_argument_live(Marker *marker, StepRef ref, int arg) {
+    Value value = ref.step->args[arg];
+    if (is_register(value)) make_live(marker, ref.first_register + value.reg);
+}
+
+// `when` is the read's position in the top level, or ANY_TIME.
+static void note_read(Marker *marker, int location, int when) {
+    make_live(marker, location);
+    int *stores = &marker->pending_stores[location];
+    while (*stores) {
+        const Waiter *store = &marker->waiters.items[*stores - 1];
+        int position = position_in_top_level(marker, store->ref.step);
+        if (marker->earliest_reach[position] > when) return;
+        PUSH(marker->arena, marker->newly_needed, store->ref);
+        *stores = store->next;
     }
 }
 
-static void mark_argument(Marker *marker, const Step *step, int first_register, int arg) {
-    if (step->args[arg].reg >= 0) mark(marker, first_register + step->args[arg].reg);
-}
-
-// The field or parameter that an argument goes into, or -1.
+// The field or parameter that an argument goes into, or NO_HOLDER if the step itself uses it.
 static int receiver_of(const Marker *marker, const Step *step, int arg) {
-    if (step->op == OP_NEW) return field_cell(marker->compiler, step, arg);
-    return step->op == OP_CALL ? marker->first_registers[step->detail] + arg : -1;
+    if (step->op == OP_NEW) return argument_location(marker->compiler, step, arg);
+    if (step->op == OP_CALL) return marker->first_registers[step->callee] + arg;
+    return NO_HOLDER;
 }
 
-static void need(Marker *marker, Step *step, int first_register) {
+static void need(Marker *marker, StepRef ref) {
+    Step *step = ref.step;
     if (step->needed) return;
     step->needed = true;
-    if (step->op == OP_GET_FIELD || step->op == OP_GET_GLOBAL) {
-        mark_read(marker, step->detail,
-                  is_in_top(marker, first_register) ? (int)(step - marker->top->items) : INT32_MAX);
+    if (is_load(step)) {
+        int when = is_in_top_level(marker, ref) ? position_in_top_level(marker, step) : ANY_TIME;
+        note_read(marker, step->location, when);
     }
-    for (int i = 0; i < step->count; i++) {
-        if (step->args[i].reg < 0) continue;
+    for (int i = 0; i < step->arg_count; i++) {
+        if (!is_register(step->args[i])) continue;
         int receiver = receiver_of(marker, step, i);
-        if (receiver < 0 || marker->live[receiver])
-            mark_argument(marker, step, first_register, i);
+        if (receiver == NO_HOLDER || marker->live[receiver])
+            make_argument_live(marker, ref, i);
         else
-            depend(marker, receiver, step, first_register, i);
+            add_waiter(marker, &marker->waiting_on[receiver], ref, i);
     }
 }
 
-static bool touches_field(const Step *step) { return step->op == OP_GET_FIELD || step->op == OP_SET_FIELD; }
+static bool may_fail_on_none(const Step *step) { return touches_field(step) && !step->has_record; }
 
-static void seed(Marker *marker, Step *step, int first_register) {
+// Marks a step that matters in itself, and leaves any other to wait on what it sets.
+static void classify(Marker *marker, StepRef ref) {
+    Step *step = ref.step;
     step->needed = false;
-    if (touches_field(step) && !step->sure) mark_argument(marker, step, first_register, 0);
-    bool stores = step->op == OP_SET_FIELD || step->op == OP_SET_GLOBAL;
-    if (stores && is_in_top(marker, first_register))
-        add_link(marker, &marker->stores[step->detail], step, first_register, -1);
-    else if (stores)
-        depend(marker, step->detail, step, first_register, -1);
-    else if (step->op == OP_GET_FIELD || is_removable(step))
-        depend(marker, first_register + step->result, step, first_register, -1);
-    else
-        need(marker, step, first_register);
+    if (may_fail_on_none(step)) make_argument_live(marker, ref, 0);
+    if (is_store(step)) {
+        int *lists = is_in_top_level(marker, ref) ? marker->pending_stores : marker->waiting_on;
+        add_waiter(marker, &lists[step->location], ref, WHOLE_STEP);
+    } else if (is_load(step) || is_removable(step)) {
+        add_waiter(marker, &marker->waiting_on[ref.first_register + step->result], ref, WHOLE_STEP);
+    } else {
+        need(marker, ref);
+    }
+}
+
+static void wake_waiters(Marker *marker, int holder) {
+    for (int next = marker->waiting_on[holder]; next;) {
+        // This is a copy, since the list of waiters may grow.
+        Waiter waiter = marker->waiters.items[next - 1];
+        if (waiter.arg == WHOLE_STEP)
+            need(marker, waiter.ref);
+        else
+            make_argument_live(marker, waiter.ref, waiter.arg);
+        next = waiter.next;
+    }
+}
+
+// From inside a loop, the run can get back to the head of the outermost loop around it.
+static int *find_earliest_reach(Arena *arena, const Procedure *procedure) {
+    const int *loop_ends = find_loop_ends(arena, procedure);
+    int *earliest = NEW_ARRAY(arena, int, procedure->steps.count + 1);
+    int outermost_end = -1;
+    for (int at = 0; at < procedure->steps.count; at++) {
+        const Step *step = &procedure->steps.items[at];
+        earliest[at] = at <= outermost_end ? earliest[at - 1] : at;
+        if (step->op == OP_LABEL) outermost_end = MAX(outermost_end, loop_ends[step->label]);
+    }
+    return earliest;
+}
+
+static Marker marker_new(Compiler *compiler, Arena *arena) {
+    Marker marker = {.compiler = compiler, .arena = arena};
+    marker.first_registers = NEW_ARRAY(arena, int, compiler->procedures.count);
+    int holders = compiler->location_count;
+    for (int i = 0; i < compiler->procedures.count; i++) {
+        marker.first_registers[i] = holders;
+        // The spare one keeps each procedure's first number its own, even if it has no registers.
+        holders += compiler->procedures.items[i]->registers.count + 1;
+    }
+    marker.live = NEW_ARRAY(arena, bool, holders);
+    marker.waiting_on = NEW_ARRAY(arena, int, holders);
+    marker.pending_stores = NEW_ARRAY(arena, int, compiler->location_count);
+    marker.earliest_reach = find_earliest_reach(arena, top_level(compiler));
+    return marker;
+}
+
+static void mark_everything(Marker *marker) {
+    const Compiler *compiler = marker->compiler;
+    for (int i = 0; i < compiler->procedures.count; i++) {
+        Procedure *procedure = compiler->procedures.items[i];
+        if (!procedure->reached) continue;
+        // A list grows at its front, so going backward leaves the pending stores in order.
+        for (int at = procedure->steps.count - 1; at >= 0; at--)
+            classify(marker, (StepRef){&procedure->steps.items[at], marker->first_registers[i]});
+    }
+    for (int location = 0; location < compiler->location_count; location++) {
+        if (is_read_from_outside(compiler, location)) note_read(marker, location, ANY_TIME);
+    }
+    while (marker->newly_needed.count > 0 || marker->newly_live.count > 0) {
+        if (marker->newly_needed.count > 0)
+            need(marker, POP(marker->newly_needed));
+        else
+            wake_waiters(marker, POP(marker->newly_live));
+    }
+}
+
+// ---- Sweeping ----
+
+static void drop_unread_arguments(const Marker *marker, Step *step) {
+    for (int i = 0; i < step->arg_count; i++) {
+        int receiver = receiver_of(marker, step, i);
+        if (receiver != NO_HOLDER && !marker->live[receiver]) step->args[i] = absent_value();
+    }
 }
 
 static bool sweep(const Marker *marker, Procedure *procedure) {
-    int before = procedure->steps.count, count = 0;
+    int count = 0;
     EACH (step, procedure->steps) {
-        for (int i = 0; step->needed && i < step->count; i++) {
-            int receiver = receiver_of(marker, step, i);
-            if (receiver >= 0 && !marker->live[receiver]) step->args[i] = (Value){ABSENT, SLOT_PLAIN, 0};
+        if (step->needed) {
+            drop_unread_arguments(marker, step);
+            procedure->steps.items[count++] = *step;
+        } else if (may_fail_on_none(step)) {
+            // The field is not wanted, but its record being none is still an error.
+            Step check = need_step(step);
+            procedure->steps.items[count++] = check;
         }
-        // The value is not wanted, but its record being none is still an error.
-        if (!step->needed && touches_field(step) && !step->sure)
-            *step = (Step){
-                .op = OP_NEED, .needed = true, .count = 1, .result = NO_RESULT, .site = step->site, .args = step->args};
-        if (step->needed) procedure->steps.items[count++] = *step;
     }
+    bool changed = count != procedure->steps.count;
     procedure->steps.count = count;
-    return count != before;
-}
-
-static int *find_stages(Arena *arena, const Procedure *procedure) {
-    const int *loop_ends = find_loop_ends(arena, procedure);
-    int *stages = NEW_ARRAY(arena, int, procedure->steps.count + 1);
-    for (int at = 0, loop_end = -1; at < procedure->steps.count; at++) {
-        const Step *step = &procedure->steps.items[at];
-        stages[at] = at <= loop_end ? stages[at - 1] : at;
-        if (step->op == OP_LABEL) loop_end = MAX(loop_end, loop_ends[step->detail]);
-    }
-    return stages;
-}
-
-static Marker mark_everything(Compiler *compiler, Arena *arena) {
-    Marker marker = {compiler, arena, .first_registers = NEW_ARRAY(arena, int, compiler->procedures.count)};
-    int things = compiler->cell_count;
-    for (int i = 0; i < compiler->procedures.count; i++) {
-        marker.first_registers[i] = things;
-        things += compiler->procedures.items[i]->registers.count + 1;
-    }
-    marker.live = NEW_ARRAY(arena, bool, things);
-    marker.dependents = NEW_ARRAY(arena, int, things);
-    marker.top = &compiler->procedures.items[0]->steps;
-    marker.stages = find_stages(arena, compiler->procedures.items[0]);
-    marker.stores = NEW_ARRAY(arena, int, compiler->cell_count);
-    for (int i = 0; i < compiler->procedures.count; i++) {
-        Procedure *procedure = compiler->procedures.items[i];
-        for (int at = procedure->steps.count - 1; at >= 0 && procedure->reached; at--)
-            seed(&marker, &procedure->steps.items[at], marker.first_registers[i]);
-    }
-    for (int i = 0; i < compiler->cell_count; i++) {
-        if (is_read_from_outside(compiler, i)) mark_read(&marker, i, INT32_MAX);
-    }
-    while (marker.newly_live.count + marker.newly_stored.count > 0) {
-        if (marker.newly_stored.count > 0) {
-            need(&marker, marker.links.items[marker.newly_stored.items[--marker.newly_stored.count] - 1].step,
-                 compiler->cell_count);
-            continue;
-        }
-        for (int next = marker.dependents[marker.newly_live.items[--marker.newly_live.count]]; next;) {
-            Dependent dependent = marker.links.items[next - 1];
-            if (dependent.arg < 0)
-                need(&marker, dependent.step, dependent.first_register);
-            else
-                mark_argument(&marker, dependent.step, dependent.first_register, dependent.arg);
-            next = dependent.next;
-        }
-    }
-    return marker;
+    return changed;
 }
 
 void mark_needed_steps(Compiler *compiler) {
     Arena arena = {.memory = compiler->arena->memory};
-    mark_everything(compiler, &arena);
+    Marker marker = marker_new(compiler, &arena);
+    mark_everything(&marker);
     arena_release(&arena);
 }
 
 bool eliminate_dead_code(Compiler *compiler) {
     Arena arena = {.memory = compiler->arena->memory};
-    Marker marker = mark_everything(compiler, &arena);
+    Marker marker = marker_new(compiler, &arena);
+    mark_everything(&marker);
     bool changed = false;
     EACH (procedure, compiler->procedures) {
         if ((*procedure)->reached) changed |= sweep(&marker, *procedure);

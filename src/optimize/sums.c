@@ -7,7 +7,7 @@
 //
 // The check is a multiplication that overflows unless the value is small. If one does, the explorer starts again with a
 // program that keeps its sums.
-#include "ir/ir.h"
+#include "optimize/passes.h"
 
 // It takes 2^35 additions of less than this to overflow, which is eight times the usual limit on steps.
 static const Slot SMALL = INT64_C(1) << 28;
@@ -16,8 +16,8 @@ static const Slot OVERFLOWS_UNLESS_SMALL = INT64_C(1) << 35;
 typedef struct {
     Compiler *compiler;
     Arena *arena;
-    // Whether each cell, and each procedure's each register, can hold the result of an unread sum.
-    bool *cell_has_total;
+    // Whether each location, and each procedure's each register, can hold the result of an unread sum.
+    bool *location_has_total;
     bool **register_has_total;
     bool spread; // The latest pass found another.
 } Totals;
@@ -50,9 +50,7 @@ static bool mark_unread_sums(Totals *totals) {
 }
 
 static bool is_unread_sum(const Step *step) { return step->must_run && !step->needed; }
-static bool is_load(const Step *step) { return step->op == OP_GET_FIELD || step->op == OP_GET_GLOBAL; }
-static bool is_store(const Step *step) { return step->op == OP_SET_FIELD || step->op == OP_SET_GLOBAL; }
-static bool has_total(const bool *registers, Value value) { return value.reg >= 0 && registers[value.reg]; }
+static bool has_total(const bool *registers, Value value) { return is_register(value) && registers[value.reg]; }
 
 // ---- Where the totals go ----
 
@@ -63,17 +61,17 @@ static void reach(Totals *totals, bool *place) {
 
 static void follow_step(Totals *totals, bool *registers, const Step *step) {
     bool moves_total = step->op == OP_MOVE && has_total(registers, step->args[0]);
-    bool loads_total = is_load(step) && totals->cell_has_total[step->detail];
+    bool loads_total = is_load(step) && totals->location_has_total[step->location];
     if (is_unread_sum(step) || moves_total || loads_total) reach(totals, &registers[step->result]);
-    if (is_store(step) && has_total(registers, step->args[step->count - 1]))
-        reach(totals, &totals->cell_has_total[step->detail]);
+    if (is_store(step) && has_total(registers, stored_value(step)))
+        reach(totals, &totals->location_has_total[step->location]);
 }
 
 // False if they are passed along so long a chain that following it is not worth the time.
 static bool follow_totals(Totals *totals) {
     enum { MOST_PASSES = 16 };
     const Compiler *compiler = totals->compiler;
-    totals->cell_has_total = NEW_ARRAY(totals->arena, bool, compiler->cell_count);
+    totals->location_has_total = NEW_ARRAY(totals->arena, bool, compiler->location_count);
     totals->register_has_total = NEW_ARRAY(totals->arena, bool *, compiler->procedures.count);
     for (int i = 0; i < compiler->procedures.count; i++)
         totals->register_has_total[i] = NEW_ARRAY(totals->arena, bool, compiler->procedures.items[i]->registers.count);
@@ -118,10 +116,11 @@ static bool gives_small_result(const Step *step) {
 static void check_is_small(Rewrite *rewrite, Value value, int site) {
     Compiler *compiler = rewrite->totals->compiler;
     if (value.reg == ABSENT || is_small_constant(value)) return;
-    if (value.reg >= 0 && !rewrite->may_be_large[value.reg]) return;
+    if (is_register(value) && !rewrite->may_be_large[value.reg]) return;
     int unused = register_new(compiler, rewrite->procedure, SLOT_PLAIN);
-    Value factor = constant_value(SLOT_PLAIN, OVERFLOWS_UNLESS_SMALL);
-    Step check = step_new(compiler, OP_MULTIPLY, unused, 0, 2, (Value[]){value, factor});
+    Value factor = plain_constant(OVERFLOWS_UNLESS_SMALL);
+    Step check = step_new(compiler, OP_MULTIPLY, 2, (Value[]){value, factor});
+    check.result = unused;
     check.must_run = true;
     check.site = site;
     PUSH(compiler->arena, rewrite->steps, check);
@@ -134,7 +133,7 @@ static void check_incoming(Rewrite *rewrite, Value value, int site) {
 
 static void rewrite_step(Rewrite *rewrite, Step step) {
     Compiler *compiler = rewrite->totals->compiler;
-    const bool *cells = rewrite->totals->cell_has_total;
+    const bool *locations = rewrite->totals->location_has_total;
     const bool *registers = rewrite->registers;
     // Adding one total to another could double it at each step, so such a sum is kept.
     bool adds_to_total =
@@ -146,15 +145,16 @@ static void rewrite_step(Rewrite *rewrite, Step step) {
         rewrite->forgot = true;
     }
     bool sets_total = step.result != NO_RESULT && registers[step.result];
-    bool copies_in = (is_store(&step) && cells[step.detail]) || (step.op == OP_MOVE && sets_total);
-    if (copies_in) check_incoming(rewrite, step.args[step.count - 1], step.site);
-    for (int i = 0; step.op == OP_NEW && i < step.count; i++) {
-        if (cells[field_cell(compiler, &step, i)]) check_incoming(rewrite, step.args[i], step.site);
+    bool copies_in = (is_store(&step) && locations[step.location]) || (step.op == OP_MOVE && sets_total);
+    if (copies_in) check_incoming(rewrite, stored_value(&step), step.site);
+    for (int i = 0; step.op == OP_NEW && i < step.arg_count; i++) {
+        if (locations[argument_location(compiler, &step, i)]) check_incoming(rewrite, step.args[i], step.site);
     }
     PUSH(compiler->arena, rewrite->steps, step);
 
     // A loop's counter goes up by one a step, as a total may.
-    bool is_accounted_for = adds_to_total || copies_in || step.op == OP_NEXT || (is_load(&step) && cells[step.detail]);
+    bool is_accounted_for =
+        adds_to_total || copies_in || step.op == OP_NEXT || (is_load(&step) && locations[step.location]);
     if (sets_total && !is_accounted_for)
         check_is_small(rewrite, register_value(rewrite->procedure, step.result), step.site);
 }

@@ -7,7 +7,7 @@ typedef struct {
     Slots *to;
     int start; // Constants and globals lie below this, and stay put.
     bool canonical;
-    int stage;
+    int earliest_reach; // What the top level cannot read from there on is cleared.
 } Walk;
 
 static int take(Walk *walk, int slots) {
@@ -53,7 +53,7 @@ static inline Slot visit(Walk *walk, SlotKind kind, Slot slot) {
 }
 
 static inline Slot visit_stored(Walk *walk, const SlotInfo *info, Slot slot) {
-    return info->last_read < walk->stage ? 0 : visit(walk, info->kind, slot);
+    return info->last_read < walk->earliest_reach ? 0 : visit(walk, info->kind, slot);
 }
 
 // The registers are in order.
@@ -121,8 +121,8 @@ void state_collect(const Program *program, State *state, Slots *spare) {
 }
 
 void state_canonicalize(const Program *program, State *state, Slots *spare) {
-    int stage = program->places.items[state_top_pc(program, state)].stage;
-    walk_state(&(Walk){program, &state->heap, spare, program_heap_start(program), true, stage}, state);
+    int earliest_reach = program->places.items[state_top_pc(program, state)].earliest_reach;
+    walk_state(&(Walk){program, &state->heap, spare, program_heap_start(program), true, earliest_reach}, state);
 }
 
 enum { IMAGE_HEADER = 2 };

@@ -3,28 +3,29 @@
 #include "base/limits.h"
 
 Heap heap_new(Arena *arena) {
-    Heap heap = {.arena = arena, .allowance = INT64_MAX, .fault.arena = arena, .scratch.arena = arena};
+    Heap heap = {.arena = arena, .allowance = INT64_MAX, .fault.message.arena = arena, .scratch.arena = arena};
     // Offset 0 is an empty buffer, which stands for every empty list and text.
     heap_take(&heap, BUFFER_HEADER);
     CLEAR_ITEMS(heap.items, BUFFER_HEADER);
     return heap;
 }
 
-Slot heap_fail(Heap *heap, const char *format, ...) {
-    if (heap->fault.count > 0) return 0;
+Slot heap_fail(Heap *heap, FaultKind kind, const char *format, ...) {
+    if (heap_has_fault(heap)) return 0;
+    heap->fault.kind = kind;
     va_list arguments;
     va_start(arguments, format);
-    buffer_vformat(&heap->fault, format, arguments);
+    buffer_vformat(&heap->fault.message, format, arguments);
     va_end(arguments);
     return 0;
 }
 
 bool list_fits(Heap *heap, SlotKind kind, Wide count) {
     if (kind == SLOT_BYTE && count > MAX_TEXT_BYTES)
-        return heap_fail(heap, "this text would be longer than the limit of %s bytes",
+        return heap_fail(heap, FAULT_LIMIT, "this text would be longer than the limit of %s bytes",
                          text_grouped(heap->arena, MAX_TEXT_BYTES));
     if (kind != SLOT_BYTE && count > MAX_LIST_ITEMS)
-        return heap_fail(heap, "this list would be longer than the limit of %s items",
+        return heap_fail(heap, FAULT_LIMIT, "this list would be longer than the limit of %s items",
                          text_grouped(heap->arena, MAX_LIST_ITEMS));
     return true;
 }

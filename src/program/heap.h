@@ -25,14 +25,33 @@ enum { HELD_SLOTS = 4 };
 // capacity or, once moved, the new offset. A buffer's second slot is how much of it is in use.
 enum { HEADER_KIND = 7, HEADER_RECORD = 8, HEADER_SHARED = 16, HEADER_MOVED = 32, BUFFER_HEADER = 2 };
 
+// The kind of the value at this position in a buffer of this kind, which is not text.
+static inline SlotKind kind_of_item(SlotKind buffer, int position) {
+    if (buffer != SLOT_HELD) return buffer;
+    return position % HELD_SLOTS == 0 ? SLOT_REFERENCE : SLOT_PLAIN;
+}
+
+// Why a run has failed. Drivers go by this, and never by the words of the message.
+typedef enum {
+    FAULT_NONE,
+    FAULT_MISTAKE,      // The script did something wrong, or stopped itself with `error`.
+    FAULT_OVERFLOW,     // A number is too large, or too fine, to hold.
+    FAULT_LIMIT,        // A list, a text or a chain of calls would pass its fixed limit.
+    FAULT_OUT_OF_STEPS, // It might have finished, given longer.
+} FaultKind;
+
+typedef struct {
+    FaultKind kind;
+    Buffer message; // With its fix on a second line.
+} Fault;
+
 typedef struct {
     Arena *arena;
     Slot *items;
     int count, capacity;
     int64_t work;      // Steps taken by builtins and allocation, for the VM to collect.
     int64_t allowance; // The work at which a builtin should give up.
-    Buffer fault;      // A run-time error, with its fix on a second line. Empty when all is well.
-    bool overflowed;   // That error is a number too large to hold.
+    Fault fault;
     Buffer scratch;
 } Heap;
 
@@ -42,8 +61,13 @@ typedef struct {
 } Text;
 
 Heap heap_new(Arena *arena);
-// Always gives 0, for a builtin to return.
-PRINTF(2) Slot heap_fail(Heap *heap, const char *format, ...);
+// Notes a fault, unless there is one already. It always gives 0, for a builtin to return.
+PRINTF(3) Slot heap_fail(Heap *heap, FaultKind kind, const char *format, ...);
+static inline bool heap_has_fault(const Heap *heap) { return heap->fault.kind != FAULT_NONE; }
+static inline void heap_clear_fault(Heap *heap) {
+    heap->fault.kind = FAULT_NONE;
+    heap->fault.message.count = 0;
+}
 static inline bool heap_exhausted(const Heap *heap) { return heap->work > heap->allowance; }
 
 static inline int slot_offset(Slot slot) { return (int)(uint32_t)slot; }

@@ -21,7 +21,9 @@ ALWAYS_INLINE bool divide(Slot a, Slot b, Slot *quotient, Slot *remainder) {
     }
     // Most figures are small, and a narrow division is quicker.
     bool narrow = (uint64_t)(a | b) <= UINT32_MAX;
-    Slot whole = narrow ? (uint32_t)a / (uint32_t)b : a / b, rest = a - whole * b;
+    Slot whole = narrow ? (uint32_t)a / (uint32_t)b : a / b;
+    Slot rest = a - whole * b;
+    // C rounds toward zero, and Fray rounds down.
     bool adjust = rest != 0 && (rest ^ b) < 0;
     *quotient = whole - adjust;
     *remainder = adjust ? rest + b : rest;
@@ -54,12 +56,14 @@ ALWAYS_INLINE bool operate(Heap *heap, Opcode op, Slot a, Slot b, Slot *result) 
     case OP_SUBTRACT: return !__builtin_sub_overflow(a, b, result);
     case OP_MULTIPLY: return !__builtin_mul_overflow(a, b, result);
     case OP_DIVIDE: return divide(a, b, result, &unused);
-    case OP_MODULO: return divide(a, b, &unused, result) || b == -1;
+    case OP_MODULO: // Dividing the lowest Int by -1 overflows, but its remainder is a plain 0.
+        return divide(a, b, &unused, result) || b == -1;
     case OP_MINIMUM: *result = MIN(a, b); return true;
     case OP_MAXIMUM: *result = MAX(a, b); return true;
     case OP_COUNT: *result = list_count(a); return true;
     case OP_ITEM:
-        if ((uint64_t)b - 1 >= (uint64_t)a >> 32) return false;
+        // As an unsigned number, a position below 1 is too large as well.
+        if ((uint64_t)b - 1 >= (uint32_t)list_count(a)) return false;
         *result = list_items(heap, a)[b - 1];
         return true;
     case OP_FLOOR: *result = fraction_floor(number_of(heap, a)); return true;
@@ -76,7 +80,12 @@ ALWAYS_INLINE bool operate(Heap *heap, Opcode op, Slot a, Slot b, Slot *result) 
 }
 
 ALWAYS_INLINE bool jump_taken(Opcode op, Slot a, Slot b) {
-    return op == OP_JUMP_EQUAL ? a == b : op == OP_JUMP_UNEQUAL ? a != b : op == OP_JUMP_LESS ? a < b : a >= b;
+    switch (op) {
+    case OP_JUMP_EQUAL: return a == b;
+    case OP_JUMP_UNEQUAL: return a != b;
+    case OP_JUMP_LESS: return a < b;
+    default: assert(op == OP_JUMP_NOT_LESS); return a >= b;
+    }
 }
 
 // Gives 0, with a fault, if the list would be too long.

@@ -8,9 +8,9 @@
 
 // Why a YIELD pauses the run, and its operands.
 typedef enum {
-    REQUEST_EVENT,     // FrayEventKind, text, a list of grids, the house-rule file
+    REQUEST_EVENT,     // the EVENT_ operands
     REQUEST_REPORT,    // the REPORT_ operands
-    REQUEST_ASK,       // question, options, the default's number; answered with an option's number
+    REQUEST_ASK,       // the ASK_ operands; answered with an option's number, from 1
     REQUEST_RULING,    // answered with the number of a statement typed at the table, or 0 to go on
     REQUEST_ROLLS,     // a list of results
     REQUEST_TEST,      // answered with the number of the test to run
@@ -18,6 +18,9 @@ typedef enum {
     REQUEST_STATEMENT, // the number of the top-level statement that comes next; past the last, the script has ended
 } Request;
 
+// A FrayEventKind, a text, a list of grids, and the house-rule file that it comes from.
+enum { EVENT_KIND, EVENT_TEXT, EVENT_GRIDS, EVENT_SOURCE };
+enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT };
 // The kind is a FrayValueKind, and the last three are the texts of a FrayValue.
 enum { REPORT_LABEL, REPORT_KIND, REPORT_VALUE, REPORT_TEXT, REPORT_SHOWN, REPORT_IDENTITY, REPORT_OPERANDS };
 
@@ -34,7 +37,8 @@ static inline Slot operand_value(const Operand *operand, const Slot *registers) 
 // A builtin's operands are padded to this many, so that the usual few can be fetched without counting.
 enum { FEWEST_OPERANDS = 3 };
 
-// The army is a list of its name and its identifier, or is empty.
+// The army is a list with these items, or is empty.
+enum { OWNER_NAME, OWNER_IDENTIFIER };
 enum { ROLL_STYLE, ROLL_COUNT, ROLL_SIDES, ROLL_AMOUNT, ROLL_LABEL, ROLL_ARMY, ROLL_OPERANDS };
 
 typedef struct {
@@ -42,8 +46,13 @@ typedef struct {
     int varying; // How many of the dice's parts come from different registers. If one, it is the instruction's b.
 } RollSite;
 
-// How a WITNESS treats its register.
-enum { WITNESS_PLACE, WITNESS_VALUE, WITNESS_LIST, WITNESS_AT_START = 4 };
+// What a TRACE records: see optimize/traces.c.
+enum {
+    TRACE_PLACE = 0,    // Where it is.
+    TRACE_VALUE = 1,    // Its register.
+    TRACE_LIST = 2,     // The items of the list in its register.
+    TRACE_AT_START = 4, // With one of those: only if this is the region's first roll.
+};
 
 // One slot of a record, of the globals or of a frame.
 typedef struct {
@@ -73,7 +82,7 @@ typedef struct {
 typedef struct {
     int site;
     int first_live, live_count; // The registers in use here, where the run can pause or poll.
-    int stage;                  // In the top level: the earliest place that can still be reached from here.
+    int earliest_reach;         // In the top level: the first instruction that can still be reached from here.
 } Place;
 
 typedef struct {

@@ -4,14 +4,6 @@
 
 #include <inttypes.h>
 
-static const struct {
-    const char *name, *format;
-} opcodes[] = {
-#define X(name, format) {#name, format},
-    OPCODES(X)
-#undef X
-};
-
 static void add_operands(Buffer *text, const Program *program, int first, int count) {
     buffer_add(text, "(");
     for (int i = 0; i < count; i++) {
@@ -86,7 +78,7 @@ void write_bytecode(Page *page, const void *context) {
         buffer_format(&text, "%6d  %-20s", pc, opcodes[instruction->op].name);
         const int values[] = {instruction->a, instruction->b, instruction->c, instruction->d};
         for (int i = 0; i < LENGTH(values); i++)
-            add_operand(&text, program, pc, opcodes[instruction->op].format[i], values[i]);
+            add_operand(&text, program, pc, opcodes[instruction->op].operands[i], values[i]);
         while (LAST(text) == ' ') buffer_truncate(&text, text.count - 1);
         page_line(page, PIECES(plain(text.items)));
         page_flush(page);

@@ -67,7 +67,7 @@ static void add_parameters(const Lister *lister, Buffer *text, const Symbol *sym
     }
     if (symbol->parameters.count > first) buffer_add(text, ")");
     const Type *result = symbol->layers.items[0].body->result;
-    if (result->kind > TYPE_NOTHING) buffer_format(text, " -> %s", result->name);
+    if (has_value(result)) buffer_format(text, " -> %s", result->name);
 }
 
 static const char *signature_of(const Lister *lister, const Symbol *symbol) {

@@ -1,9 +1,9 @@
 // Lays the armies out as a roster. Whatever rosters were read keep their titles, their columns and the wording of every
 // cell that has not changed, and columns are added for anything else that the next turn will need.
+#include "roster/saving.h"
 #include "roster/cell_writing.h"
 #include "roster/guard.h"
 #include "roster/names.h"
-#include "run/runner.h"
 
 typedef struct {
     Slot record;
@@ -342,21 +342,19 @@ static const Sheet *sheet_with_totals(const Model *model) {
 
 // ---- The whole roster ----
 
-static bool refuse_to_save(Runner *runner, const Field *field) {
-    vm_fail(&runner->vm,
+static bool refuse_to_save(const Model *model, Vm *vm, const Field *field) {
+    vm_fail(vm, FAULT_MISTAKE,
             "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare each record that "
             "armies share with a `let` of its own.",
             field->name);
     bool is_library_field = span_in_library(field->node->span);
-    runner->vm.fault_span = is_library_field ? runner->script->model->script_end : name_span(field->node);
+    vm->fault_span = is_library_field ? model->script_end : name_span(field->node);
     return false;
 }
 
-bool roster_event(Runner *runner, FrayEvent *event) {
-    Arena *arena = &runner->scratch;
-    const Model *model = runner->script->model;
+bool save_armies(Arena *arena, const FrayHost *host, const Model *model, Vm *vm, FrayEvent *event) {
     const Sheet *first = model->sheets.count ? model->sheets.items[0] : NULL;
-    Saver saver = {arena, &runner->script->host, model, .cells = {arena, {model, &runner->vm}, .cell.arena = arena}};
+    Saver saver = {arena, host, model, .cells = {arena, {model, vm}, .cell.arena = arena}};
     if (first) saver.cells.style = first->style;
     find_armies(&saver);
     name_armies(&saver);
@@ -368,7 +366,7 @@ bool roster_event(Runner *runner, FrayEvent *event) {
     int first_army_row = saver.rows.count;
     EACH (army, saver.armies) {
         const Field *too_large = add_army(&saver, army);
-        if (too_large) return refuse_to_save(runner, too_large);
+        if (too_large) return refuse_to_save(model, vm, too_large);
     }
     const Sheet *totalled = sheet_with_totals(model);
     if (totalled) add_totals(&saver, totalled, first_army_row);

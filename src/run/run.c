@@ -1,5 +1,7 @@
 // A seeded run. Each roll is settled by the supplied results while they last, then by the host, then by the seed.
-#include "run/runner.h"
+#include "run/run.h"
+
+#include "run/prompts.h"
 
 #include <inttypes.h>
 
@@ -25,26 +27,37 @@ static bool next_given(Run *run, const FrayRoll *roll, int64_t *value) {
     return true;
 }
 
+// Takes up to `wanted` values, as the roll's result or its first faces, and gives how many.
+static int take_given(Run *run, const FrayRoll *roll, int wanted) {
+    Runner *runner = &run->runner;
+    RESERVE(&runner->arena, runner->faces, wanted);
+    int given = 0;
+    while (given < wanted && next_given(run, roll, &runner->faces.items[given])) given++;
+    return given;
+}
+
+// False if it has failed the run.
 static bool settle_roll(Run *run) {
     Runner *runner = &run->runner;
     bool may_be_given = runner->next_supplied < runner->supplied.count || run->request->roll;
+    // Describing a roll takes far longer than making it.
     FrayRoll roll = may_be_given || runner->narrates ? runner_roll(runner) : (FrayRoll){0};
     Dice dice = vm_dice(&runner->vm);
-    int wanted = roll.lists_faces ? (int)dice.count : 1, given = 0;
-    RESERVE(&runner->arena, runner->faces, wanted);
-    while (may_be_given && given < wanted && next_given(run, &roll, &runner->faces.items[given])) given++;
+    int wanted = roll.lists_faces ? (int)dice.count : 1;
+    int given = may_be_given ? take_given(run, &roll, wanted) : 0;
     if (given == 0) {
         runner_throw(runner, &run->random, &roll);
         return true;
     }
     Buffer why = {.arena = &runner->scratch};
     if (!dice_accept(dice, runner->faces.items, given, roll.lists_faces, &why)) {
-        return !vm_fail(&runner->vm,
-                        "the supplied roll does not fit: %s Each roll takes one value, in the order of the log.",
-                        why.items);
+        vm_fail(&runner->vm, FAULT_MISTAKE,
+                "the supplied roll does not fit: %s Each roll takes one value, in the order of the log.", why.items);
+        return false;
     }
-    dice.count = wanted - given;
-    random_faces(&run->random, dice, runner->faces.items + given);
+    Dice not_given = dice;
+    not_given.count = wanted - given;
+    random_faces(&run->random, not_given, runner->faces.items + given);
     roll.given = true;
     roll.result = runner->faces.items[0];
     runner_settle_roll(runner, &roll, roll.lists_faces ? wanted : 0);
@@ -52,10 +65,11 @@ static bool settle_roll(Run *run) {
 }
 
 static void settle_question(Run *run) {
+    const FrayRun *request = run->request;
     FrayQuestion question = runner_question(&run->runner);
-    int option = run->request->ask ? run->request->ask(run->request->context, &question) : -1;
-    runner_settle_question(&run->runner, &question,
-                           option >= 0 && option < question.options.count ? option : question.fallback);
+    int option = request->ask ? request->ask(request->context, &question) : -1;
+    if (option < 0 || option >= question.options.count) option = question.fallback;
+    runner_settle_question(&run->runner, &question, option);
 }
 
 static void check_rolls_are_used(Runner *runner) {
@@ -70,18 +84,34 @@ static void check_rolls_are_used(Runner *runner) {
                runner->rolls_made == 1 ? "roll" : "rolls");
 }
 
+static Purpose purpose_of(const Run *run) {
+    const FrayRun *request = run->request;
+    Purpose purpose = 0;
+    // A host that supplies dice needs their titles, and so does a journal.
+    if ((request->event && !request->quiet) || request->roll) purpose |= PURPOSE_NARRATES;
+    if (run->runner.journal) purpose |= PURPOSE_AT_TABLE;
+    if (request->ask) purpose |= PURPOSE_ASKS;
+    if (run->runner.test > 0) purpose |= PURPOSE_TESTS;
+    if (request->default_reports) purpose |= PURPOSE_REPORTS_BY_DEFAULT;
+    if (request->roster) purpose |= PURPOSE_SAVES_ROSTER;
+    return purpose;
+}
+
+static Stop settle_every_prompt(Run *run) {
+    for (;;) {
+        Stop stop = runner_advance(&run->runner);
+        if (!is_prompt(stop)) return stop;
+        if (stop == STOP_PAUSE) take_default(&run->runner.vm);
+        if (stop == STOP_QUESTION) settle_question(run);
+        if (stop == STOP_ROLL && !settle_roll(run)) return STOP_FAILED;
+    }
+}
+
 static void run_to_end(void *context) {
     Run *run = context;
     Runner *runner = &run->runner;
     const FrayRun *request = run->request;
-    bool replays = runner->journal != NULL;
-    Purpose purpose = {.narrates = (request->event && !request->quiet) || request->roll || replays,
-                       .asks = request->ask != NULL,
-                       .takes_rulings = replays,
-                       .tests = runner->test > 0,
-                       .reports_by_default = request->default_reports,
-                       .saves_roster = request->roster};
-    if (!runner_start(runner, &run->memory, purpose)) {
+    if (!runner_start(runner, &run->memory, purpose_of(run))) {
         run->status = out_of_memory(&runner->script->host, &runner->script->memory, (Span){0});
         return;
     }
@@ -89,14 +119,9 @@ static void run_to_end(void *context) {
         PUSH(&runner->arena, runner->supplied, request->rolls[i]);
         PUSH(&runner->arena, runner->suppliers, (Span){0});
     }
-    Stop stop;
-    while ((stop = runner_advance(runner)) <= STOP_PAUSE) {
-        if (stop == STOP_PAUSE) vm_answer(&runner->vm, 0);
-        if (stop == STOP_QUESTION) settle_question(run);
-        if (stop == STOP_ROLL && !settle_roll(run)) break;
-    }
+    Stop stop = settle_every_prompt(run);
     if (stop == STOP_DONE) check_rolls_are_used(runner);
-    run->status = runner_conclude(runner, stop == STOP_ROLL ? STOP_FAILED : stop);
+    run->status = runner_conclude(runner, stop);
 }
 
 FrayStatus run_script(FrayScript *script, const FrayRun *request, int test) {

@@ -139,22 +139,29 @@ typedef struct {
 static void compile_program(void *context) {
     Job *job = context;
     FrayScript *script = job->script;
-    if (job->purpose.takes_rulings) check_for_table(script->checker);
+    if (job->purpose & PURPOSE_TAKES_RULINGS) check_for_table(script->checker);
     Compiled *compiled = NEW(&script->arena, Compiled);
     *compiled = (Compiled){.purpose = job->purpose, .arena.memory = &script->memory};
     job->program = compiled->program = compile(&compiled->arena, script->model, job->purpose);
     PUSH(&script->arena, script->programs, compiled);
 }
 
-const Program *script_program(FrayScript *script, Purpose purpose) {
+// Adds what follows from the purpose that a driver asks for, and from the script.
+static Purpose full_purpose(const FrayScript *script, Purpose purpose) {
+    const FraySource *source = &script->plan.source;
     // One run through a few battles is over sooner than it could be optimised.
-    bool is_worth_optimizing =
-        purpose.for_odds || script->model->repeats || purpose.tests || script->plan.source.always_optimized;
-    purpose.optimizes = is_worth_optimizing && !script->plan.source.unoptimized && !purpose.audits;
-    purpose.reports_by_default &= !script->model->reports;
-    purpose.asks |= purpose.narrates || purpose.takes_rulings;
+    bool may_be_long = purpose & (PURPOSE_ODDS | PURPOSE_TESTS) || script->model->repeats;
+    bool may_optimize = !source->unoptimized && !(purpose & PURPOSE_AUDITS);
+    if (may_optimize && (may_be_long || source->always_optimized)) purpose |= PURPOSE_OPTIMIZES;
+    if (purpose & (PURPOSE_NARRATES | PURPOSE_TAKES_RULINGS)) purpose |= PURPOSE_ASKS;
+    if (script->model->reports) purpose &= ~(Purpose)PURPOSE_REPORTS_BY_DEFAULT;
+    return purpose;
+}
+
+const Program *script_program(FrayScript *script, Purpose purpose) {
+    purpose = full_purpose(script, purpose);
     EACH (compiled, script->programs) {
-        if (memcmp(&(*compiled)->purpose, &purpose, sizeof purpose) == 0) return (*compiled)->program;
+        if ((*compiled)->purpose == purpose) return (*compiled)->program;
     }
     Job job = {script, purpose, .program = NULL};
     script->broken = script->broken || !memory_guard(&script->memory, compile_program, &job);
@@ -173,8 +180,9 @@ static void add_ruling(void *context) {
     if (!job->number) return;
     // The game that asked is about to start again, but odds or another game may still be using their old programs.
     EACH (compiled, script->programs) {
-        if (!(*compiled)->purpose.for_odds && (*compiled)->purpose.takes_rulings && script->games <= 1)
-            arena_release(&(*compiled)->arena);
+        Purpose purpose = (*compiled)->purpose;
+        bool is_a_games = purpose & PURPOSE_TAKES_RULINGS && !(purpose & PURPOSE_ODDS);
+        if (is_a_games && script->games <= 1) arena_release(&(*compiled)->arena);
     }
     script->programs.count = 0;
 }

@@ -1,6 +1,6 @@
 #include "table/audit.h"
 
-#include "run/runner.h"
+#include "run/replay.h"
 
 // The log is compared as plain lines, one for each event and for each row of its tables.
 typedef struct {
@@ -139,12 +139,10 @@ static Stop replay(Audit *audit, Runner *runner, FrayScript *script) {
     *runner = (Runner){
         .script = script, .context = audit, .event = take_event, .at_pause = take_pause, .journal = &script->journal};
     if (audit->replays_new) runner->between_statements = compare_state;
-    Purpose purpose = {.narrates = true, .takes_rulings = true, .audits = true};
+    Purpose purpose = PURPOSE_AT_TABLE | PURPOSE_AUDITS;
     if (!runner_start(runner, audit->arena.memory, purpose)) return STOP_INTERRUPTED;
     return runner_advance(runner);
 }
-
-static bool is_prompt(Stop stop) { return stop == STOP_ROLL || stop == STOP_QUESTION || stop == STOP_PAUSE; }
 
 static void note_history(Audit *audit) {
     audit->history = audit->shown.count;

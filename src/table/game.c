@@ -19,8 +19,9 @@ static bool restart(FrayGame *game, int audible_from) {
                        .muted = audible_from >= 0,
                        .unmute_at = audible_from};
     game->stop = STOP_CAUGHT_UP;
-    return runner_start(runner, &game->memory,
-                        (Purpose){.narrates = true, .takes_rulings = true, .saves_roster = game->table.roster});
+    Purpose purpose = PURPOSE_AT_TABLE;
+    if (game->table.roster) purpose |= PURPOSE_SAVES_ROSTER;
+    return runner_start(runner, &game->memory, purpose);
 }
 
 static bool is_named(const FrayGame *game, Arena *arena, const char *player, const char *name, const char *identifier) {
@@ -177,8 +178,9 @@ static Stop run_to_prompt(FrayGame *game) {
         game->prompt.roll = runner_roll(runner);
         if (is_players_roll(game, &game->prompt.roll)) return stop;
         if (game->journal.text.count - start > MOST_UNASKED_BYTES) {
-            vm_fail(&runner->vm, "this keeps rolling with nothing for the players to do\nIf it can go on for ever, "
-                                 "give it a way to end.");
+            vm_fail(&runner->vm, FAULT_MISTAKE,
+                    "this keeps rolling with nothing for the players to do\nIf it can go on for ever, "
+                    "give it a way to end.");
             return STOP_FAILED;
         }
         roll_for_table(game, &game->prompt.roll, ROLL_UNASKED);

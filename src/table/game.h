@@ -2,7 +2,8 @@
 // resume, a new ruling and odds from here are all the same thing: a replay of some journal.
 #pragma once
 
-#include "run/runner.h"
+#include "run/prompts.h"
+#include "run/replay.h"
 
 struct FrayGame {
     Memory memory;

@@ -18,8 +18,7 @@ void vm_refill_steps(Vm *vm) {
 }
 
 static void reset_budget(Vm *vm) {
-    vm->state.heap.overflowed = false;
-    vm->state.heap.fault.count = 0;
+    heap_clear_fault(&vm->state.heap);
     vm->collect_at =
         vm->state.heap.count + MAX(vm->state.heap.count - vm->program->constants.count, SMALLEST_COLLECTION);
     vm_refill_steps(vm);
@@ -50,7 +49,7 @@ VmStatus vm_grow_stack(Vm *vm) {
     const Program *program = vm->program;
     State *state = &vm->state;
     if (state->depth >= MAX_CALL_DEPTH) {
-        return vm_fail(vm,
+        return vm_fail(vm, FAULT_LIMIT,
                        "rules are calling one another more deeply than the limit of %s calls\nA rule that calls itself "
                        "needs a case in which it does not.",
                        text_grouped(state->heap.arena, MAX_CALL_DEPTH));
@@ -64,11 +63,12 @@ VmStatus vm_grow_stack(Vm *vm) {
     return VM_DONE;
 }
 
-VmStatus vm_fail(Vm *vm, const char *format, ...) {
+VmStatus vm_fail(Vm *vm, FaultKind kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vm->state.heap.fault.count = 0;
-    buffer_vformat(&vm->state.heap.fault, format, arguments);
+    heap_clear_fault(&vm->state.heap);
+    vm->state.heap.fault.kind = kind;
+    buffer_vformat(&vm->state.heap.fault.message, format, arguments);
     va_end(arguments);
     vm->fault_span = vm_span(vm, vm->state.pc);
     return VM_FAILED;
@@ -85,12 +85,11 @@ VmStatus vm_poll(Vm *vm, int from_pc, bool may_collect) {
     vm->steps_left += vm->fuel - heap->work;
     vm->fuel = heap->work = 0;
     if (vm->steps_left < 0) {
-        vm_fail(vm,
+        vm_fail(vm, FAULT_OUT_OF_STEPS,
                 "this has not finished after the limit of %s steps\nIf it can go on for ever, give it a way to end. If "
                 "it is only long, raise the limit with --max-steps.",
                 text_grouped(heap->arena, vm->max_steps));
         vm->fault_span = vm_loop_span(vm, from_pc);
-        vm->out_of_steps = true;
         return VM_FAILED;
     }
     if (!may_collect) vm->recent = vm_span(vm, from_pc);
@@ -106,17 +105,18 @@ VmStatus vm_fail_on_none(Vm *vm) {
     const Site *site = site_at(vm->program, vm->state.pc);
     const char *field = site->field[0] == '_' ? "fields" : text_format(vm->state.heap.arena, "`%s`", site->field);
     if (!site->names_record)
-        return vm_fail(vm,
+        return vm_fail(vm, FAULT_MISTAKE,
                        "something here is `none`, so it has no %s\nCheck first that it is `!= none`. A battle can end "
                        "with no winner, and a hero can have no army.",
                        field);
     const char *record = span_excerpt(vm->state.heap.arena, site->span);
     if (text_equal(record, "battle"))
         return vm_fail(
-            vm,
+            vm, FAULT_MISTAKE,
             "no battle has started yet, so `battle` is `none` and has no %s\nMove this inside a battle, or after one.",
             field);
-    return vm_fail(vm, "`%s` is `none`, so it has no %s\nCheck first, with `if %s != none`.", record, field, record);
+    return vm_fail(vm, FAULT_MISTAKE, "`%s` is `none`, so it has no %s\nCheck first, with `if %s != none`.", record,
+                   field, record);
 }
 
 // The LOOP that closes the innermost `while` around this instruction, or -1.
@@ -125,7 +125,7 @@ static int enclosing_loop(const Program *program, int pc) {
     EACH (routine, program->routines) end = routine->entry > pc ? MIN(end, routine->entry) : end;
     for (int at = pc; at < end; at++) {
         const Instruction *instruction = &program->code.items[at];
-        if (instruction->op == OP_LOOP && at + instruction->c / (int)sizeof(Instruction) <= pc) return at;
+        if (instruction->op == OP_LOOP && jump_target(instruction, at) <= pc) return at;
     }
     return -1;
 }
@@ -150,5 +150,6 @@ Span vm_span(const Vm *vm, int pc) { return find_span(vm, pc, 0); }
 Span vm_loop_span(const Vm *vm, int pc) { return find_span(vm, pc, 32); }
 
 void vm_explain(const Vm *vm, Problems *problems, const char *addition) {
-    problem_at(problems, vm->fault_span, "%s%s%s", buffer_text(&vm->state.heap.fault), *addition ? "\n" : "", addition);
+    problem_at(problems, vm->fault_span, "%s%s%s", buffer_text(&vm->state.heap.fault.message), *addition ? "\n" : "",
+               addition);
 }

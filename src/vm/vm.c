@@ -14,13 +14,13 @@
 // What a builtin or a pause costs beyond its own work, in steps, and the work that is worth an early poll.
 enum { BUILTIN_STEPS = 4, PAUSE_STEPS = 16, HEAVY_WORK = 4096 };
 
-static void add_to_trail(Vm *vm, int how, Slot value) {
+static void add_to_trace(Vm *vm, int how, Slot value) {
     const Heap *heap = &vm->state.heap;
-    int count = how & WITNESS_LIST ? list_count(value) : 0;
-    if (how & WITNESS_AT_START && vm->rolls_in_trail > 1) return;
-    RESERVE(heap->arena, vm->trail, vm->trail.count + 1 + count);
-    vm->trail.items[vm->trail.count++] = how & WITNESS_LIST ? count : value;
-    for (int i = 0; i < count; i++) vm->trail.items[vm->trail.count++] = list_items(heap, value)[i];
+    int count = how & TRACE_LIST ? list_count(value) : 0;
+    if (how & TRACE_AT_START && vm->rolls_traced > 1) return;
+    RESERVE(heap->arena, vm->trace, vm->trace.count + 1 + count);
+    vm->trace.items[vm->trace.count++] = how & TRACE_LIST ? count : value;
+    for (int i = 0; i < count; i++) vm->trace.items[vm->trace.count++] = list_items(heap, value)[i];
 }
 
 // clang-format off
@@ -113,7 +113,7 @@ static void add_to_trail(Vm *vm, int how, Slot value) {
     state->depth--; \
     R -= ip->b; \
     R[ip->a] = result
-#define DO_WITNESS if (vm->rolls_in_trail) add_to_trail(vm, ip->b, ip->b == WITNESS_PLACE ? ip - code : R[ip->a])
+#define DO_TRACE if (vm->rolls_traced) add_to_trace(vm, ip->b, ip->b == TRACE_PLACE ? ip - code : R[ip->a])
 // These are too long to repeat in every pair, and have labels of their own.
 #define DO_NEW     goto make_record
 #define DO_APPEND  goto append
@@ -125,8 +125,8 @@ static void add_to_trail(Vm *vm, int how, Slot value) {
 #define DO_HALT    goto halt
 #define DO_LABEL   goto halt
 
-#define SINGLE_ADDRESS(name, format) [OP_##name] = &&name,
-#define SINGLE_HANDLER(name, format) name: DO_##name; ip++; DISPATCH();
+#define SINGLE_ADDRESS(name, ...) [OP_##name] = &&name,
+#define SINGLE_HANDLER(name, ...) name: DO_##name; ip++; DISPATCH();
 #define PAIR_ADDRESS(first, second) [OP_##first | FOLLOWER_##second << 8] = &&first##_THEN_##second,
 #define PAIR_HANDLER(first, second) first##_THEN_##second: DO_##first; ip++; DO_##second; ip++; DISPATCH();
 #define PAIR_ADDRESSES(first) FOLLOWERS(PAIR_ADDRESS, first)
@@ -171,7 +171,7 @@ call_builtin:
     for (int i = FEWEST_OPERANDS; i < ip->c; i++) args[i] = operand_value(&operands[i], R);
     result = builtins[ip->d].call(heap, args);
 built:
-    if (UNLIKELY(heap->fault.count)) goto faulted;
+    if (UNLIKELY(heap_has_fault(heap))) goto faulted;
     CHARGE(BUILTIN_STEPS);
     H = heap->items;
     R[ip++->a] = result;
@@ -193,7 +193,10 @@ roll:
     }
     CHARGE(PAUSE_STEPS);
     SAVE_STATE();
-    if (dice_fault(vm_dice(vm), &heap->fault)) goto faulted;
+    if (dice_fault(vm_dice(vm), &heap->fault.message)) {
+        heap->fault.kind = FAULT_MISTAKE;
+        goto faulted;
+    }
     if (vm_operand(vm, ROLL_COUNT) > 0) return VM_ROLL;
     R[ip++->a] = 0;
     DISPATCH();
@@ -205,8 +208,8 @@ yield:
 
 merge:
     ip++;
-    if (!vm->rolls_in_trail) DISPATCH();
-    add_to_trail(vm, WITNESS_PLACE, ip - code);
+    if (!vm->rolls_traced) DISPATCH();
+    add_to_trace(vm, TRACE_PLACE, ip - code);
     SAVE_STATE();
     return VM_MERGE;
 
@@ -216,7 +219,8 @@ halt:
 
 fail:
     SAVE_STATE();
-    return vm_fail(vm, "%s", R[ip->a] ? text_export(heap->arena, heap, R[ip->a]) : "the script stopped here");
+    return vm_fail(vm, FAULT_MISTAKE, "%s",
+                   R[ip->a] ? text_export(heap->arena, heap, R[ip->a]) : "the script stopped here");
 
 grow_stack:
     SAVE_STATE();
@@ -233,9 +237,7 @@ none:
     return vm_fail_on_none(vm);
 
 refused:
-    // An opcode with a constant fails as its twin does.
-    operation_fail(heap, ip->op == OP_DIVIDE_K || ip->op == OP_MODULO_K || ip->op == OP_ITEM_K ? ip->op - 1U : ip->op,
-                   a, b);
+    operation_fail(heap, general_opcode(ip->op), a, b);
 faulted:
     SAVE_STATE();
     vm->fault_span = vm_span(vm, state->pc);

@@ -1,4 +1,7 @@
 // The interpreter. It has no dice and no prompt: at a roll or a question it pauses, and its driver answers.
+//
+// The one exception is for speed. A sampler can lend it tables of results and a supply of random words, and it then
+// draws those rolls itself, just as the sampler would have.
 #pragma once
 
 #include "program/collect.h"
@@ -7,7 +10,7 @@ typedef enum {
     VM_DONE,
     VM_ROLL,    // See vm_dice; go on with vm_answer or vm_answer_faces.
     VM_REQUEST, // See vm_request; go on with vm_answer.
-    VM_MERGE,   // The trail is complete.
+    VM_MERGE,   // The trace of a roll is complete: see optimize/traces.c.
     VM_FAILED,  // See vm_explain.
     VM_INTERRUPTED,
 } VmStatus;
@@ -45,11 +48,10 @@ typedef struct {
     int64_t fuel;   // Steps before the next poll. They have already been taken from steps_left.
     int depth_room; // The calls that the stack has room for.
     Span fault_span;
-    bool out_of_steps;
     Span recent; // Where the run was when it last needed much memory.
     QuickRolls *quick;
-    Longs trail;
-    int rolls_in_trail; // While this is 0, no trail is kept.
+    Longs trace;
+    int rolls_traced; // While this is 0, no trace is kept.
 } Vm;
 
 void vm_start(Vm *vm, Arena *arena, const Program *program, const FrayHost *host, int64_t max_steps);
@@ -110,7 +112,8 @@ static inline Slot alias_draw(const AliasTable *table, QuickRolls *quick, Heap *
 }
 
 // Lets a driver fail the run at the place where it is paused. It gives VM_FAILED.
-PRINTF(2) VmStatus vm_fail(Vm *vm, const char *format, ...);
+PRINTF(3) VmStatus vm_fail(Vm *vm, FaultKind kind, const char *format, ...);
+static inline FaultKind vm_fault(const Vm *vm) { return vm->state.heap.fault.kind; }
 // The user's own code that the instruction at `pc` belongs to, looking outward through the calls that led there.
 Span vm_span(const Vm *vm, int pc);
 // The same for the `while` or battle that it is in, if it is in one.

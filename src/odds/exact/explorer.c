@@ -1,5 +1,5 @@
 // Expanding a state means trying every result of its roll, and of the one after if the two are used together. Results
-// that leave the same trail are a class, and only one of each class is run on to the next state. A roll's classes are
+// that leave the same trace are a class, and only one of each class is run on to the next state. A roll's classes are
 // kept as a summary, so that at a later state one throw for each class can show that they still hold.
 #include "odds/exact/explorer.h"
 
@@ -9,14 +9,14 @@ enum { THROW_WORK = 40, STATE_WORK = 150, WALK_WORK = 3, MOST_SUMMARY_SLOTS = 1 
 typedef struct {
     Throw throw;
     double probability;
-    const int64_t *trail;
-    int trail_length;
+    const int64_t *trace;
+    int trace_length;
 } Class;
 
 typedef struct Summary {
     VEC(Class) classes;
     double lost;
-    struct Summary *rival; // An older one whose first class leaves the same trail.
+    struct Summary *rival; // An older one whose first class leaves the same trace.
 } Summary;
 
 static bool stop(Explorer *explorer, Exploring status) {
@@ -45,10 +45,11 @@ static bool went_well(Explorer *explorer, VmStatus status) {
     Vm *vm = &explorer->vm;
     if (status == VM_INTERRUPTED) return stop(explorer, EXPLORER_INTERRUPTED);
     if (status == VM_FAILED)
-        return stop(explorer, vm->out_of_steps && vm->max_steps < explorer->odds->script->plan.source.max_steps
-                                  ? EXPLORER_SPENT
-                                  : EXPLORER_FAILED);
-    int64_t work = THROW_WORK + vm_steps_used(vm) + vm->trail.count;
+        return stop(explorer,
+                    vm_fault(vm) == FAULT_OUT_OF_STEPS && vm->max_steps < explorer->odds->script->plan.source.max_steps
+                        ? EXPLORER_SPENT
+                        : EXPLORER_FAILED);
+    int64_t work = THROW_WORK + vm_steps_used(vm) + vm->trace.count;
     vm_refill_steps(vm);
     return spend(explorer, work);
 }
@@ -90,12 +91,12 @@ static bool play(Explorer *explorer, int which, const Distribution *distribution
     if (which == 0) explorer->throw = (Throw){0};
     explorer->throw.distributions[which] = distribution;
     explorer->throw.outcomes[which] = outcome;
-    vm->rolls_in_trail = which + 1;
+    vm->rolls_traced = which + 1;
     if (which == 0) {
-        RESERVE(&explorer->arena, vm->trail, 2);
-        vm->trail.items[0] = vm->state.pc;
-        vm->trail.items[1] = (intptr_t)distribution;
-        vm->trail.count = 2;
+        RESERVE(&explorer->arena, vm->trace, 2);
+        vm->trace.items[0] = vm->state.pc;
+        vm->trace.items[1] = (intptr_t)distribution;
+        vm->trace.count = 2;
     }
     if ((vm_operand(vm, ROLL_STYLE) & DICE_KIND_MASK) == DICE_FACES)
         vm_answer_faces(vm, values, distribution->width);
@@ -108,7 +109,7 @@ static bool play(Explorer *explorer, int which, const Distribution *distribution
 // Runs on from the end of a stretch to the next state, and adds the edge that leads there.
 static bool add_edge(Explorer *explorer, double probability) {
     Edge edge = {probability, CHAIN_END, explorer->said.count};
-    explorer->vm.rolls_in_trail = 0;
+    explorer->vm.rolls_traced = 0;
     VmStatus status = run_unattended(&explorer->vm, &explorer->tally, &explorer->said);
     if (!went_well(explorer, status)) return false;
     if (status == VM_ROLL) edge.target = explorer_add_state(explorer);
@@ -116,22 +117,22 @@ static bool add_edge(Explorer *explorer, double probability) {
     return true;
 }
 
-static int trail_bytes(const Explorer *explorer) { return explorer->vm.trail.count * (int)sizeof(int64_t); }
+static int trace_bytes(const Explorer *explorer) { return explorer->vm.trace.count * (int)sizeof(int64_t); }
 
 // ---- Finding the classes ----
 
 typedef struct {
-    Map trails;
+    Map traces;
     Summary summary;
     int64_t throws;
 } Census;
 
 static bool classify(Explorer *explorer, Census *census, double probability) {
-    int class = map_intern(&explorer->scratch, &census->trails, explorer->vm.trail.items, trail_bytes(explorer));
+    int class = map_intern(&explorer->scratch, &census->traces, explorer->vm.trace.items, trace_bytes(explorer));
     bool is_new = class == census->summary.classes.count;
     if (is_new)
         PUSH(&explorer->scratch, census->summary.classes,
-             {explorer->throw, 0, census->trails.items[class].key, explorer->vm.trail.count});
+             {explorer->throw, 0, census->traces.items[class].key, explorer->vm.trace.count});
     census->summary.classes.items[class].probability += probability;
     census->throws++;
     return !is_new || add_edge(explorer, 0);
@@ -141,13 +142,13 @@ static bool try_second_roll(Explorer *explorer, Census *census, double first_pro
     Vm *vm = &explorer->vm;
     const Distribution *second = distribution_here(explorer);
     if (!second) return false;
-    int trail_length = vm->trail.count;
+    int trace_length = vm->trace.count;
     state_save(vm->program, &vm->state, &explorer->halfway);
     census->summary.lost += first_probability * second->cut_off;
     for (int i = 0; i < second->count; i++) {
         VmStatus status;
         restore(explorer, explorer->halfway.items);
-        vm->trail.count = trail_length;
+        vm->trace.count = trace_length;
         explorer->budget -= explorer->halfway.count / 8;
         if (!play(explorer, 1, second, i, &status) ||
             !classify(explorer, census, first_probability * second->probabilities[i]))
@@ -162,13 +163,13 @@ static void keep_summary(Explorer *explorer, const Summary *found, int site) {
     RESERVE(&explorer->arena, summary->classes, found->classes.count);
     EACH (class, found->classes) {
         PUSH(&explorer->arena, summary->classes, *class);
-        LAST(summary->classes).trail =
-            arena_copy(&explorer->arena, class->trail, sizeof(int64_t) * (size_t) class->trail_length);
-        explorer->summary_size += class->trail_length + 6;
+        LAST(summary->classes).trace =
+            arena_copy(&explorer->arena, class->trace, sizeof(int64_t) * (size_t) class->trace_length);
+        explorer->summary_size += class->trace_length + 6;
     }
     const Class *first = summary->classes.items;
     int entry =
-        map_intern(&explorer->arena, &explorer->summaries, first->trail, first->trail_length * (int)sizeof(int64_t));
+        map_intern(&explorer->arena, &explorer->summaries, first->trace, first->trace_length * (int)sizeof(int64_t));
     summary->rival = explorer->summaries.items[entry].value;
     explorer->summaries.items[entry].value = summary;
     explorer->summarized[site] = true;
@@ -207,12 +208,12 @@ static bool replay(Explorer *explorer, Throw throw, bool insist) {
 }
 
 static bool apply_summary(Explorer *explorer, const Summary *summary, bool first_is_played) {
-    const Longs *trail = &explorer->vm.trail;
+    const Longs *trace = &explorer->vm.trace;
     EACH (class, summary->classes) {
         if (!(first_is_played && class == summary->classes.items) && !replay(explorer, class->throw, true))
             return false;
-        if (trail->count != class->trail_length ||
-            memcmp(trail->items, class->trail, (size_t)trail_bytes(explorer)) != 0)
+        if (trace->count != class->trace_length ||
+            memcmp(trace->items, class->trace, (size_t)trace_bytes(explorer)) != 0)
             return false;
         if (explorer->throw.distributions[1] != class->throw.distributions[1] ||
             !add_edge(explorer, class->probability))
@@ -223,7 +224,7 @@ static bool apply_summary(Explorer *explorer, const Summary *summary, bool first
 
 static bool use_summary(Explorer *explorer, const Distribution *first, double *lost) {
     if (!replay(explorer, (Throw){{first, NULL}, {0, 0}}, false)) return false;
-    int entry = map_find(&explorer->summaries, explorer->vm.trail.items, trail_bytes(explorer)),
+    int entry = map_find(&explorer->summaries, explorer->vm.trace.items, trace_bytes(explorer)),
         edges = explorer->chain.edges.count, said = explorer->said.count;
     const Summary *summary = entry < 0 ? NULL : explorer->summaries.items[entry].value;
     for (int tries = 0; summary && tries < MOST_RIVALS && explorer->status == EXPLORING;

@@ -85,7 +85,7 @@ static bool fail_as_endless(Explorer *explorer, int state) {
     explorer->current = state;
     explorer->throw = (Throw){0};
     explorer_restore(explorer, state);
-    vm_fail(&explorer->vm,
+    vm_fail(&explorer->vm, FAULT_MISTAKE,
             "this never ends: however the dice fall from here, it comes round again\nGive the loop a way out.");
     explorer->vm.fault_span = vm_loop_span(&explorer->vm, explorer->vm.state.pc);
     explorer->status = EXPLORER_FAILED;
@@ -126,7 +126,8 @@ static void explore(Search *search) {
         solve(search, &likeliest);
     }
     // A value that grows without bound is sure to overflow somewhere out here, and that is no fault in the script.
-    if (explorer->status == EXPLORER_FAILED && explorer->vm.state.heap.overflowed) explorer->status = EXPLORER_SPENT;
+    if (explorer->status == EXPLORER_FAILED && vm_fault(&explorer->vm) == FAULT_OVERFLOW)
+        explorer->status = EXPLORER_SPENT;
 }
 
 static void run_search(void *context) {

@@ -1,0 +1,20 @@
+// Describing and settling the roll or the question at which a run has stopped.
+#pragma once
+
+#include "run/random.h"
+#include "run/runner.h"
+
+FrayRoll runner_roll(Runner *runner);
+// Settles the roll with `face_count` of `runner->faces` or, if that is 0, with just its result. It
+// fills in the rest of `roll`.
+void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count);
+// Settles it by throwing the dice.
+void runner_throw(Runner *runner, Random *random, FrayRoll *roll);
+// Whether `count` values are what the dice could show as faces, or else could give in all.
+bool dice_accept(Dice dice, const int64_t *values, int count, bool as_faces, Buffer *why);
+
+FrayQuestion runner_question(Runner *runner);
+// The option is counted from 0.
+void runner_settle_question(Runner *runner, const FrayQuestion *question, int option);
+// Settles a question with its default, or a pause with no ruling, and sends no event.
+void take_default(Vm *vm);
