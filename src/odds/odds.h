@@ -8,18 +8,20 @@ enum { MOST_ROLLS_SHOWN = 5000 };
 
 // A run as far as chance plays no part in it.
 typedef struct {
-    const Program *program;
-    Slots image; // Empty if the run ends there.
+    const Program *program; // NULL until it has been run.
+    Slots image;            // The run, paused at its first roll. Empty if it ends without one.
     Tally tally;
-    Ints said;
+    Ints reported; // The outcomes in that tally that it has reported on the way.
 } Opening;
+
+static inline bool opening_rolls(const Opening *opening) { return opening->image.count > 0; }
 
 struct FrayOdds {
     Memory memory;
     Arena arena;
     FrayScript *script;
     Journal journal;
-    Opening openings[2]; // For sampling, then for exact odds.
+    Opening sampling_opening, exact_opening; // Each has a program of its own.
     Tally solution;
     bool solved;
     bool keeps_sums; // Exact odds may not use the short cut of optimize/sums.c.
@@ -30,13 +32,13 @@ struct FrayOdds {
 
 FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra, FrayOdds **odds);
 // Runs the opening if it has not been run.
-FrayStatus odds_open(FrayOdds *odds, bool exact);
+FrayStatus odds_open(FrayOdds *odds, Opening *opening);
 // Whether the VM's failure may come from forgetting sums. If so, the exact opening is discarded, and the next keeps
 // them.
 bool odds_must_keep_sums(FrayOdds *odds, const Vm *vm);
-// Runs to the next roll or the end, taking every default, and adds what is reported on the way to `said` or, without
-// that, counts it.
-VmStatus run_unattended(Vm *vm, Tally *tally, Ints *said);
+// Runs to the next roll or the end, taking every default, and adds what is reported on the way to `reported` or,
+// without that, counts it.
+VmStatus run_unattended(Vm *vm, Tally *tally, Ints *reported);
 // Sends the VM's error, with the rolls that lead to it.
 FrayStatus explain_with_rolls(const FrayOdds *odds, const Vm *vm, const Longs *rolls);
 

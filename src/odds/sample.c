@@ -1,7 +1,7 @@
 // Sampled odds. Every trial starts from a copy of the opening and has a random stream of its own, and the tallies are
 // whole numbers, so how the trials are shared among samplers cannot change the result.
 #include "odds/odds.h"
-#include "rules/distribution.h"
+#include "odds/roll_tables.h"
 
 struct FraySampler {
     Memory memory;
@@ -11,10 +11,8 @@ struct FraySampler {
     Vm vm;
     Random random;
     Tally tally;
-    Ints said_in_opening;
-    Arena table_arena;
-    Map tables; // By Dice.
-    int64_t table_size;
+    Ints reported_in_opening;
+    RollTables tables;
     Longs faces;
     int64_t first, end;
     int64_t current;
@@ -22,90 +20,56 @@ struct FraySampler {
     Longs *rolls; // While a failed trial is being run again.
 };
 
-// Vose's method: each column that is short of the mean is topped up from one that is over it.
-static AliasTable *alias_table(Arena *arena, Dice dice) {
-    Distribution distribution = dice_distribution(arena, dice);
-    int count = distribution.count;
-    bool lists = dice_kind(dice) == DICE_FACES;
-    AliasColumn *columns = NEW_ARRAY(arena, AliasColumn, count);
-    double *heights = distribution.probabilities;
-    Ints low = {0}, high = {0};
-    for (int i = 0; i < count; i++) {
-        int64_t result = lists ? (int64_t)i * distribution.width : distribution.values[i];
-        columns[i] = (AliasColumn){0, {result, result}};
-        heights[i] *= count;
-        PUSH(arena, *(heights[i] < 1 ? &low : &high), i);
+// ---- Rolls ----
+
+static void note_result(FraySampler *sampler, Dice dice, Slot result) {
+    Longs *rolls = sampler->rolls;
+    if (dice_kind(dice) != DICE_FACES) {
+        if (rolls->count <= MOST_ROLLS_SHOWN) PUSH(&sampler->arena, *rolls, result);
+        return;
     }
-    while (low.count > 0 && high.count > 0) {
-        int short_one = low.items[--low.count], tall = LAST(high);
-        columns[short_one].threshold = (uint64_t)(heights[short_one] * 0x1p64);
-        columns[short_one].results[1] = columns[tall].results[0];
-        heights[tall] = MAX(heights[tall] + heights[short_one] - 1, 0);
-        if (heights[tall] < 1) low.items[low.count++] = high.items[--high.count];
-    }
-    AliasTable table = {columns, (uint64_t)count, lists ? distribution.values : NULL, distribution.width};
-    return arena_copy(arena, &table, sizeof table);
+    const Slot *faces = list_items(&sampler->vm.state.heap, result);
+    for (int i = 0; i < dice.count && rolls->count <= MOST_ROLLS_SHOWN; i++) PUSH(&sampler->arena, *rolls, faces[i]);
 }
 
-static int quick_slots(const FraySampler *sampler) { return (sampler->vm.program->rolls.count + 1) * QUICK_VARIANTS; }
-
-// Whether a roll is drawn from a table depends on that roll alone, never on what this sampler has met before.
-static const AliasTable *table_for(FraySampler *sampler, Dice dice) {
-    enum { MOST_COLUMNS_KEPT = 1 << 19 };
-    const Vm *vm = &sampler->vm;
-    const Instruction *roll = vm_instruction(vm);
-    uint64_t variant = roll_variant(roll, vm->state.stack.items + vm->state.base);
-    if (variant >= QUICK_VARIANTS && dice.count < 8) return NULL;
-    int known = map_find(&sampler->tables, &dice, sizeof dice);
-    if (distribution_cost(dice) > (roll->d == 0 && dice.count > 1 && dice_kind(dice) != DICE_FACES ? 4e6 : 2e5))
-        return NULL;
-    if (known < 0 && sampler->table_size > MOST_COLUMNS_KEPT) {
-        arena_release(&sampler->table_arena);
-        CLEAR_ITEMS(sampler->random.quick.tables, quick_slots(sampler));
-        sampler->tables = (Map){0};
-        sampler->table_size = 0;
-    }
-    if (known < 0) {
-        AliasTable *table = alias_table(&sampler->table_arena, dice);
-        known = map_intern(&sampler->table_arena, &sampler->tables, &dice, sizeof dice);
-        sampler->tables.items[known].value = table;
-        sampler->table_size += (int64_t)table->count * table->face_count + 8;
-    }
-    const AliasTable *table = sampler->tables.items[known].value;
-    if (variant < QUICK_VARIANTS) sampler->random.quick.tables[(uint64_t)roll->c * QUICK_VARIANTS + variant] = table;
-    return table;
-}
-
-static void settle_roll(FraySampler *sampler) {
+static Slot throw_each_die(FraySampler *sampler, Dice dice) {
+    enum { STEPS_TO_ADD_A_DIE = 8, STEPS_TO_SORT_A_DIE = 100 };
     Vm *vm = &sampler->vm;
-    Heap *heap = &vm->state.heap;
+    RESERVE(&sampler->arena, sampler->faces, (int)dice.count);
+    int64_t *faces = sampler->faces.items;
+    random_faces(&sampler->random, dice, faces);
+    vm_charge(vm, dice.count * (dice_kind(dice) == DICE_SUM ? STEPS_TO_ADD_A_DIE : STEPS_TO_SORT_A_DIE));
+    // This also puts the faces in order.
+    int64_t result = dice_result(dice, faces);
+    return dice_kind(dice) == DICE_FACES ? faces_new(&vm->state.heap, faces, (int)dice.count) : result;
+}
+
+// The VM pauses only at a roll for which it has not been lent a table.
+static void settle_roll(FraySampler *sampler) {
+    enum { STEPS_TO_FIND_A_TABLE = 50 };
+    Vm *vm = &sampler->vm;
     Dice dice = vm_dice(vm);
-    bool lists = dice_kind(dice) == DICE_FACES;
-    const AliasTable *table = table_for(sampler, dice);
+    const AliasTable *table = table_for_roll(&sampler->tables, vm);
     Slot result;
     if (table) {
-        result = alias_draw(table, &sampler->random.quick, heap);
-        vm_charge(vm, 50);
+        result = alias_draw(table, &sampler->random.quick, &vm->state.heap);
+        vm_charge(vm, STEPS_TO_FIND_A_TABLE);
     } else {
-        RESERVE(&sampler->arena, sampler->faces, (int)dice.count);
-        random_faces(&sampler->random, dice, sampler->faces.items);
-        result = dice_result(dice, sampler->faces.items);
-        if (lists) result = faces_new(heap, sampler->faces.items, (int)dice.count);
-        vm_charge(vm, dice.count * (dice_kind(dice) == DICE_SUM ? 8 : 100));
+        result = throw_each_die(sampler, dice);
     }
-    for (int i = 0; sampler->rolls && sampler->rolls->count <= MOST_ROLLS_SHOWN && i < (lists ? dice.count : 1); i++) {
-        PUSH(&sampler->arena, *sampler->rolls, lists ? list_items(heap, result)[i] : result);
-    }
+    if (sampler->rolls) note_result(sampler, dice, result);
     vm_answer(vm, result);
 }
 
+// ---- Trials ----
+
 static VmStatus run_trial(FraySampler *sampler) {
-    const Opening *opening = &sampler->odds->openings[false];
+    const Opening *opening = &sampler->odds->sampling_opening;
     Vm *vm = &sampler->vm;
     VmStatus status = VM_DONE;
     tally_begin_run(&sampler->tally, sampler->current);
-    EACH (outcome, sampler->said_in_opening) tally_count(&sampler->tally, *outcome);
-    if (opening->image.count > 0) {
+    EACH (outcome, sampler->reported_in_opening) tally_count(&sampler->tally, *outcome);
+    if (opening_rolls(opening)) {
         vm_restore(vm, opening->image.items);
         random_start(&sampler->random, sampler->random.seed, (uint64_t)sampler->current + 1);
         while ((status = run_unattended(vm, &sampler->tally, NULL)) == VM_ROLL) settle_roll(sampler);
@@ -121,7 +85,8 @@ static void run_trials(void *context) {
     const FrayHost *host = &sampler->odds->script->host;
     for (sampler->current = sampler->first; sampler->current < sampler->end; sampler->current++) {
         bool polls = host->interrupted && sampler->current % POLL_EVERY == 0;
-        VmStatus status = polls && host->interrupted(host->context) ? VM_INTERRUPTED : run_trial(sampler);
+        bool is_interrupted = polls && host->interrupted(host->context);
+        VmStatus status = is_interrupted ? VM_INTERRUPTED : run_trial(sampler);
         if (status != VM_DONE) {
             sampler->status = status == VM_FAILED ? FRAY_SCRIPT_ERROR : FRAY_INTERRUPTED;
             return;
@@ -142,26 +107,29 @@ FrayStatus sampler_run(FraySampler *sampler, int64_t first_trial, int64_t count)
     return sampler->status;
 }
 
+// ---- Samplers ----
+
 static void prepare(void *context) {
     FraySampler *sampler = context;
     FrayScript *script = sampler->odds->script;
-    const Opening *opening = &sampler->odds->openings[false];
-    sampler->arena.memory = sampler->table_arena.memory = &sampler->memory;
+    const Opening *opening = &sampler->odds->sampling_opening;
+    sampler->arena.memory = &sampler->memory;
     sampler->tally = tally_new(&sampler->arena);
     vm_start(&sampler->vm, &sampler->arena, opening->program, &script->host, script->plan.source.max_steps);
     sampler->vm.quick = &sampler->random.quick;
-    sampler->random.quick.tables = NEW_ARRAY(&sampler->arena, const AliasTable *, quick_slots(sampler));
-    EACH (outcome, opening->said)
-        PUSH(&sampler->arena, sampler->said_in_opening, tally_adopt(&sampler->tally, &opening->tally, *outcome));
+    sampler->tables = roll_tables_new(&sampler->arena, opening->program);
+    sampler->random.quick.tables = sampler->tables.lent;
+    EACH (outcome, opening->reported)
+        PUSH(&sampler->arena, sampler->reported_in_opening, tally_adopt(&sampler->tally, &opening->tally, *outcome));
 }
 
 FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
     const FrayScript *script = odds->script;
     *result = NULL;
-    FrayStatus status = odds_open(odds, false);
+    FrayStatus status = odds_open(odds, &odds->sampling_opening);
     if (status != FRAY_OK) return status;
-    // The padding keeps two threads' samplers off each other's cache lines.
-    FraySampler *sampler = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *sampler + 128);
+    enum { PADDING = 128 }; // This keeps two threads' samplers off each other's cache lines.
+    FraySampler *sampler = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *sampler + PADDING);
     if (!sampler) return out_of_memory(&script->host, &odds->memory, (Span){0});
     sampler->odds = odds;
     sampler->random.seed = seed;
@@ -171,7 +139,8 @@ FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
         return status;
     }
     sampler->next = odds->samplers;
-    *result = odds->samplers = sampler;
+    odds->samplers = sampler;
+    *result = sampler;
     return FRAY_OK;
 }
 
@@ -206,6 +175,7 @@ static void sum_samplers(void *context) {
 
 FrayStatus samplers_result(FrayOdds *odds, FrayResult *result) {
     const FrayHost *host = &odds->script->host;
+    // The earliest trial to fail is the same one however the trials were shared out.
     FraySampler *failed = NULL;
     for (FraySampler *sampler = odds->samplers; sampler; sampler = sampler->next) {
         if (has_failed(sampler) && (!failed || sampler->current < failed->current)) failed = sampler;
@@ -221,8 +191,9 @@ FrayStatus samplers_result(FrayOdds *odds, FrayResult *result) {
 }
 
 void samplers_free(FrayOdds *odds) {
-    for (FraySampler *sampler = odds->samplers, *next; sampler; sampler = next) {
-        next = sampler->next;
+    while (odds->samplers) {
+        FraySampler *sampler = odds->samplers;
+        odds->samplers = sampler->next;
         memory_owner_free(sampler);
     }
 }

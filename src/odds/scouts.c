@@ -64,10 +64,10 @@ static double settle_roll(Scouting *scouting, int boldness) {
 
 // One that fails is dropped. Its dice were not fair ones, so it proves no fault in the script.
 static void send_scout(Scouting *scouting, int number) {
-    const Opening *opening = &scouting->odds->openings[false];
+    const Opening *opening = &scouting->odds->sampling_opening;
     Tally *tally = &scouting->tally;
     tally_begin_run(tally, INT64_MAX);
-    EACH (outcome, opening->said) tally_count(tally, tally_adopt(tally, &opening->tally, *outcome));
+    EACH (outcome, opening->reported) tally_count(tally, tally_adopt(tally, &opening->tally, *outcome));
     vm_restore(&scouting->vm, opening->image.items);
     // The trials' own streams count up from 1.
     random_start(&scouting->dice, scouting->seed, UINT64_MAX - 2 * (uint64_t)number);
@@ -88,7 +88,7 @@ static void scout(void *context) {
     const FrayScript *script = scouting->odds->script;
     scouting->arena.memory = &scouting->memory;
     scouting->tally = tally_new(&scouting->arena);
-    vm_start(&scouting->vm, &scouting->arena, scouting->odds->openings[false].program, &script->host, MOST_STEPS);
+    vm_start(&scouting->vm, &scouting->arena, scouting->odds->sampling_opening.program, &script->host, MOST_STEPS);
     int64_t steps_left = MOST_STEPS;
     int64_t count = MIN(scouting->trials, MOST_SCOUTS / SCOUTS_PER_TRIAL) * SCOUTS_PER_TRIAL;
     for (int number = 0; number < count && scouting->rolls_left > 0 && steps_left > 0; number++) {
@@ -117,8 +117,7 @@ static void hand_over(void *context) {
 }
 
 bool send_scouts(FrayOdds *odds, uint64_t seed, Tally *tally) {
-    bool has_rolls = odds->openings[false].image.count > 0;
-    if (!has_rolls || !needs_scouts(tally)) return true;
+    if (!opening_rolls(&odds->sampling_opening) || !needs_scouts(tally)) return true;
     Scouting scouting = {.memory = memory_from(&odds->script->host, odds->script->plan.source.max_memory),
                          .odds = odds,
                          .seed = seed,

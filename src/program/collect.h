@@ -12,11 +12,35 @@ typedef struct {
 
 typedef VEC(Slot) Slots;
 
-// The place of the call that made the frame at `base`, and the caller's base.
-static inline int frame_call(const State *state, int base) { return (int)state->stack.items[base - 1]; }
-static inline int frame_caller(const Program *program, const State *state, int base) {
-    return base - program->code.items[frame_call(state, base)].b;
+// One of the calls in progress: where it has got to, and where its registers start.
+typedef struct {
+    int pc, base;
+    int depth; // 0 for the top level.
+} CallFrame;
+
+static inline CallFrame innermost_frame(const State *state) {
+    return (CallFrame){state->pc, state->base, state->depth};
 }
+
+// Moves out to the frame that called this one. False if there is none.
+static inline bool to_caller(const Program *program, const State *state, CallFrame *frame) {
+    if (frame->depth == 0) return false;
+    frame->pc = (int)state->stack.items[frame->base - 1];
+    frame->base -= program->code.items[frame->pc].b;
+    frame->depth--;
+    return true;
+}
+
+// These take the first slot of something in the heap.
+static inline Layout layout_of(const Program *program, Slot header) {
+    return program->layouts.items[slot_high(header)];
+}
+static inline int object_size(const Program *program, Slot header) {
+    if (header & HEADER_RECORD) return 1 + layout_of(program, header).count;
+    return buffer_slots((SlotKind)(header & HEADER_KIND), slot_high(header));
+}
+
+// Where the innermost frame's registers end.
 static inline int frame_end(const Program *program, const State *state) {
     return state->base + (state->depth ? program->largest_frame : program->top_frame);
 }
@@ -31,4 +55,5 @@ void state_canonicalize(const Program *program, State *state, Slots *spare);
 
 // An image is a flat copy of a state.
 void state_save(const Program *program, const State *state, Slots *image);
+int image_pc(const Slot *image);
 void state_restore(const Program *program, State *state, const Slot *image);

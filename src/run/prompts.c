@@ -99,5 +99,3 @@ void runner_settle_question(Runner *runner, const FrayQuestion *question, int op
     if (runner->narrates) send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = answer});
     vm_answer(&runner->vm, option + 1);
 }
-
-void take_default(Vm *vm) { vm_answer(vm, vm_request(vm) == REQUEST_ASK ? vm_operand(vm, ASK_DEFAULT) : 0); }

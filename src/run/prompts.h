@@ -16,5 +16,8 @@ bool dice_accept(Dice dice, const int64_t *values, int count, bool as_faces, Buf
 FrayQuestion runner_question(Runner *runner);
 // The option is counted from 0.
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option);
-// Settles a question with its default, or a pause with no ruling, and sends no event.
-void take_default(Vm *vm);
+
+// Goes on from any request with nobody there: a question takes its default, and a pause has no ruling.
+static inline void take_default(Vm *vm) {
+    vm_answer(vm, vm_request(vm) == REQUEST_ASK ? vm_operand(vm, ASK_DEFAULT) : 0);
+}

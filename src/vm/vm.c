@@ -14,15 +14,27 @@
 // What a builtin or a pause costs beyond its own work, in steps, and the work that is worth an early poll.
 enum { BUILTIN_STEPS = 4, PAUSE_STEPS = 16, HEAVY_WORK = 4096 };
 
+// `how` has the TRACE_ flags.
 static void add_to_trace(Vm *vm, int how, Slot value) {
     const Heap *heap = &vm->state.heap;
-    int count = how & TRACE_LIST ? list_count(value) : 0;
     if (how & TRACE_AT_START && vm->rolls_traced > 1) return;
-    RESERVE(heap->arena, vm->trace, vm->trace.count + 1 + count);
-    vm->trace.items[vm->trace.count++] = how & TRACE_LIST ? count : value;
-    for (int i = 0; i < count; i++) vm->trace.items[vm->trace.count++] = list_items(heap, value)[i];
+    if (!(how & TRACE_LIST)) {
+        PUSH(heap->arena, vm->trace, value);
+        return;
+    }
+    int count = list_count(value);
+    PUSH(heap->arena, vm->trace, count);
+    for (int i = 0; i < count; i++) PUSH(heap->arena, vm->trace, list_items(heap, value)[i]);
 }
 
+// The macros below work on vm_run's locals, which are kept out of the Vm so that they can stay in
+// the processor's registers. Before any slow path they are saved, and afterwards they are loaded.
+//
+//   ip        the instruction in hand
+//   R         the innermost frame's registers
+//   H         the heap's slots, which move whenever something is allocated
+//   deadline  see above
+//   a, b      an operator's operands, kept in case it fails
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are labels
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)

@@ -74,6 +74,9 @@ static inline Slot vm_operand(const Vm *vm, int index) {
     return operand_value(&vm->program->operands.items[first + index], vm->state.stack.items + vm->state.base);
 }
 
+// The number of the roll at which it is paused, among the program's.
+static inline int vm_roll_site(const Vm *vm) { return vm_instruction(vm)->c; }
+
 static inline Dice vm_dice(const Vm *vm) {
     return (Dice){vm_operand(vm, ROLL_STYLE), vm_operand(vm, ROLL_COUNT), vm_operand(vm, ROLL_SIDES),
                   vm_operand(vm, ROLL_AMOUNT)};
@@ -96,7 +99,9 @@ static inline void vm_answer_faces(Vm *vm, const int64_t *faces, int count) {
 
 // Which of a roll site's quick tables to use: QUICK_VARIANTS or more if it has none for these dice.
 static inline uint64_t roll_variant(const Instruction *roll, const Slot *registers) {
-    return roll->d == 0 ? 0 : roll->d == 1 ? (uint64_t)registers[roll->b] : QUICK_VARIANTS;
+    int varying_registers = roll->d;
+    if (varying_registers == 0) return 0;
+    return varying_registers == 1 ? (uint64_t)registers[roll->b] : QUICK_VARIANTS;
 }
 
 static inline uint64_t quick_word(QuickRolls *quick) {

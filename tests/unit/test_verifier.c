@@ -46,7 +46,8 @@ static const Case CASES[] = {
 
 static void check_cases(void *memory) {
     Arena arena = {.memory = memory};
-    Compiler compiler = {.arena = &arena, .model = &(Model){0}};
+    static const Model empty_model;
+    Compiler compiler = {.arena = &arena, .model = &empty_model};
     for (int i = 0; i < LENGTH(CASES); i++) {
         Case sample = CASES[i];
         Procedure procedure = {.steps = {sample.steps, sample.count}, .registers.count = 2, .label_count = 2};

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+// How many different values have been seen under one name.
 typedef struct {
     const char *name;
     int values;
@@ -11,76 +12,142 @@ typedef struct {
 typedef struct {
     Arena *arena;
     const Heap *heap;
-    Map names, seen;
+    Map names; // Numbered like the varieties.
     VEC(Variety) varieties;
+    Map seen; // Each pair of a name's number and a value's digest.
 } Survey;
 
 static const char UNNAMED[] = "what is being worked out";
 
-static void note(Survey *survey, const char *name, SlotKind kind, Slot value) {
-    if (name && text_equal(name, "_held")) name = "modifiers";
-    if (name && text_equal(name, "_today")) name = "today";
-    if (!name || name[0] == '_') return;
-    int number = map_intern(survey->arena, &survey->names, name, text_length(name)), before = survey->seen.count;
-    if (number == survey->varieties.count) PUSH(survey->arena, survey->varieties, {name, 0});
-    // A list of plain values is told apart by its bytes. Offsets shift from state to state, and say nothing.
-    uint64_t digest = kind == SLOT_REFERENCE ? (uint64_t)list_count(value) : (uint64_t)value;
-    int slots = kind == SLOT_REFERENCE && list_count(value) && list_kind(survey->heap, value) != SLOT_REFERENCE
-                    ? buffer_slots(list_kind(survey->heap, value), list_count(value)) - BUFFER_HEADER
-                    : 0;
-    for (int i = 0; i < slots; i++) digest = digest * 1000003 + (uint64_t)list_items(survey->heap, value)[i] + 1;
-    uint64_t key[] = {(uint64_t)number, digest};
-    map_intern(survey->arena, &survey->seen, key, sizeof key);
-    survey->varieties.items[number].values += survey->seen.count - before;
+// ---- Counting the values under each name ----
+
+// NULL for what is private to a module, and so would mean nothing to the user.
+static const char *name_for_user(const char *name) {
+    if (text_equal(name, "_held")) return "modifiers";
+    if (text_equal(name, "_today")) return "today";
+    return name[0] == '_' ? NULL : name;
+}
+
+// Offsets shift from state to state, and say nothing. So a list is told apart by its length and,
+// unless its items are offsets too, by those.
+static uint64_t digest_of(const Heap *heap, SlotKind kind, Slot value) {
+    static const uint64_t LARGE_PRIME = 1000003;
+    if (kind != SLOT_REFERENCE) return (uint64_t)value;
+    int count = list_count(value);
+    uint64_t digest = (uint64_t)count;
+    if (count == 0 || list_kind(heap, value) == SLOT_REFERENCE) return digest;
+    int slots = buffer_slots(list_kind(heap, value), count) - BUFFER_HEADER;
+    for (int i = 0; i < slots; i++) digest = digest * LARGE_PRIME + (uint64_t)list_items(heap, value)[i] + 1;
+    return digest;
+}
+
+static void note_value(Survey *survey, const char *own_name, SlotKind kind, Slot value) {
+    const char *name = name_for_user(own_name);
+    if (!name) return;
+    int number = map_intern(survey->arena, &survey->names, name, text_length(name));
+    if (number == survey->varieties.count) PUSH(survey->arena, survey->varieties, {.name = name});
+    uint64_t key[] = {(uint64_t)number, digest_of(survey->heap, kind, value)};
+    int seen_before = survey->seen.count;
+    if (map_intern(survey->arena, &survey->seen, key, sizeof key) == seen_before)
+        survey->varieties.items[number].values++;
 }
 
 static void note_slots(Survey *survey, Layout layout, const Slot *slots) {
-    for (int i = 0; i < layout.count; i++) note(survey, layout.items[i].name, layout.items[i].kind, slots[i]);
+    for (int i = 0; i < layout.count; i++) note_value(survey, layout.items[i].name, layout.items[i].kind, slots[i]);
+}
+
+static void note_frame(Survey *survey, const Vm *vm, CallFrame frame) {
+    const Program *program = vm->program;
+    const Place *place = &program->places.items[frame.pc];
+    if (span_in_library(program->sites.items[place->site].span)) return;
+    for (int i = 0; i < place->live_count; i++) {
+        const LiveRegister *live = &program->live.items[place->first_live + i];
+        Slot value = vm->state.stack.items[frame.base + live->reg];
+        note_value(survey, live->name ? live->name : UNNAMED, live->kind, value);
+    }
+}
+
+// A canonical heap has no garbage, so every record in it counts.
+static void note_records(Survey *survey, const Program *program) {
+    const Heap *heap = survey->heap;
+    for (int at = program_heap_start(program); at < heap->count;) {
+        Slot header = heap->items[at];
+        if (header & HEADER_RECORD) note_slots(survey, layout_of(program, header), heap->items + at + 1);
+        at += object_size(program, header);
+    }
 }
 
 static void note_state(Survey *survey, const Vm *vm) {
     const Program *program = vm->program;
-    const State *state = &vm->state;
-    for (int depth = state->depth, base = state->base, pc = state->pc; depth >= 0; depth--) {
-        const Place *place = &program->places.items[pc];
-        for (int i = 0; i < place->live_count && !span_in_library(program->sites.items[place->site].span); i++) {
-            const LiveRegister *live = &program->live.items[place->first_live + i];
-            note(survey, live->name ? live->name : UNNAMED, live->kind, state->stack.items[base + live->reg]);
-        }
-        if (depth > 0) pc = frame_call(state, base);
-        if (depth > 0) base = frame_caller(program, state, base);
+    CallFrame frame = innermost_frame(&vm->state);
+    do {
+        note_frame(survey, vm, frame);
+    } while (to_caller(program, &vm->state, &frame));
+    note_slots(survey, program->globals, survey->heap->items + program->constants.count);
+    note_records(survey, program);
+}
+
+// ---- Choosing the states to look at ----
+
+// The roll at which most states wait.
+typedef struct {
+    int pc;
+    int states;
+} Crowd;
+
+static int pc_of(const Explorer *explorer, int state) { return image_pc(explorer->images.items[state].key); }
+
+static Crowd find_crowd(const Explorer *explorer, Arena *arena) {
+    int *waiting = NEW_ARRAY(arena, int, explorer->vm.program->code.count);
+    int busiest = pc_of(explorer, explorer->current);
+    for (int state = 0; state < explorer->images.count; state++) {
+        int pc = pc_of(explorer, state);
+        waiting[pc]++;
+        if (waiting[pc] > waiting[busiest]) busiest = pc;
     }
-    note_slots(survey, program->globals, state->heap.items + program->constants.count);
-    for (int at = program_heap_start(program); at < state->heap.count;) {
-        Slot header = state->heap.items[at];
-        Layout layout = header & HEADER_RECORD ? program->layouts.items[slot_high(header)] : (Layout){0};
-        note_slots(survey, layout, state->heap.items + at + 1);
-        at += header & HEADER_RECORD ? 1 + layout.count
-                                     : buffer_slots((SlotKind)(header & HEADER_KIND), slot_high(header));
+    return (Crowd){busiest, waiting[busiest]};
+}
+
+// It takes evenly spaced states, few enough to be quick. The VM is left in one of them.
+static void survey_crowd(Survey *survey, Explorer *explorer, Crowd crowd) {
+    enum { MOST_SLOTS_SURVEYED = 400000 };
+    int stride = 0;
+    int passed = 0;
+    for (int state = 0; state < explorer->images.count; state++) {
+        if (pc_of(explorer, state) != crowd.pc) continue;
+        if (stride == 0) {
+            int64_t slots_each = explorer->images.items[state].length / (int)sizeof(Slot);
+            stride = 1 + (int)(crowd.states * slots_each / MOST_SLOTS_SURVEYED);
+        }
+        if (passed++ % stride != 0) continue;
+        explorer_restore(explorer, state);
+        note_state(survey, &explorer->vm);
     }
 }
 
+// ---- Saying so ----
+
 static int most_varied_first(const void *left, const void *right) {
-    const Variety *a = left, *b = right;
+    const Variety *a = left;
+    const Variety *b = right;
     return a->values != b->values ? ORDER(b->values, a->values) : strcmp(a->name, b->name);
 }
 
-static int pc_of(const Explorer *explorer, int state) {
-    return slot_high(*(const Slot *)explorer->images.items[state].key);
-}
-
-static int busiest_roll(const Explorer *explorer, Arena *arena, int *states) {
-    int *waiting = NEW_ARRAY(arena, int, explorer->vm.program->code.count),
-        busiest = pc_of(explorer, explorer->current);
-    for (int state = 0; state < explorer->images.count; state++) {
-        if (++waiting[pc_of(explorer, state)] > waiting[busiest]) busiest = pc_of(explorer, state);
+static Strings most_varied(Survey *survey) {
+    enum { MOST_NAMED = 4 };
+    Arena *arena = survey->arena;
+    Strings named = {0};
+    SORT(survey->varieties, most_varied_first);
+    EACH (variety, survey->varieties) {
+        if (variety->values <= 1 || named.count == MOST_NAMED) break;
+        const char *quote = variety->name == UNNAMED ? "" : "`";
+        const char *count = text_grouped(arena, variety->values);
+        PUSH(arena, named, text_format(arena, "%s%s%s (%s values)", quote, variety->name, quote, count));
     }
-    *states = waiting[busiest];
-    return busiest;
+    return named;
 }
 
 void explain_obstacle(Explorer *explorer, Buffer *text) {
-    enum { MOST_SLOTS_SURVEYED = 400000, MOST_NAMED = 4 };
     Arena *arena = text->arena;
     Vm *vm = &explorer->vm;
     if (explorer->roll_too_large) {
@@ -89,28 +156,15 @@ void explain_obstacle(Explorer *explorer, Buffer *text) {
         buffer_add(text, " can fall in too many ways");
         return;
     }
-    int states, pc = busiest_roll(explorer, arena, &states), stride = 0;
+    Crowd crowd = find_crowd(explorer, arena);
     Survey survey = {.arena = arena, .heap = &vm->state.heap};
-    for (int state = 0, seen = 0; state < explorer->images.count; state++) {
-        if (pc_of(explorer, state) != pc) continue;
-        if (!stride)
-            stride = 1 + (int)((int64_t)states * explorer->images.items[state].length / 8 / MOST_SLOTS_SURVEYED);
-        if (seen++ % stride) continue;
-        explorer_restore(explorer, state);
-        note_state(&survey, vm);
-    }
-    SORT(survey.varieties, most_varied_first);
-    Strings named = {0};
-    EACH (variety, survey.varieties) {
-        if (variety->values > 1 && named.count < MOST_NAMED)
-            PUSH(arena, named,
-                 text_format(arena, variety->name == UNNAMED ? "%s (%s values)" : "`%s` (%s values)", variety->name,
-                             text_grouped(arena, variety->values)));
-    }
-    buffer_format(text, "%s: ", span_place(arena, vm_span(vm, pc)));
-    if (states == 1)
+    survey_crowd(&survey, explorer, crowd);
+    buffer_format(text, "%s: ", span_place(arena, vm_span(vm, crowd.pc)));
+    if (crowd.states == 1) {
         buffer_add(text, "too much work follows from each result of this roll");
-    else
-        buffer_format(text, "this roll had been reached in %s different states", text_grouped(arena, states));
-    if (named.count && states > 1) buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
+        return;
+    }
+    buffer_format(text, "this roll had been reached in %s different states", text_grouped(arena, crowd.states));
+    Strings named = most_varied(&survey);
+    if (named.count > 0) buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
 }

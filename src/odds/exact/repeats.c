@@ -15,9 +15,9 @@ typedef struct {
 } Search;
 
 static int times_made(const Search *search, int edge, int report) {
-    Ints said = explorer_said(search->explorer, edge);
+    Ints reported = explorer_reported(search->explorer, edge);
     int times = 0;
-    EACH (outcome, said) times += search->tally->outcomes.items[*outcome].report == report;
+    EACH (outcome, reported) times += search->tally->outcomes.items[*outcome].report == report;
     return times;
 }
 
@@ -55,8 +55,8 @@ void find_repeated_reports(const Explorer *explorer, Tally *tally) {
     // One that averages more than once a run must repeat, so only the others are in doubt.
     Ints *edges_making = NEW_ARRAY(&arena, Ints, tally->reports.count);
     for (int edge = 0; edge < explorer->chain.edges.count; edge++) {
-        Ints said = explorer_said(explorer, edge);
-        EACH (outcome, said) {
+        Ints reported = explorer_reported(explorer, edge);
+        EACH (outcome, reported) {
             int report = tally->outcomes.items[*outcome].report;
             if (per_run[report] < 1 + ROUNDING) PUSH(&arena, edges_making[report], edge);
         }
