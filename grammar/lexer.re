@@ -163,11 +163,11 @@ static void read_dice_suffix(Lexer *lexer, Node *dice) {
     for (Cursor at = lexer->at, marker;; lexer->at = at) {
         /*!re2c
             "!=" [^=] { return; }
-            "!"       { dice->op |= DICE_EXPLODING; continue; }
+            "!"       { dice->dice_style |= DICE_EXPLODING; continue; }
             keep      {
-                if (dice->op & DICE_KIND_MASK || is_name_character((const char *)at)) return;
+                if (dice->dice_style & DICE_KIND_MASK || is_name_character((const char *)at)) return;
                 bool keeps = (lexer->at[0] | 0x20) == 'k', highest = (lexer->at[1] | 0x20) == 'h';
-                dice->op = (dice->op | (keeps ? (highest ? DICE_KEEP_HIGHEST : DICE_KEEP_LOWEST) : highest ? DICE_DROP_HIGHEST : DICE_DROP_LOWEST)) & 0xFF;
+                dice->dice_style = (dice->dice_style | (keeps ? (highest ? DICE_KEEP_HIGHEST : DICE_KEEP_LOWEST) : highest ? DICE_DROP_HIGHEST : DICE_DROP_LOWEST)) & 0xFF;
                 if (at > lexer->at + 2) dice->condition = number_between(lexer, lexer->at + 2, at);
                 continue;
             }
@@ -186,7 +186,7 @@ static void add_dice(Lexer *lexer) {
         PUSH(syntax->scratch, lexer->nesting, IN_DIE_SIDES);
     } else {
         bool named = !is_digit((char)*sides);
-        if (named && *sides != '%') dice->op = DICE_FUDGE;
+        if (named && *sides != '%') dice->dice_style = DICE_FUDGE;
         dice->value = named ? node_new(syntax->arena, (Node){NODE_INT, .span = here(lexer), .number = {*sides == '%' ? 100 : 3, 1}})
                             : number_between(lexer, sides, lexer->at);
         read_dice_suffix(lexer, dice);
@@ -330,23 +330,39 @@ static void add_stray(Lexer *lexer) {
     add(lexer, character == '%' ? '%' : TOKEN_STRAY, NULL);
 }
 
-// A script reaches only some of a standard module's rules, so each is put by unread until it is needed. There, whatever
-// continues a declaration is indented or is its closing brace.
+// In a standard module, whatever continues a declaration is indented or is its closing brace.
+static const char *end_of_declaration(const char *start) {
+    for (;;) {
+        const char *end = start + strcspn(start, "\n");
+        start = end + strspn(end, "\n");
+        if (*start != ' ' && *start != '}') return end;
+    }
+}
+
+// A script reaches only some of a standard module's rules, so each is put by unread until it is needed.
 static bool defer_declaration(Lexer *lexer) {
-    Syntax *syntax = lexer->syntax;
-    const char *start = (const char *)lexer->at, *end = start, *next = start;
-    NodeKind kind = text_starts(start, "rule ") ? NODE_RULE : text_starts(start, "table ") ? NODE_TABLE : text_starts(start, "action ") ? NODE_ACTION : NODE_BROKEN;
-    if (kind == NODE_BROKEN) return false;
-    do {
-        end = next + strcspn(next, "\n");
-        next = end + strspn(end, "\n");
-    } while (*next == ' ' || *next == '}');
-    lexer->start = (Cursor)strchr(start, ' ') + 1;
+    static const struct {
+        const char *words;
+        NodeKind kind;
+        bool is_fixed, is_narration;
+    } openings[] = {{"rule ", NODE_RULE},
+                    {"fixed rule ", NODE_RULE, .is_fixed = true},
+                    {"narration rule ", NODE_RULE, .is_narration = true},
+                    {"table ", NODE_TABLE},
+                    {"action ", NODE_ACTION}};
+    const char *start = (const char *)lexer->at;
+    int found = 0;
+    while (found < LENGTH(openings) && !text_starts(start, openings[found].words)) found++;
+    if (found == LENGTH(openings)) return false;
+
+    lexer->start = (Cursor)start + strlen(openings[found].words);
     add_word(lexer);
-    lexer->at = (Cursor)end;
-    Token *token = &LAST(syntax->tokens);
+    lexer->at = (Cursor)end_of_declaration(start);
+    Token *token = &LAST(lexer->syntax->tokens);
     token->kind = TOKEN_DEFERRED;
-    token->node->kind = kind;
+    token->node->kind = openings[found].kind;
+    token->node->is_fixed = openings[found].is_fixed;
+    token->node->is_narration = openings[found].is_narration;
     token->node->span = span_between(lexer, (Cursor)start, lexer->at);
     token->node->deferred = true;
     return true;

@@ -83,7 +83,7 @@ static Node *with_parameters(Node *node, Node *parameters) {
 
 static Node *with_sides(Node *dice, Node *sides, const Node *suffix) {
     dice->value = sides;
-    dice->op = suffix->op;
+    dice->dice_style = suffix->dice_style;
     dice->condition = suffix->condition;
     return dice;
 }
@@ -95,7 +95,7 @@ static Node *with_sides(Node *dice, Node *sides, const Node *suffix) {
 %token AND AS ATTACKS AUTOMATIC BREAK BY CONTINUE DOES DROPS ELSE EXPECT FALSE FOR FOREVER HAS IF IN LET LIKE MOD NEW
 %token NONE NOT OR OVERRIDE PHASES RETURN SAY THEN TRUE USE USES WAIT WHEN WHILE
 // These are keywords only at the start of a statement. GIVES is the `has` that makes a statement.
-%token ACTION AFTER ARMY BATTLE BEFORE ENUM EXTEND MODIFIER PARAM RECORD REPORT RULE TABLE TACTIC TEST GIVES
+%token ACTION AFTER ARMY BATTLE BEFORE ENUM EXTEND FIXED MODIFIER NARRATION PARAM RECORD REPORT RULE TABLE TACTIC TEST GIVES
 
 %precedence SHORT
 %precedence ELSE
@@ -136,14 +136,16 @@ block: '{' statements '}' { $$ = NODE(BLOCK, @$, .items = opened($2)); };
 declaration
     : USE module details            { $$ = $2; $$->kind = NODE_USE; $$->span = span_join(@1, @2); $$->items = $3; }
     | DEFERRED
+    | FIXED rule                    { $$ = $2; $$->is_fixed = true; $$->span = @$; }
+    | NARRATION rule                { $$ = $2; $$->is_narration = true; $$->span = @$; }
     | USE TEXT details              { $$ = NODE(USE, span_join(@1, @2), .label = $2, .items = $3); }
     | TEST TEXT block               { $$ = NODE(TEST, @$, .label = $2, .value = $3); }
     | RECORD NAME '{' fields '}'    { $$ = NAMED(RECORD, @$, $2, .items = opened($4)); }
     | EXTEND NAME '{' fields '}'    { $$ = NAMED(EXTEND, @$, $2, .items = opened($4)); }
     | ENUM NAME '{' members '}'     { $$ = NAMED(ENUM, @$, $2, .items = opened($4)); }
     | BEFORE NAME block             { $$ = NAMED(HOOK, @$, $2, .value = $3); }
-    | AFTER NAME block              { $$ = NAMED(HOOK, @$, $2, .op = true, .value = $3); }
-    | AFTER NAME '.' NAME block     { $$ = NAMED(HOOK, @$, $4, .op = true, .type = $2, .value = $5); }
+    | AFTER NAME block              { $$ = NAMED(HOOK, @$, $2, .is_after = true, .value = $3); }
+    | AFTER NAME '.' NAME block     { $$ = NAMED(HOOK, @$, $4, .is_after = true, .type = $2, .value = $5); }
     ;
 
 module
@@ -153,13 +155,15 @@ module
 
 overridable
     : PARAM NAME annotation '=' expression { $$ = NAMED(PARAM, @$, $2, .type = $3, .value = $5); }
-    | RULE NAME parameters result body     { $$ = with_parameters(NAMED(RULE, @$, $2, .type = $4, .value = $5), $3); }
+    | rule
     | TABLE NAME parameters result rows    { $$ = with_parameters(NAMED(TABLE, @$, $2, .type = $4, .other = $5), $3); }
     | ACTION NAME parameters label steps   { $$ = with_parameters(NAMED(ACTION, @$, $2, .label = $4, .value = $5), $3); }
     | TACTIC NAME label steps              { $$ = NAMED(TACTIC, @$, $2, .label = $3, .value = $4); }
     | modifier
     | AUTOMATIC modifier                   { $$ = $2; $$->automatic = true; $$->span = @$; }
     ;
+
+rule: RULE NAME parameters result body { $$ = with_parameters(NAMED(RULE, @$, $2, .type = $4, .value = $5), $3); };
 
 modifier
     : MODIFIER NAME label worth when details { $$ = NAMED(MODIFIER, @$, $2, .label = $3, .value = $4, .condition = $5, .items = $6); }
@@ -200,7 +204,7 @@ fields: field { $$ = append(NULL, $1); } | fields separator field { $$ = append(
 field
     : %empty { $$ = NULL; }
     | slot
-    | NAME annotation WORKED_OUT expression { $$ = NAMED(SLOT, @$, $1, .op = true, .type = $2, .value = $4); }
+    | NAME annotation WORKED_OUT expression { $$ = NAMED(SLOT, @$, $1, .is_worked_out = true, .type = $2, .value = $4); }
     | error  { $$ = RECOVER(@$); }
     ;
 
@@ -245,7 +249,7 @@ statement
     | LET NAME annotation '=' expression   { $$ = NAMED(LET, @$, $2, .type = $3, .value = $5); }
     | ARMY NAME label like details {
         Node *label = $3 ? $3 : NODE(TEXT, @2, .name = $2->name);
-        $$ = NAMED(LET, @$, $2, .op = true, .value = NAMED(NEW, @$, $1, .label = label, .subject = $4, .items = $5));
+        $$ = NAMED(LET, @$, $2, .makes_record = true, .value = NAMED(NEW, @$, $1, .label = label, .subject = $4, .items = $5));
     }
     | chain '=' expression                 { $$ = ASSIGN(NONE, @$, $1, $3); }
     | chain PLUS_ASSIGN expression         { $$ = ASSIGN(PLUS, @$, $1, $3); }
@@ -263,8 +267,8 @@ statement
     }
     | PHASES block                         { $$ = NODE(PHASES, @$, .value = $2); }
     | PHASES expression block              { $$ = NODE(PHASES, @$, .condition = $2, .value = $3); }
-    | chain GIVES gifts                    { $$ = NODE(HAS, @$, .subject = $1, .items = opened($3)); }
-    | chain DROPS gifts                    { $$ = NODE(DROPS, @$, .subject = $1, .items = opened($3)); }
+    | chain GIVES holdings                    { $$ = NODE(HAS, @$, .subject = $1, .items = opened($3)); }
+    | chain DROPS holdings                    { $$ = NODE(DROPS, @$, .subject = $1, .items = opened($3)); }
     | chain USES expression                { $$ = NODE(USES, @$, .subject = $1, .value = $3); }
     | chain DOES NAME                      { $$ = NAMED(DOES, @$, $3, .subject = $1); }
     | chain DOES NAME arguments            { $$ = NAMED(DOES, @$, $3, .subject = $1, .items = $4); }
@@ -280,11 +284,11 @@ if
     | IF expression block ELSE if    { $$ = NODE(IF, @$, .condition = $2, .value = $3, .other = $5); }
     ;
 
-gifts: gift { $$ = append(NULL, $1); } | gifts ',' gift { $$ = append($1, $3); };
-gift
-    : chain duration           { $$ = NODE(GIFT, @1, .subject = $1, .other = $2); }
-    | text duration            { $$ = NODE(GIFT, @1, .label = $1, .other = $2); }
-    | text expression duration { $$ = NODE(GIFT, span_join(@1, @2), .label = $1, .value = $2, .other = $3); }
+holdings: holding { $$ = append(NULL, $1); } | holdings ',' holding { $$ = append($1, $3); };
+holding
+    : chain duration           { $$ = NODE(HOLDING, @1, .subject = $1, .other = $2); }
+    | text duration            { $$ = NODE(HOLDING, @1, .label = $1, .other = $2); }
+    | text expression duration { $$ = NODE(HOLDING, span_join(@1, @2), .label = $1, .value = $2, .other = $3); }
     ;
 
 duration
@@ -332,7 +336,7 @@ dice
     : pool
     | pool '(' expression ')' {
         $$ = $1;
-        if ($$->condition || !($$->op & DICE_KIND_MASK)) problem_at(syntax->problems, @2, "an operator such as `*` is missing before this bracket");
+        if ($$->condition || !($$->dice_style & DICE_KIND_MASK)) problem_at(syntax->problems, @2, "an operator such as `*` is missing before this bracket");
         $$->condition = $3;
     }
     ;

@@ -30,8 +30,8 @@ bool fray_param(const FrayScript *script, int index, FrayParam *param) {
 }
 
 bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file) {
-    if (index < 0 || index >= script->model->files.count) return false;
-    const UsedFile *used = &script->model->files.items[index];
+    if (index < 0 || index >= script->model->loader->files.count) return false;
+    const UsedFile *used = &script->model->loader->files.items[index];
     const FileSet *kept = &script->journal.files;
     *file = (FrayUsedFile){.path = used->path,
                            .is_roster = used->copy.is_roster,

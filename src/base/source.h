@@ -14,12 +14,16 @@ typedef enum {
 typedef struct {
     SourceKind kind;
     int number;       // In order of loading.
+    int module;       // Sources with the same one share their private names.
     const char *name; // The path, as the user would type it.
     const char *text; // Ends in a NUL.
     int length;
     bool house_rule;   // The log names it beside whatever it adds.
     bool from_journal; // Of a setting.
 } Source;
+
+// It is always loaded first.
+enum { CORE_MODULE = 0 };
 
 // A range of bytes. Without a source it is nowhere.
 typedef struct {
@@ -29,6 +33,9 @@ typedef struct {
 
 static inline Span span_join(Span first, Span last) { return (Span){first.source, first.start, last.end}; }
 static inline bool span_in_library(Span span) { return !span.source || span.source->kind == SOURCE_LIBRARY; }
+static inline bool span_in_core(Span span) {
+    return span.source && span.source->module == CORE_MODULE && span.source->kind == SOURCE_LIBRARY;
+}
 const char *span_text(Arena *arena, Span span);
 // The same on one line, and cut short if it is long, for quoting in a message.
 const char *span_excerpt(Arena *arena, Span span);

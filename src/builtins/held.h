@@ -5,7 +5,7 @@
 
 #include "program/heap.h"
 
-// core.fray has the same numbers.
+// The core module knows these as `_unstated`, `_forever`, `_in_clashes` and so on.
 typedef enum { LASTS_UNSTATED, LASTS_FOREVER, LASTS_CLASHES, LASTS_BATTLES, LASTS_DAYS } Lasting;
 
 typedef struct {

@@ -29,8 +29,7 @@ static Term *check_variable_target(Checker *checker, Node *node) {
 }
 
 static bool is_kept_by_fray(Checker *checker, const Field *field) {
-    return field->owner == checker->model.battle && field->node->span.source == checker->core->source &&
-           !text_equal(field->name, "name");
+    return field->owner == checker->model.battle && span_in_core(field->node->span) && !text_equal(field->name, "name");
 }
 
 static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
@@ -123,7 +122,7 @@ static Term *write_target(Checker *checker, const Target *target, Term *value, T
 Term *check_assignment(Checker *checker, Node *node) {
     Terms steps = {0};
     Target target = {0};
-    if (node->value->kind == NODE_CELL) return check_late_cell(checker, node);
+    if (node->value->kind == NODE_CELL) return checker->importer->check_assignment(checker, node);
     check_target(checker, node->subject, &steps, &target);
     Term *value = check_value(checker, node->value,
                               node->op ? right_hint(checker, node->op, node->value, target.type) : target.type);

@@ -35,7 +35,8 @@ Term *check_battle(Checker *checker, Node *node) {
     scope->in_battle = true;
     Term *body = node->value ? check_block(checker, node->value) : call_core(checker, "fight", PARTS());
     scope->in_battle = false;
-    oblige(checker, MUST_CLASH, body, "battle");
+    oblige(checker, MUST_CLASH, body,
+           "nobody ever fights in this battle\nEnd its body with `fight`, or use `clash` for one combat roll.");
     scope->broken |= broken_before;
     Term *fought = term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
                             PARTS(body, call_core(checker, "_finish_battle", PARTS())));
@@ -93,7 +94,9 @@ Term *check_phases(Checker *checker, Node *node) {
     checker->here = here;
     Term *loop = local_term(checker, TERM_WHILE, supply_local(checker, "phase", whole), PARTS(going, NULL));
     Term *body = check_loop_body(checker, loop, node->value, true);
-    if (!span_in_library(node->span)) oblige(checker, MUST_CLASH, body, "phases");
+    if (!span_in_library(node->span))
+        oblige(checker, MUST_CLASH, body,
+               "nobody ever fights in these phases\nPut `clash` among them. To just fight to the end, write `fight`.");
     Term *phase = local_term(checker, TERM_LET, loop->local, PARTS(read_local(checker, done)));
     return sequence(checker, &steps,
                     finish_loop(checker, loop, term_new(checker, TERM_BLOCK, loop->type, PARTS(count, phase, body))));
@@ -153,40 +156,42 @@ static Term *check_modifier(Checker *checker, Node *node, bool gives) {
     return term;
 }
 
-static Term *check_gift(Checker *checker, Node *gift, bool gives, Term *army, Duration duration) {
+static Term *check_holding(Checker *checker, Node *holding, bool gives, Term *army, Duration duration) {
     Type *text = BASIC(checker, TEXT);
     Term *lasting = integer(checker, duration.lasting);
     checker->lastings[duration.lasting] = checker->lastings[LASTS_UNSTATED] = true;
-    Term *named = gift->subject ? check_modifier(checker, gift->subject, true) : check_as(checker, gift->label, text);
+    Term *named =
+        holding->subject ? check_modifier(checker, holding->subject, true) : check_as(checker, holding->label, text);
     bool ends_with_battle = duration.lasting == LASTS_UNSTATED || duration.lasting == LASTS_CLASHES;
     bool drops_for_good = !gives && named->type == text;
     if (checker->scope->fought_out && ends_with_battle && !drops_for_good)
         return refuse(
-            checker, gift->span,
+            checker, holding->span,
             "this would end with the battle, which has already been fought, so it can do nothing\nMove it above "
             "the fighting. For later battles, put it after the closing `}`, or add a length such as `for 1 week`.");
     if (named->type != text)
         return call_core(checker, gives ? "_give" : "_drop",
                          PARTS(army, coerce(checker, named, checker->model.modifier), lasting, duration.amount));
-    if (gives && !gift->value)
-        return refuse(checker, gift->span,
+    if (gives && !holding->value)
+        return refuse(checker, holding->span,
                       "a one-off modifier needs a value\nWrite it as `\"Stolen plans\" +50`. A declared modifier takes "
                       "no quotes.");
-    if (!gives && (gift->value || duration.lasting > LASTS_FOREVER))
+    if (!gives && (holding->value || duration.lasting > LASTS_FOREVER))
         return refuse(
-            checker, gift->span,
+            checker, holding->span,
             "`drops` takes a one-off modifier away for good\nGive its label alone, as in `drops \"Dysentery\"`.");
     if (!gives) return call_core(checker, "_drop_one_off", PARTS(army, named));
     checker->gives_one_offs = true;
-    return call_core(checker, "_give_one_off",
-                     PARTS(army, named, check_as(checker, gift->value, BASIC(checker, INT)), lasting, duration.amount));
+    return call_core(
+        checker, "_give_one_off",
+        PARTS(army, named, check_as(checker, holding->value, BASIC(checker, INT)), lasting, duration.amount));
 }
 
 // A duration covers everything before it that has none of its own.
-Term *give_all(Checker *checker, Term *army, Node *gifts, bool gives) {
+Term *give_all(Checker *checker, Term *army, Node *holdings, bool gives) {
     Terms steps = {0};
     army = keep(checker, &steps, army);
-    for (Node *first = gifts; first;) {
+    for (Node *first = holdings; first;) {
         Node *last = first;
         while (!last->other && last->next) last = last->next;
         Duration duration = check_duration(checker, last->other, false);
@@ -197,12 +202,12 @@ Term *give_all(Checker *checker, Term *army, Node *gifts, bool gives) {
                      call_core(checker, "_require_time_to_count",
                                PARTS(army, integer(checker, duration.lasting), duration.amount)));
         for (; first != last->next; first = first->next)
-            add_step(checker, &steps, check_gift(checker, first, gives, army, duration));
+            add_step(checker, &steps, check_holding(checker, first, gives, army, duration));
     }
     return sequence(checker, &steps, nothing(checker));
 }
 
-Term *check_gifts(Checker *checker, Node *node) {
+Term *check_has_or_drops(Checker *checker, Node *node) {
     return give_all(checker, check_army(checker, node->subject), node->items, node->kind == NODE_HAS);
 }
 

@@ -1,4 +1,4 @@
-// The rules that cannot be written in Fray: those that work on any type, and core.fray's few ways into the VM.
+// The rules that cannot be written in Fray: those that work on any type, and the core module's few ways into the VM.
 #include "check/checker.h"
 
 typedef struct {
@@ -243,6 +243,8 @@ static Term *check_flag(Call *call) {
 
 static Term *check_purpose(Call *call) { return for_purpose(call->checker, (PurposeFlag)call->built_in->detail); }
 
+static Term *check_lasting(Call *call) { return integer(call->checker, call->built_in->detail); }
+
 #define FLAG(member) check_flag, (int)offsetof(Checker, member), "", NULL
 
 static const BuiltIn built_ins[] = {
@@ -291,6 +293,11 @@ static const BuiltIn built_ins[] = {
     {"_takes_rulings", check_purpose, PURPOSE_TAKES_RULINGS, "", NULL},
     {"_for_odds", check_purpose, PURPOSE_ODDS, "", NULL},
     {"_reports_by_default", check_purpose, PURPOSE_REPORTS_BY_DEFAULT, "", NULL},
+    {"_unstated", check_lasting, LASTS_UNSTATED, "", NULL},
+    {"_forever", check_lasting, LASTS_FOREVER, "", NULL},
+    {"_in_clashes", check_lasting, LASTS_CLASHES, "", NULL},
+    {"_in_battles", check_lasting, LASTS_BATTLES, "", NULL},
+    {"_in_days", check_lasting, LASTS_DAYS, "", NULL},
     {"_has_system", FLAG(has_system)},
     {"_anything_held", FLAG(lastings[LASTS_UNSTATED])},
     {"_one_offs_held", FLAG(gives_one_offs)},
@@ -315,10 +322,18 @@ const char *built_in_documentation(const Symbol *symbol) {
     return symbol->number < LENGTH(built_ins) ? built_ins[symbol->number].documentation : NULL;
 }
 
+// See builtins/builtins.h.
 static Type *type_for_letter(Checker *checker, char letter) {
-    static const char letters[] = "inbthm";
-    Type *type = &checker->basic[TYPE_INT + (strchr(letters, letter | 0x20) - letters)];
-    return letter & 0x20 ? type : list_of(checker, type);
+    bool is_list = letter >= 'A' && letter <= 'Z';
+    if (is_list) return list_of(checker, type_for_letter(checker, (char)(letter - 'A' + 'a')));
+    switch (letter) {
+    case 'i': return BASIC(checker, INT);
+    case 'n': return BASIC(checker, NUMBER);
+    case 'b': return BASIC(checker, BOOL);
+    case 't': return BASIC(checker, TEXT);
+    case 'h': return BASIC(checker, HELD);
+    default: assert(letter == 'm'); return BASIC(checker, MODIFIER);
+    }
 }
 
 static Term *check_native(Call *call) {
@@ -340,34 +355,62 @@ static bool wrong_arguments(const Call *call, Span span, const char *complaint) 
     return false;
 }
 
+// The next parameter of a signature such as `list, label = "", ...`.
+typedef struct {
+    const char *name;
+    size_t name_length;
+    bool is_optional;
+    bool takes_the_rest;
+} WrittenParameter;
+
+static WrittenParameter next_parameter(const char **signature) {
+    const char *start = *signature;
+    size_t name_length = strcspn(start, " ,");
+    size_t length = strcspn(start, ",");
+    *signature += length;
+    *signature += strspn(*signature, ", ");
+    return (WrittenParameter){start, name_length, .is_optional = length > name_length, .takes_the_rest = *start == '.'};
+}
+
+static Node *entry_for(Node *entries, WrittenParameter parameter) {
+    EACH_NODE (entry, entries) {
+        if (entry->kind != NODE_ENTRY || strlen(entry->name) != parameter.name_length) continue;
+        if (strncmp(entry->name, parameter.name, parameter.name_length) == 0) return entry;
+    }
+    return NULL;
+}
+
 static bool place_arguments(Call *call) {
+    static const char NOT_EXPECTED[] = "this name is not expected";
     Arena *arena = call->checker->arena;
-    Node *named = call->node->items;
     if (call->receiver) PUSH(arena, call->arguments, NULL);
+    Node *named = call->node->items;
     for (; named && named->kind != NODE_ENTRY; named = named->next) PUSH(arena, call->arguments, named);
-    int index = 0, unplaced = node_count(named);
-    for (const char *at = call->built_in->parameters; *at; at += strspn(at, ", "), index++) {
-        size_t name = strcspn(at, " ,"), whole = strcspn(at, ",");
-        if (*at == '.') return !named || wrong_arguments(call, named->span, "this name is not expected");
+
+    int unplaced = node_count(named);
+    int index = 0;
+    for (const char *signature = call->built_in->parameters; *signature; index++) {
+        WrittenParameter parameter = next_parameter(&signature);
+        if (parameter.takes_the_rest) return !named || wrong_arguments(call, named->span, NOT_EXPECTED);
         if (index == call->arguments.count) PUSH(arena, call->arguments, NULL);
-        EACH_NODE (entry, named) {
-            if (entry->kind != NODE_ENTRY || strncmp(entry->name, at, name) != 0 || entry->name[name] ||
-                is_given(call, index))
-                continue;
+        if (is_given(call, index)) continue;
+        Node *entry = entry_for(named, parameter);
+        if (entry) {
             call->arguments.items[index] = entry->value;
             unplaced--;
-        }
-        if (name == whole && !is_given(call, index))
+        } else if (!parameter.is_optional) {
             return wrong_arguments(call, call->node->span, "a value is missing");
-        at += whole;
+        }
     }
-    if (unplaced > 0) return wrong_arguments(call, named->span, "this name is not expected");
-    return call->arguments.count <= index || wrong_arguments(call, call->node->span, "there are too many values");
+    if (unplaced > 0) return wrong_arguments(call, named->span, NOT_EXPECTED);
+    if (call->arguments.count > index) return wrong_arguments(call, call->node->span, "there are too many values");
+    return true;
 }
 
 Term *call_built_in(Checker *checker, Symbol *symbol, Node *node, Term *receiver, Type *hint) {
-    BuiltIn native = {symbol->name, check_native, symbol->number - LENGTH(built_ins), "...", NULL};
-    Call call = {checker, symbol->number < LENGTH(built_ins) ? &built_ins[symbol->number] : &native, node, receiver,
-                 .hint = hint};
+    // The symbols' numbers run on from this file's table into the VM's builtins.
+    bool is_native = symbol->number >= LENGTH(built_ins);
+    BuiltIn native = {symbol->name, check_native, .detail = symbol->number - LENGTH(built_ins), .parameters = "..."};
+    Call call = {checker, is_native ? &native : &built_ins[symbol->number], node, receiver, .hint = hint};
     return place_arguments(&call) ? call.built_in->check(&call) : error_term(checker);
 }

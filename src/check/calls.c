@@ -4,7 +4,7 @@
 
 static const char *signature_text(Checker *checker, const Symbol *symbol) {
     Buffer text = {.arena = checker->arena};
-    int first = symbol->kind == SYMBOL_ACTION;
+    int first = hidden_parameters(symbol);
     buffer_add(&text, symbol->name);
     for (int i = first; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
@@ -21,7 +21,7 @@ static const char *signature_text(Checker *checker, const Symbol *symbol) {
 // An override may have given it another name, and either will do.
 static int parameter_named(const Symbol *symbol, const char *name) {
     EACH (layer, symbol->layers) {
-        int index = symbol->kind == SYMBOL_ACTION;
+        int index = hidden_parameters(symbol);
         EACH_NODE (slot, layer->node->items) {
             if (text_equal(slot->name, name) && index < symbol->parameters.count) return index;
             index++;
@@ -47,41 +47,71 @@ static int place_argument(Checker *checker, const Symbol *symbol, Node *argument
     return -1;
 }
 
-// Arguments are worked out in the order written, and defaults after them. With `inherit`, an argument that is left
-// out is the present function's own.
+// A call's arguments as they are gathered. They are worked out in the order written, and defaults
+// after them. Unless that is the order of the parameters, each is kept in a local until the call.
+typedef struct {
+    Symbol *symbol;
+    Term **values; // By parameter.
+    Terms steps;
+    bool in_order;
+} Arguments;
+
+static bool is_in_order(const Symbol *symbol, const Node *call, bool has_receiver) {
+    EACH_NODE (argument, call->items) {
+        if (argument->kind == NODE_ENTRY) return false;
+    }
+    return node_count(call->items) + (has_receiver ? 1 : 0) == symbol->parameters.count;
+}
+
+static void set_argument(Checker *checker, Arguments *arguments, int index, Term *value) {
+    arguments->values[index] = arguments->in_order ? value : keep(checker, &arguments->steps, value);
+}
+
+static bool check_written_arguments(Checker *checker, Arguments *arguments, Node *call, Term *receiver) {
+    const Parameter *parameters = arguments->symbol->parameters.items;
+    int next = 0;
+    if (receiver) set_argument(checker, arguments, next++, coerce(checker, receiver, parameters[0].type));
+    EACH_NODE (argument, call->items) {
+        bool is_named = argument->kind == NODE_ENTRY;
+        int index = place_argument(checker, arguments->symbol, argument, next, arguments->values);
+        if (index < 0) return false;
+        if (!is_named) next = index + 1;
+        Node *value = is_named ? argument->value : argument;
+        set_argument(checker, arguments, index, check_as(checker, value, parameters[index].type));
+    }
+    return true;
+}
+
+// With `inherit`, an argument that is left out is the present function's own.
+static bool add_missing_arguments(Checker *checker, Arguments *arguments, const Node *call, bool inherit) {
+    const Symbol *symbol = arguments->symbol;
+    for (int i = 0; i < symbol->parameters.count; i++) {
+        const Parameter *parameter = &symbol->parameters.items[i];
+        if (arguments->values[i]) continue;
+        if (inherit) {
+            arguments->values[i] = read_local(checker, checker->scope->function->parameters.items[i]);
+        } else if (parameter->fallback) {
+            // A default can use the arguments before it.
+            set_argument(checker, arguments, i, call_function(checker, parameter->fallback, i, arguments->values));
+        } else {
+            refuse(checker, call->span, "`%s` needs its `%s`\nIt is written `%s`.", symbol->name, parameter->name,
+                   signature_text(checker, symbol));
+            return false;
+        }
+    }
+    return true;
+}
+
 static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Node *node, Term *receiver, bool inherit) {
-    int count = symbol->parameters.count, next = 0;
-    Term **values = NEW_ARRAY(checker->arena, Term *, count + 1);
-    Terms steps = {0};
-    bool in_order = node_count(node->items) + (receiver != NULL) == count;
-    EACH_NODE (argument, node->items) in_order &= argument->kind != NODE_ENTRY;
+    int count = symbol->parameters.count;
     if (receiver && count == 0)
         return refuse(checker, name_span(node), "`%s` takes no values, so it cannot follow a dot\nWrite just `%s`.",
                       node->name, node->name);
-    if (receiver) {
-        receiver = coerce(checker, receiver, symbol->parameters.items[0].type);
-        values[next++] = in_order ? receiver : keep(checker, &steps, receiver);
-    }
-    EACH_NODE (argument, node->items) {
-        int index = place_argument(checker, symbol, argument, next, values);
-        if (index < 0) return error_term(checker);
-        if (argument->kind != NODE_ENTRY) next = index + 1;
-        Term *value = check_as(checker, argument->kind == NODE_ENTRY ? argument->value : argument,
-                               symbol->parameters.items[index].type);
-        values[index] = in_order ? value : keep(checker, &steps, value);
-    }
-    for (int i = 0; i < count; i++) {
-        const Parameter *parameter = &symbol->parameters.items[i];
-        if (values[i]) continue;
-        if (inherit)
-            values[i] = read_local(checker, checker->scope->function->parameters.items[i]);
-        else if (parameter->fallback)
-            values[i] = keep(checker, &steps, call_function(checker, parameter->fallback, i, values));
-        else
-            return refuse(checker, node->span, "`%s` needs its `%s`\nIt is written `%s`.", symbol->name,
-                          parameter->name, signature_text(checker, symbol));
-    }
-    Term *call = sequence(checker, &steps, call_function(checker, function, count, values));
+    Arguments arguments = {symbol, NEW_ARRAY(checker->arena, Term *, count + 1),
+                           .in_order = is_in_order(symbol, node, receiver != NULL)};
+    if (!check_written_arguments(checker, &arguments, node, receiver)) return error_term(checker);
+    if (!add_missing_arguments(checker, &arguments, node, inherit)) return error_term(checker);
+    Term *call = sequence(checker, &arguments.steps, call_function(checker, function, count, arguments.values));
     call->ends_in_call = call->kind == TERM_BLOCK;
     return call;
 }
@@ -96,7 +126,7 @@ static void check_literal_chance(Checker *checker, const Symbol *symbol, const N
 
 Term *call_symbol(Checker *checker, Symbol *symbol, Node *node, Term *receiver, Type *hint) {
     if (symbol->kind == SYMBOL_BUILT_IN) return call_built_in(checker, symbol, node, receiver, hint);
-    symbol->called |= checker->scope->function->symbol != symbol && !span_in_library(node->span);
+    note_use(checker, symbol, node->span);
     check_parameters(checker, symbol);
     if (symbol->progress != CHECKED) return error_term(checker);
     check_literal_chance(checker, symbol, node);
@@ -104,10 +134,10 @@ Term *call_symbol(Checker *checker, Symbol *symbol, Node *node, Term *receiver, 
 }
 
 Term *call_on_row(Checker *checker, Node *lookup, bool source) {
-    Symbol *table = lookup->kind == NODE_CALL && !lookup->subject
-                        ? find_symbol(checker, lookup->name, lookup->span.source, KIND(TABLE))
-                        : NULL;
+    if (lookup->kind != NODE_CALL || lookup->subject) return NULL;
+    Symbol *table = find_symbol(checker, lookup->name, lookup->span.source, KIND(TABLE));
     if (!table) return NULL;
+    note_use(checker, table, lookup->span);
     check_parameters(checker, table);
     return call_with(checker, table, table_row_function(checker, table, source), lookup, NULL, false);
 }
@@ -177,8 +207,8 @@ Term *check_call(Checker *checker, Node *node, Type *hint) {
                       "`%s` is a field, so it takes no `( )`\nTo set it, write `%s.%s = ...`.", node->name,
                       excerpt(checker, node->subject), node->name);
     // A script's own `count(town)` should not get in the way of `list.count`.
-    if (rule && rule->namesake && CALLABLE & 1U << rule->namesake->kind && !takes_receiver(checker, rule, receiver))
-        rule = rule->namesake;
+    bool hides_a_rule = rule && rule->hides && CALLABLE & kind_set(rule->hides->kind);
+    if (hides_a_rule && !takes_receiver(checker, rule, receiver)) rule = rule->hides;
     return rule ? call_symbol(checker, rule, node, receiver, hint)
                 : unknown_field(checker, node, receiver->type, false);
 }

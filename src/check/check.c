@@ -30,40 +30,28 @@ static Term *check_top_statement(Checker *checker, Node *node) {
     return declaration;
 }
 
-// A changed rule or param leaves no mark of its own on the log, so the log opens by naming them.
-static void announce_house_rules(Checker *checker, Terms *steps) {
-    enum { MOST_NAMED = 12 };
-    EACH (unit, checker->model.units) {
-        Strings names = {0};
-        if (!*provenance(checker, (*unit)->source)) continue;
-        EACH_NODE (node, (*unit)->tree->items) {
-            if (!node->overrides && !((*unit)->source->house_rule && (node->kind == NODE_HOOK || node->automatic)))
-                continue;
-            const char *name = node->kind == NODE_HOOK
-                                   ? text_format(checker->arena, "%s %s", node->op ? "after" : "before", node->name)
-                                   : node->name;
-            if (names.count <= MOST_NAMED) PUSH(checker->arena, names, names.count < MOST_NAMED ? name : "more");
-        }
-        if (!names.count) continue;
-        const char *line = text_format(checker->arena, "House rules from %s: %s", source_basename((*unit)->source),
-                                       text_list(checker->arena, &names, " and "));
-        add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
-    }
+// NULL if the declaration leaves its own mark on the log, or changes nothing.
+static const char *name_of_change(Checker *checker, const Node *node) {
+    bool is_house_rule = node->span.source->house_rule;
+    if (node->kind == NODE_HOOK && is_house_rule)
+        return text_format(checker->arena, "%s %s", hook_word(node), node->name);
+    return node->overrides || (node->automatic && is_house_rule) ? node->name : NULL;
 }
 
-// Whoever runs a stranger's script should see what it has read.
-static void announce_rosters(Checker *checker, Terms *steps) {
-    EACH (sheet, checker->model.sheets) {
-        Strings guesses = {0};
-        EACH (column, (*sheet)->columns) {
-            if (!column->has_remark) continue;
-            const char *heading = span_excerpt(checker->arena, column->heading->span);
-            PUSH(checker->arena, guesses, text_format(checker->arena, "\"%s\" as `%s`", heading, column->field->name));
-        }
-        const char *line = text_format(checker->arena, "Armies from the roster %s%s%s", (*sheet)->key,
-                                       guesses.count ? ", with " : "", text_list(checker->arena, &guesses, " and "));
-        add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
+// A changed rule or param leaves no mark of its own on the log, so the log opens by naming them.
+static void announce_house_rules(Checker *checker, const Unit *unit, Terms *steps) {
+    enum { MOST_NAMED = 12 };
+    Arena *arena = checker->arena;
+    if (!*provenance(checker, unit->source)) return;
+    Strings names = {0};
+    EACH_NODE (node, unit->tree->items) {
+        const char *name = name_of_change(checker, node);
+        if (name && names.count <= MOST_NAMED) PUSH(arena, names, names.count < MOST_NAMED ? name : "more");
     }
+    if (names.count == 0) return;
+    const char *line =
+        text_format(arena, "House rules from %s: %s", source_basename(unit->source), text_list(arena, &names, " and "));
+    add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
 }
 
 static Term *save_roster(Checker *checker) {
@@ -94,15 +82,16 @@ static Term *build_top(Checker *checker, Function *function) {
     Terms steps = {0};
     int checked = 0;
     Terms opening = {0};
-    announce_house_rules(checker, &opening);
-    announce_rosters(checker, &opening);
+    EACH (unit, checker->loader->units) announce_house_rules(checker, *unit, &opening);
+    checker->importer->announce(checker, &opening);
     add_step(checker, &steps, unless_audited(checker, sequence(checker, &opening, nothing(checker))));
     for (int i = 0; i < checker->statements.count; i++) {
-        if (checker->request->journal_length > 0) add_step(checker, &steps, mark_statement(checker, i, PURPOSE_AUDITS));
+        if (checker->loader->plan->source.journal_length > 0)
+            add_step(checker, &steps, mark_statement(checker, i, PURPOSE_AUDITS));
         checker->scope->order = i;
         check_declarations_above(checker, checker->statements.items[i], &checked);
         add_step(checker, &steps, check_top_statement(checker, checker->statements.items[i]));
-        check_waiting_cells(checker, i, &steps);
+        checker->importer->after_statement(checker, i, &steps);
     }
     checker->scope->order = -1;
     if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
@@ -114,7 +103,7 @@ static Term *build_top(Checker *checker, Function *function) {
 }
 
 static void require_symbol(Checker *checker, Symbol *symbol, bool library_too) {
-    if (symbol->kind < SYMBOL_PARAM || symbol->kind > SYMBOL_TACTIC) return;
+    if (!is_overridable(symbol->kind)) return;
     for (int i = 0; i < symbol->layers.count; i++) {
         if (span_in_library(symbol->layers.items[i].node->span) && !library_too) continue;
         check_parameters(checker, symbol);
@@ -151,19 +140,25 @@ static void settle(Checker *checker) {
     settle_modifiers(checker);
 }
 
-// A rule with a library's name that nothing calls was surely meant to replace it.
+// One of the script's own that has a library's name, and that it never uses, was surely meant to
+// replace that one.
+static bool is_forgotten_override(const Symbol *symbol) {
+    if (!is_overridable(symbol->kind) || !symbol->hides || symbol->uses > 0) return false;
+    // An automatic modifier counts without being named, but nobody wants two of a name to.
+    return !symbol->automatic || symbol->hides->automatic;
+}
+
 static void check_hidden_names(Checker *checker) {
-    EACH (each, checker->model.symbols) {
-        const Symbol *symbol = *each;
-        bool callable = symbol->kind == SYMBOL_RULE || symbol->kind == SYMBOL_ACTION;
-        if (callable && symbol->namesake && !symbol->called && !map_get(&checker->doubtful, symbol->name))
-            refuse_second_declaration(checker, symbol, symbol->namesake);
+    EACH (symbol, checker->model.symbols) {
+        bool may_be_misspelt = map_get(&checker->loader->doubtful, (*symbol)->name);
+        if (is_forgotten_override(*symbol) && !may_be_misspelt)
+            refuse_second_declaration(checker, *symbol, (*symbol)->hides);
     }
 }
 
 static bool can_end_a_battle(Checker *checker) {
     static const char *const steps[] = {"resolve", "clash", "fight", "_before_clash", "_after_clash", "_before_battle"};
-    bool can = checker->model.tactic->members.count || core_symbol(checker, "end")->called;
+    bool can = checker->model.tactic->members.count || core_symbol(checker, "end")->uses > 0;
     for (int i = 0; i < LENGTH(steps); i++) {
         const Symbol *step = core_symbol(checker, steps[i]);
         can |= step->layers.count > 1;
@@ -180,19 +175,21 @@ static void check_has_system(Checker *checker) {
            "or write your own with `override rule resolve { ... }`.");
 }
 
-static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems,
-                           const char *extra) {
+static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
+                           Problems *problems, const char *extra) {
     Checker *checker = NEW(arena, Checker);
-    *checker = (Checker){.arena = arena,
+    Loader *loader = load_units(arena, host, plan, problems, extra);
+    *checker = (Checker){.model.loader = loader,
+                         .arena = arena,
                          .host = host,
-                         .plan = plan,
-                         .request = &plan->source,
                          .problems = problems,
+                         .loader = loader,
+                         .importer = importer,
+                         .hopeless = loader->failed,
                          .dispatch_extent = -1};
     Model *model = &checker->model;
-    load_units(checker, extra);
     if (checker->hopeless) return checker;
-    model->repeats = checker->system && checker->system->kind != SOURCE_LIBRARY;
+    model->repeats = checker->loader->system && checker->loader->system->kind != SOURCE_LIBRARY;
     model->top = function_new(checker, "top level", NULL, build_top);
     model->top->result = BASIC(checker, NOTHING);
     declare_everything(checker);
@@ -226,9 +223,10 @@ static void suggest_module(Checker *checker) {
     int fewest = best.list.count;
     for (int i = 0; standard_module(i); i++) {
         const char *module = standard_module(i);
-        if (strchr(module, '.') || map_get(&checker->loaded, module)) continue;
+        if (strchr(module, '.') || map_get(&checker->loader->modules, module)) continue;
         Problems problems = {.arena = checker->arena};
-        const Checker *trial = check_once(checker->arena, checker->host, checker->plan, &problems, module);
+        const Checker *trial =
+            check_once(checker->arena, checker->host, checker->loader->plan, checker->importer, &problems, module);
         const Span *cured = trial->hopeless ? NULL : first_cured(checker, trial);
         if (!cured || problems.list.count >= fewest) continue;
         fewest = problems.list.count;
@@ -241,10 +239,11 @@ static void suggest_module(Checker *checker) {
     *checker->problems = best;
 }
 
-Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems) {
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
+                      Problems *problems) {
     enum { WORTH_RETRYING = 1 << 20 };
-    Checker *checker = check_once(arena, host, plan, problems, NULL);
-    if (checker->missing_names.count && !checker->hopeless && checker->source_bytes < WORTH_RETRYING)
+    Checker *checker = check_once(arena, host, plan, importer, problems, NULL);
+    if (checker->missing_names.count && !checker->hopeless && checker->loader->source_bytes < WORTH_RETRYING)
         suggest_module(checker);
     return checker;
 }
@@ -274,14 +273,15 @@ static Term *build_ruling(Checker *checker, Function *function) {
 }
 
 int check_ruling(Checker *checker, const char *text) {
-    Source *source = source_new(checker, SOURCE_SCRIPT, "typed", text_clone(checker->arena, text), text_length(text));
-    Node *tree = parse_source(checker->arena, source, checker->problems, &checker->doubtful);
+    Source *source =
+        source_new(checker->loader, SOURCE_SCRIPT, "typed", text_clone(checker->arena, text), text_length(text));
+    Node *tree = parse_source(checker->arena, source, checker->problems, &checker->loader->doubtful);
     Function *ruling = tree ? function_new(checker, "ruling", tree, build_ruling) : NULL;
     if (ruling) {
         ruling->result = BASIC(checker, NOTHING);
         check_function(checker, ruling);
     }
-    checker->doubtful = (Map){0};
+    checker->loader->doubtful = (Map){0};
     checker->hopeless = false;
     if (checker->obligations.count && !checker->problems->list.count) settle(checker);
     checker->obligations.count = 0;

@@ -1,11 +1,11 @@
 // Loads a script with everything that it uses, and checks it.
 #pragma once
 
-#include "check/model.h"
+#include "check/importer.h"
 
 // The result means nothing if problems were noted.
-Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems);
-bool is_standard_module(const char *name);
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
+                      Problems *problems);
 Model *checked_model(Checker *checker);
 
 // The standard modules are checked only as far as a script reaches into them. This checks the rest.

@@ -28,13 +28,18 @@ typedef struct {
     Field *previous_cell; // In a table's cell, the column that a bare `previous` means.
 } Scope;
 
-typedef enum { MUST_BE_STILL, MUST_BE_CONSTANT, MUST_CLASH } Demand;
+typedef enum {
+    MUST_BE_STILL,     // It may not roll, ask, report or change anything.
+    MUST_ONLY_NARRATE, // The same, for the body of a narration rule.
+    MUST_BE_CONSTANT,  // Nor may it read a variable.
+    MUST_CLASH,        // It must be able to reach a `clash`.
+} Demand;
 
 // Something about a term's effects that can be checked only once every rule's are known.
 typedef struct {
     Demand demand;
     Term *term;
-    const char *what;
+    const char *what; // What the term is, for the message. For MUST_CLASH, the whole message.
     Span span;
 } Obligation;
 
@@ -51,24 +56,17 @@ struct Checker {
     Model model;
     Arena *arena;
     const FrayHost *host;
-    const LoadPlan *plan;
-    const FraySource *request; // The plan's.
     Problems *problems;
+    Loader *loader;
+    const Importer *importer;
 
-    Unit *core, *script;
-    Map loaded;     // Units by identity.
-    Map uses;       // The unit that each `use` names.
-    Source *system; // The file that supplies `resolve`.
-    int source_count, file_count;
-    size_t source_bytes;
     bool hopeless;           // Whatever is found from now on would only follow from an earlier error.
     bool names_unsure;       // Some declarations were lost to errors.
     VEC(Span) missing_names; // Perhaps for want of a `use`.
 
-    Map script_names, library_names, private_names, script_members, library_members, doubtful;
-    Map declared;      // The type or variable that each top-level node declares, and the column of each roster heading.
-    Map labelled;      // The variables that are declared with each label, for roster cells.
-    Map cells_waiting; // By the number of the statement that declares the hero whom they name.
+    Map script_names, library_names, private_names, script_members, library_members;
+    Map declared; // The type or variable that each top-level node declares.
+    Map placed;   // The units whose statements have been put in order.
     Type basic[TYPE_TACTIC + 1];
     Symbol *day;
 
@@ -157,18 +155,11 @@ Term *member_text(Checker *checker, Term *member, bool labels);
 
 // ---- load.c, declare.c, names.c ----
 
-Source *source_new(Checker *checker, SourceKind kind, const char *name, const char *text, int length);
-// `extra` is a standard module to load as if the script used it, or NULL.
-void load_units(Checker *checker, const char *extra);
-// Gives the file's identity, or NULL if it cannot be used.
-const char *load_file(Checker *checker, const FileName *name, bool is_roster, Span place, UsedFile *file);
-// The roster that a `use` means by this text, which is its own or its param's.
-FileName roster_file_name(Checker *checker, const Node *use, const Node *path);
-// A place for something that the host supplied.
-Span setting_span(Checker *checker, const char *option, const char *text);
-const char *standard_module(int index);
-
 void declare_everything(Checker *checker);
+// Stacks each override and setting on what it replaces, and hangs each hook.
+void apply_overrides(Checker *checker);
+// Lists the top-level statements of every file, in the order in which they run.
+void order_statements(Checker *checker);
 Symbol *declare(Checker *checker, SymbolKind kind, Node *node);
 Symbol *declare_built_in(Checker *checker, SymbolKind kind, const char *name);
 void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first);
@@ -182,10 +173,12 @@ Field *declare_field(Checker *checker, Type *owner, Node *node);
 const char *name_key(Checker *checker, const char *name, const Source *source);
 typedef unsigned SymbolKinds;
 #define KIND(kind) (1U << SYMBOL_##kind)
+static inline SymbolKinds kind_set(SymbolKind kind) { return 1U << kind; }
 #define ANY_KIND (~0U)
 #define CALLABLE (KIND(RULE) | KIND(TABLE) | KIND(BUILT_IN))
 Symbol *find_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds);
 Symbol *find_member(Checker *checker, Type *type, const Node *name);
+void note_use(Checker *checker, Symbol *symbol, Span place);
 Symbol *core_symbol(Checker *checker, const char *name);
 Field *find_field(Checker *checker, Type *type, const char *name, const Source *source);
 Field *core_field(Checker *checker, Type *type, const char *name);
@@ -290,8 +283,8 @@ Term *check_phases(Checker *checker, Node *node);
 // Notes that the battle is over, if this statement of a block has just fought it to its end. NULL if it has not.
 Term *note_fought_out(Checker *checker, const Node *statement);
 Term *stop_if_battle_over(Checker *checker);
-Term *check_gifts(Checker *checker, Node *node);
-Term *give_all(Checker *checker, Term *army, Node *gifts, bool gives);
+Term *check_has_or_drops(Checker *checker, Node *node);
+Term *give_all(Checker *checker, Term *army, Node *holdings, bool gives);
 Term *check_has(Checker *checker, Node *node);
 Term *check_uses(Checker *checker, Node *node);
 Term *check_does(Checker *checker, Node *node);
@@ -311,14 +304,7 @@ void settle_modifiers(Checker *checker);
 Builder build_table;
 Function *table_row_function(Checker *checker, Symbol *table, bool source);
 
-void load_roster(Checker *checker, Node *use, Nodes *statements);
 // The field that a common synonym such as `men` stands for, or NULL.
 const char *army_field_meant_by(Checker *checker, const char *name);
-Field *cell_field(Checker *checker, const Node *cell);
-Term *check_cell(Checker *checker, Node *cell);
-// Sets a field that could not be given until all the roster's armies existed.
-Term *check_late_cell(Checker *checker, Node *assignment);
-// Adds the steps that set the cells which were waiting for this top-level statement.
-void check_waiting_cells(Checker *checker, int statement, Terms *steps);
 
 void settle_effects(Checker *checker);

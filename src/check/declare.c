@@ -17,11 +17,9 @@ const char *symbol_label(const Symbol *symbol) {
     return symbol->name;
 }
 
-static bool is_overridable(SymbolKind kind) { return kind >= SYMBOL_PARAM && kind <= SYMBOL_TACTIC; }
-
 static Symbol *symbol_new(Checker *checker, SymbolKind kind, const char *name, Node *node) {
     Symbol *symbol = NEW(checker->arena, Symbol);
-    *symbol = (Symbol){.kind = kind, .name = name};
+    *symbol = (Symbol){.kind = kind, .name = name, .unique_name = name};
     if (node) PUSH(checker->arena, symbol->layers, {.node = node});
     return symbol;
 }
@@ -29,54 +27,69 @@ static Symbol *symbol_new(Checker *checker, SymbolKind kind, const char *name, N
 Symbol *declare_built_in(Checker *checker, SymbolKind kind, const char *name) {
     Symbol *symbol = symbol_new(checker, kind, name, NULL);
     map_set(checker->arena, name[0] == '_' ? &checker->private_names : &checker->library_names,
-            name_key(checker, name, checker->core->source), symbol);
+            name_key(checker, name, checker->loader->core->source), symbol);
     PUSH(checker->arena, checker->model.symbols, symbol);
     return symbol;
 }
 
-void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first) {
+// As the user would say it: "army" for a variable that was declared as one.
+static const char *kind_in_words(const Symbol *symbol) {
     const Node *node = symbol_node(symbol);
-    const char *kind = symbol_kind_name(first->kind), *fix = "Give this one another name.";
-    if (is_overridable(first->kind) && (symbol->kind != SYMBOL_VARIABLE || first->kind == SYMBOL_PARAM)) {
-        fix = text_format(checker->arena,
-                          "To change that one, write `override %s %s ...`. Otherwise give this one another name.", kind,
-                          first->name);
-    } else if (first->kind == SYMBOL_VARIABLE && node->kind == NODE_LET && !node->op) {
-        fix = text_format(checker->arena, "To change its value, leave out `let`: `%s = ...`.", first->name);
-    }
-    if (symbol_node(first) && symbol_node(first)->op && first->kind == SYMBOL_VARIABLE)
-        kind = symbol_node(first)->value->name;
-    refuse(checker, name_span(node), "there is already %s %s called `%s`\n%s%s", strchr("ae", kind[0]) ? "an" : "a",
-           kind, first->name, fix, show_declaration(checker, symbol_node(first)));
+    bool makes_record = symbol->kind == SYMBOL_VARIABLE && node && node->makes_record;
+    return makes_record ? node->value->name : symbol_kind_name(symbol->kind);
 }
 
-// A rule or action may too, but only if the script calls it, which is not yet known.
-static bool may_hide(Checker *checker, SymbolKind kind, const Symbol *hidden) {
-    if (kind == SYMBOL_TYPE)
-        return hidden->kind != SYMBOL_TYPE ||
-               (symbol_node(hidden) && symbol_node(hidden)->span.source != checker->core->source) ||
-               hidden == checker->day;
-    if (hidden->kind == SYMBOL_BUILT_IN && text_starts(hidden->name, "core_")) return true;
-    return hidden->kind != SYMBOL_PARAM && (kind == SYMBOL_VARIABLE || kind == SYMBOL_RULE || kind == SYMBOL_ACTION);
+static const char *advice_on_second(Checker *checker, const Symbol *symbol, const Symbol *first) {
+    const Node *node = symbol_node(symbol);
+    bool is_variable = symbol->kind == SYMBOL_VARIABLE;
+    if (is_overridable(first->kind) && (!is_variable || first->kind == SYMBOL_PARAM))
+        return text_format(checker->arena,
+                           "To change that one, write `override %s %s ...`. Otherwise give this one another name.",
+                           symbol_kind_name(first->kind), first->name);
+    if (is_variable && first->kind == SYMBOL_VARIABLE && !node->makes_record)
+        return text_format(checker->arena, "To change its value, leave out `let`: `%s = ...`.", first->name);
+    return "Give this one another name.";
+}
+
+void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first) {
+    const char *kind = kind_in_words(first);
+    const char *article = strchr("ae", kind[0]) ? "an" : "a";
+    refuse(checker, name_span(symbol_node(symbol)), "there is already %s %s called `%s`\n%s%s", article, kind,
+           first->name, advice_on_second(checker, symbol, first), show_declaration(checker, symbol_node(first)));
+}
+
+// What the library's name becomes for a script that has its own of that name.
+static const char *name_when_hidden(Checker *checker, const char *name) {
+    return text_format(checker->arena, "built_in_%s", name);
+}
+
+static Map *names_for(Checker *checker, const Node *node) {
+    if (node->name[0] == '_') return &checker->private_names;
+    return span_in_library(node->span) ? &checker->library_names : &checker->script_names;
+}
+
+// A script's own name comes first, so that the library can grow without breaking any script.
+static void hide_library_name(Checker *checker, Symbol *own) {
+    Symbol *hidden = map_get(&checker->library_names, own->name);
+    own->hides = hidden;
+    if (!hidden) return;
+    hidden->unique_name = name_when_hidden(checker, hidden->name);
+    map_set(checker->arena, &checker->library_names, hidden->unique_name, hidden);
 }
 
 Symbol *declare(Checker *checker, SymbolKind kind, Node *node) {
     Symbol *symbol = symbol_new(checker, kind, node->name, node);
-    const char *key = name_key(checker, node->name, node->span.source);
-    Map *names = node->name[0] == '_'          ? &checker->private_names
-                 : span_in_library(node->span) ? &checker->library_names
-                                               : &checker->script_names;
-    Symbol *first = map_get(names, key);
-    if (!first && names == &checker->script_names) {
-        symbol->namesake = map_get(&checker->library_names, key);
-        if (symbol->namesake && !may_hide(checker, kind, symbol->namesake)) first = symbol->namesake;
-    }
-    if (first)
-        refuse_second_declaration(checker, symbol, first);
-    else
-        map_set(checker->arena, names, key, symbol);
-    symbol->called = first != NULL;
     PUSH(checker->arena, checker->model.symbols, symbol);
+    Map *names = names_for(checker, node);
+    const char *key = name_key(checker, node->name, node->span.source);
+    const Symbol *first = map_get(names, key);
+    if (first) {
+        refuse_second_declaration(checker, symbol, first);
+        symbol->is_duplicate = true;
+        return symbol;
+    }
+    map_set(checker->arena, names, key, symbol);
+    if (names == &checker->script_names) hide_library_name(checker, symbol);
     return symbol;
 }
 
@@ -90,8 +103,8 @@ static void declare_enum(Checker *checker, Node *node, Type *type) {
     Map *members = span_in_library(node->span) ? &checker->library_members : &checker->script_members;
     EACH_NODE (item, node->items) {
         if (item->kind == NODE_BROKEN) continue;
-        Symbol *member = symbol_new(checker, SYMBOL_MEMBER, item->name, item),
-               *first = map_get(&type->names, item->name);
+        Symbol *member = symbol_new(checker, SYMBOL_MEMBER, item->name, item);
+        Symbol *first = map_get(&type->names, item->name);
         if (first) refuse_second_declaration(checker, member, first);
         add_member(checker, type, member);
         map_set(checker->arena, &type->names, item->name, member);
@@ -106,6 +119,7 @@ static void declare_enum(Checker *checker, Node *node, Type *type) {
 static Field *add_field(Checker *checker, Type *owner, const char *name, Node *node) {
     Field *field = NEW(checker->arena, Field);
     *field = (Field){.name = name,
+                     .unique_name = name,
                      .node = node,
                      .owner = owner,
                      .number = checker->model.fields.count,
@@ -117,7 +131,8 @@ static Field *add_field(Checker *checker, Type *owner, const char *name, Node *n
 
 Field *declare_field(Checker *checker, Type *owner, Node *node) {
     Field *first = find_field(checker, owner, node->name, node->span.source);
-    if (first) {
+    bool hides_first = first && span_in_library(first->node->span) && !span_in_library(node->span);
+    if (first && !hides_first) {
         refuse(checker, name_span(node), "%s already has a field called `%s`\nGive this one another name.%s",
                describe_type(checker, owner), node->name, show_declaration(checker, first->node));
         return first;
@@ -129,13 +144,18 @@ Field *declare_field(Checker *checker, Type *owner, Node *node) {
                node->name, node->name, node->name);
     Field *field = add_field(checker, owner, node->name, node);
     map_set(checker->arena, &owner->names, name_key(checker, node->name, node->span.source), field);
+    if (hides_first) {
+        field->hides = first;
+        first->unique_name = name_when_hidden(checker, first->name);
+        map_set(checker->arena, &owner->names, first->unique_name, first);
+    }
     field->is_day = node->type && node->type->name &&
                     find_symbol(checker, node->type->name, node->span.source, KIND(TYPE)) == checker->day;
-    if (node->op && owner->kind == TYPE_RECORD) {
+    if (node->is_worked_out && owner->kind == TYPE_RECORD) {
         field->given = add_field(checker, owner, NULL, node);
         field->given->type = BASIC(checker, BOOL);
     }
-    if (owner->kind == TYPE_RECORD && text_equal(node->name, "name")) {
+    if (owner->kind == TYPE_RECORD && text_equal(node->name, "name") && !hides_first) {
         owner->identity = add_field(checker, owner, NULL, node);
         owner->identity->type = BASIC(checker, TEXT);
     }
@@ -206,7 +226,7 @@ static void declare_fields(Checker *checker, Node *node) {
     EACH_NODE (slot, node->items) {
         if (slot->kind == NODE_BROKEN) continue;
         if (!owner)
-            map_set(checker->arena, &checker->doubtful, slot->name, slot);
+            map_set(checker->arena, &checker->loader->doubtful, slot->name, slot);
         else
             declare_field(checker, owner, slot);
         bool made_by_fray = owner == checker->model.battle || owner == checker->model.modifier;
@@ -216,29 +236,50 @@ static void declare_fields(Checker *checker, Node *node) {
     }
 }
 
-static void add_override(Checker *checker, Node *node) {
-    SymbolKind kind = kind_declared_by(node);
-    Symbol *symbol = find_symbol(checker, node->name, node->span.source, 1U << kind);
-    if (symbol) {
-        PUSH(checker->arena, symbol->layers, {.node = node});
-        symbol->automatic |= node->automatic;
+static void refuse_override(Checker *checker, Node *node, SymbolKind kind) {
+    const Symbol *other = find_symbol(checker, node->name, node->span.source, ANY_KIND);
+    if (!other) {
+        unknown_name(checker, node, symbol_kind_name(kind), kind_set(kind), NULL);
         return;
     }
-    Symbol *other = find_symbol(checker, node->name, node->span.source, ANY_KIND);
-    const char *word = other ? symbol_kind_name(other->kind) : NULL;
-    if (node->span.source->kind == SOURCE_SETTING && other) {
+    const char *word = symbol_kind_name(other->kind);
+    if (node->span.source->kind == SOURCE_SETTING) {
         refuse(checker, name_span(node),
                "`%s` is a %s, and only a param can be set from outside\nDeclare it with `param %s = ...`.", node->name,
                word, node->name);
-    } else if (other && is_overridable(other->kind)) {
+    } else if (is_overridable(other->kind)) {
         refuse(checker, name_span(node), "`%s` is a %s, not a %s\nWrite `override %s %s`.%s", node->name, word,
                symbol_kind_name(kind), word, node->name, show_declaration(checker, symbol_node(other)));
-    } else if (other) {
+    } else {
         refuse(checker, name_span(node), "`%s` is a %s, which cannot be overridden\n`fray rules` lists what can be.",
                node->name, word);
-    } else {
-        unknown_name(checker, node, symbol_kind_name(kind), 1U << kind, NULL);
     }
+}
+
+static void add_override(Checker *checker, Node *node) {
+    SymbolKind kind = kind_declared_by(node);
+    Symbol *symbol = find_symbol(checker, node->name, node->span.source, kind_set(kind));
+    if (!symbol) {
+        refuse_override(checker, node, kind);
+        return;
+    }
+    const Node *first = symbol_node(symbol);
+    if (first->is_fixed) {
+        refuse(checker, name_span(node), "`%s` is fixed, so it cannot be overridden\n%s", node->name,
+               first->documentation ? first->documentation : "Override or set what it is worked out from.");
+        return;
+    }
+    PUSH(checker->arena, symbol->layers, {.node = node});
+    symbol->automatic |= node->automatic;
+}
+
+// A battle and a clash can stop short, so hooks on them hang on steps that the core module reaches
+// at the right moments, such as `_after_clash`.
+static Symbol *hooked_symbol(Checker *checker, const Node *hook) {
+    Symbol *named = find_symbol(checker, hook->name, hook->span.source, KIND(RULE) | KIND(TABLE) | KIND(ACTION));
+    if (named && !span_in_library(symbol_node(named)->span)) return named;
+    Symbol *step = core_symbol(checker, text_format(checker->arena, "_%s_%s", hook_word(hook), hook->name));
+    return step ? step : named;
 }
 
 static void add_hook(Checker *checker, Node *node) {
@@ -251,11 +292,7 @@ static void add_hook(Checker *checker, Node *node) {
             unknown_field(checker, node, owner, false);
         return;
     }
-    // A battle and a clash can stop short, so their hooks hang on the steps that core.fray reaches at the right
-    // moments.
-    Symbol *symbol =
-        core_symbol(checker, text_format(checker->arena, "_%s_%s", node->op ? "after" : "before", node->name));
-    if (!symbol) symbol = find_symbol(checker, node->name, node->span.source, KIND(RULE) | KIND(TABLE) | KIND(ACTION));
+    Symbol *symbol = hooked_symbol(checker, node);
     if (symbol)
         PUSH(checker->arena, symbol->hooks, hook_new(checker, node, symbol, NULL));
     else
@@ -293,29 +330,35 @@ bool declares_text(const Node *node) {
     return node->value && (node->value->kind == NODE_TEXT || node->value->kind == NODE_INTERPOLATION);
 }
 
+// NULL, with a problem noted, if the setting is not one name and one value.
+static Node *parse_setting(Checker *checker, Span setting) {
+    Node *tree = parse_source(checker->arena, setting.source, checker->problems, &checker->loader->doubtful);
+    Node *statement = tree ? tree->items : NULL;
+    if (!statement || nodes_broken(statement)) return NULL;
+    if (statement->kind == NODE_ASSIGN && !statement->next) return statement->value;
+    refuse(checker, setting, "a setting is one name and one value\nWrite it as `garrison=500`.");
+    return NULL;
+}
+
+// A --set is the last override of its param.
 static void add_setting(Checker *checker, int number) {
-    FraySetting setting = checker->request->settings[number];
-    const char *written = text_format(checker->arena, "%s=%s", setting.name, setting.value);
-    Span span = setting_span(checker, checker->request->setting_origins[number], written);
-    span.source->from_journal = number < checker->plan->journal_settings;
-    Node node = {NODE_PARAM, .overrides = true, .span = span, .name = text_clone(checker->arena, setting.name),
+    Arena *arena = checker->arena;
+    const LoadPlan *plan = checker->loader->plan;
+    FraySetting setting = plan->source.settings[number];
+    const char *written = text_format(arena, "%s=%s", setting.name, setting.value);
+    Span span = setting_span(checker->loader, plan->source.setting_origins[number], written);
+    span.source->from_journal = number < plan->journal_settings;
+    Node node = {NODE_PARAM, .overrides = true, .span = span, .name = text_clone(arena, setting.name),
                  .name_end = text_length(setting.name)};
-    Symbol *param = find_symbol(checker, node.name, span.source, KIND(PARAM));
+
     // A shell takes the quotes off, so text may come without them.
-    if (!param || (declares_text(symbol_node(param)) && setting.value[0] != '"')) {
-        node.value = node_new(checker->arena,
-                              (Node){NODE_TEXT, .span = span, .name = text_clone(checker->arena, setting.value)});
-    } else {
-        Node *tree = parse_source(checker->arena, span.source, checker->problems, &checker->doubtful),
-             *first = tree ? tree->items : NULL;
-        if (!first || nodes_broken(first)) return;
-        if (first->kind != NODE_ASSIGN || first->next) {
-            refuse(checker, span, "a setting is one name and one value\nWrite it as `garrison=500`.");
-            return;
-        }
-        node.value = first->value;
-    }
-    add_override(checker, node_new(checker->arena, node));
+    const Symbol *param = find_symbol(checker, node.name, span.source, KIND(PARAM));
+    bool is_bare_text = !param || (declares_text(symbol_node(param)) && setting.value[0] != '"');
+    if (is_bare_text)
+        node.value = node_new(arena, (Node){NODE_TEXT, .span = span, .name = text_clone(arena, setting.value)});
+    else
+        node.value = parse_setting(checker, span);
+    if (node.value) add_override(checker, node_new(arena, node));
 }
 
 static void add_statement(Checker *checker, Node *node) {
@@ -329,36 +372,89 @@ static void add_statement(Checker *checker, Node *node) {
     PUSH(checker->arena, checker->statements, node);
 }
 
-static void place_statements(Checker *checker, Unit *unit) {
-    if (unit->placed) return;
-    unit->placed = true;
-    EACH_NODE (node, unit->tree->items) {
-        Unit *used = node->kind == NODE_USE ? map_get_pointer(&checker->uses, node) : NULL;
+static void place_statements(Checker *checker, const Unit *unit);
+
+static void place_use(Checker *checker, Node *use) {
+    const Unit *used = map_get_pointer(&checker->loader->uses, use);
+    if (!used) {
         Nodes rows = {0};
-        if (used && node->items)
-            refuse(checker, node->span,
-                   "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
-        if (used) {
-            place_statements(checker, used);
-        } else if (node->kind == NODE_USE) {
-            load_roster(checker, node, &rows);
-            EACH (row, rows) add_statement(checker, *row);
-        } else if (unit->added && !is_declaration(node) && node->kind != NODE_LET && node->kind != NODE_BROKEN) {
-            refuse(checker, node->span,
-                   "a house-rule file holds declarations only\nMove this into the script, or into a hook such as "
-                   "`before battle { ... }`.");
-        } else if (node->kind == NODE_TEST ? unit == checker->script : !is_declaration(node)) {
-            add_statement(checker, node);
-        }
+        checker->importer->declare(checker, use, &rows);
+        EACH (row, rows) add_statement(checker, *row);
+        return;
+    }
+    if (use->items)
+        refuse(checker, use->span, "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
+    place_statements(checker, used);
+}
+
+static void place_statement(Checker *checker, const Unit *unit, Node *node) {
+    if (node->kind == NODE_USE) {
+        place_use(checker, node);
+    } else if (node->kind == NODE_TEST) {
+        // Those of the files that it uses are not the script's to run.
+        if (unit == checker->loader->script) add_statement(checker, node);
+    } else if (is_declaration(node)) {
+        return;
+    } else if (unit->added && node->kind != NODE_LET && node->kind != NODE_BROKEN) {
+        refuse(checker, node->span,
+               "a house-rule file holds declarations only\nMove this into the script, or into a hook such as "
+               "`before battle { ... }`.");
+    } else {
+        add_statement(checker, node);
     }
 }
 
+// A file's statements run where it is first used.
+static void place_statements(Checker *checker, const Unit *unit) {
+    if (map_get_pointer(&checker->placed, unit)) return;
+    map_set_pointer(checker->arena, &checker->placed, unit, checker);
+    EACH_NODE (node, unit->tree->items) place_statement(checker, unit, node);
+}
+
+void order_statements(Checker *checker) {
+    const Loader *loader = checker->loader;
+    // Rules hold from the start, so the variables that they lean on must be set first.
+    EACH (unit, loader->units) {
+        if ((*unit)->source->kind == SOURCE_LIBRARY) place_statements(checker, *unit);
+    }
+    EACH (unit, loader->units) {
+        if ((*unit)->added) place_statements(checker, *unit);
+    }
+    place_statements(checker, loader->script);
+    checker->model.statement_count = checker->statements.count;
+}
+
+void apply_overrides(Checker *checker) {
+    EACH (unit, checker->loader->units) {
+        EACH_NODE (node, (*unit)->tree->items) {
+            if (node->overrides) add_override(checker, node);
+            if (node->kind == NODE_HOOK) add_hook(checker, node);
+        }
+    }
+    EACH (field, checker->model.army->fields) wire_given_flag(checker, *field);
+    for (int i = 0; i < checker->loader->plan->source.setting_count; i++) add_setting(checker, i);
+}
+
 static void declare_basic_types(Checker *checker) {
-    static const char *const names[] = {"?",    "?",    "Nothing", "none",     "Int",   "Number",
-                                        "Bool", "Text", "_Held",   "Modifier", "Tactic"};
-    for (TypeKind kind = TYPE_ERROR; kind <= TYPE_TACTIC; kind++) {
-        checker->basic[kind] = (Type){.kind = kind, .name = names[kind]};
-        if (kind >= TYPE_INT) declare_built_in(checker, SYMBOL_TYPE, names[kind])->type = &checker->basic[kind];
+    static const struct {
+        TypeKind kind;
+        const char *name;
+        bool can_be_written;
+    } types[] = {{TYPE_ERROR, "?"},
+                 {TYPE_NEVER, "?"},
+                 {TYPE_NOTHING, "Nothing"},
+                 {TYPE_NONE, "none"},
+                 {TYPE_INT, "Int", true},
+                 {TYPE_NUMBER, "Number", true},
+                 {TYPE_BOOL, "Bool", true},
+                 {TYPE_TEXT, "Text", true},
+                 {TYPE_HELD, "_Held", true},
+                 {TYPE_MODIFIER, "Modifier", true},
+                 {TYPE_TACTIC, "Tactic", true}};
+    for (int i = 0; i < LENGTH(types); i++) {
+        Type *type = &checker->basic[types[i].kind];
+        *type = (Type){.kind = types[i].kind, .name = types[i].name};
+        if (types[i].can_be_written) declare_built_in(checker, SYMBOL_TYPE, type->name)->type = type;
     }
     checker->day = declare_built_in(checker, SYMBOL_TYPE, "Day");
     checker->day->type = BASIC(checker, INT);
@@ -367,7 +463,7 @@ static void declare_basic_types(Checker *checker) {
 }
 
 static void visit_units(Checker *checker, bool library, void (*visit)(Checker *, Node *)) {
-    EACH (unit, checker->model.units) {
+    EACH (unit, checker->loader->units) {
         if (((*unit)->source->kind == SOURCE_LIBRARY) != library) continue;
         EACH_NODE (node, (*unit)->tree->items) visit(checker, node);
     }
@@ -405,28 +501,13 @@ void declare_everything(Checker *checker) {
     model->hero = core_symbol(checker, "Hero")->type;
     model->battle = core_symbol(checker, "Battle")->type;
     visit_units(checker, false, declare_name);
-    for (int library = 1; library >= 0; library--) {
-        visit_units(checker, library, declare_record_fields);
-        visit_units(checker, library, declare_added_fields);
-    }
-    EACH (unit, model->units) {
-        EACH_NODE (node, (*unit)->tree->items) {
-            if (node->overrides) add_override(checker, node);
-            if (node->kind == NODE_HOOK) add_hook(checker, node);
-        }
-    }
+    // The library's come first, so that the script's can hide them.
+    visit_units(checker, true, declare_record_fields);
+    visit_units(checker, true, declare_added_fields);
+    visit_units(checker, false, declare_record_fields);
+    visit_units(checker, false, declare_added_fields);
     find_core_names(checker);
-    EACH (field, model->army->fields) wire_given_flag(checker, *field);
-    for (int i = 0; i < checker->request->setting_count; i++) add_setting(checker, i);
-
-    // Rules hold from the start, so the variables that they lean on must be set first.
-    EACH (unit, model->units) {
-        if ((*unit)->source->kind == SOURCE_LIBRARY) place_statements(checker, *unit);
-    }
-    EACH (unit, model->units) {
-        if ((*unit)->added) place_statements(checker, *unit);
-    }
-    place_statements(checker, checker->script);
+    apply_overrides(checker);
+    order_statements(checker);
     find_core_variables(checker);
-    model->statement_count = checker->statements.count;
 }

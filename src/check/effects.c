@@ -76,23 +76,23 @@ static void spread_effects(Checker *checker) {
 
 // ---- Narration, which is left out when nobody reads the log ----
 
-// The standard modules' rules for the log are named `say_...` or `show_...`.
+// An override or a hook may have made a rule do more than it was declared to, and then it must run.
+static const unsigned MUST_RUN = EFFECT_ACTS | EFFECT_FAILS_IN_LOG;
+
 bool only_narrates(const Function *function) {
-    if (function->effects & (EFFECT_ACTS | EFFECT_FAILS_IN_LOG) || function->result->kind != TYPE_NOTHING) return false;
-    if (!function->span.source || !span_in_library(function->span)) return false;
-    const char *name = function->name + (function->name[0] == '_');
-    return text_starts(name, "say_") || text_starts(name, "show_");
+    bool is_declared_so = function->symbol && symbol_node(function->symbol)->is_narration;
+    return is_declared_so && !(function->effects & MUST_RUN);
 }
 
+// Here the statement's arguments are left out too. They could fail, so that is done only in the
+// library, whose own cannot.
 bool is_skippable_narration(const Term *statement) {
     if (statement->type->kind != TYPE_NOTHING || !statement->span.source || !span_in_library(statement->span))
         return false;
-    // A call with defaults is a block that ends in the call.
-    const Term *last = statement;
-    if (statement->ends_in_call) last = statement->parts[statement->count - 1];
+    const Term *last = statement->ends_in_call ? statement->parts[statement->count - 1] : statement;
     bool sends_event = last->kind == TERM_REQUEST && last->request == REQUEST_EVENT;
     bool calls_narrator = last->kind == TERM_CALL && only_narrates(last->function);
-    return (sends_event || calls_narrator) && !(term_effects(statement) & (EFFECT_ACTS | EFFECT_FAILS_IN_LOG));
+    return (sends_event || calls_narrator) && !(term_effects(statement) & MUST_RUN);
 }
 
 typedef VEC(Function *) Functions;
@@ -167,32 +167,44 @@ static const Term *culprit(const Term *term, unsigned effects) {
     return NULL;
 }
 
+static const char *deed_of(unsigned effects) {
+    if (effects & EFFECT_ROLLS) return "rolls dice";
+    if (effects & EFFECT_ASKS) return "asks a question";
+    if (effects & EFFECT_CHANGES) return "changes something";
+    if (effects & EFFECT_REPORTS) return "makes a report";
+    return "can change as the script runs";
+}
+
+static const char *fix_for(Demand demand) {
+    if (demand == MUST_BE_CONSTANT) return "For a value that is rolled or that varies, use `let`.";
+    if (demand == MUST_ONLY_NARRATE) return "It is left out when nobody reads the log. Do that in an ordinary rule.";
+    return "Do that beforehand and keep the result in a field or a variable. A one-off such as "
+           "`legion has \"Luck\" +d6` is rolled once, when given.";
+}
+
 static void check_stillness(Checker *checker, const Obligation *obligation) {
-    bool constant = obligation->demand == MUST_BE_CONSTANT;
-    const Term *term = culprit(obligation->term, EFFECT_ACTS | (constant ? EFFECT_READS : 0));
+    bool must_be_constant = obligation->demand == MUST_BE_CONSTANT;
+    const Term *term = culprit(obligation->term, must_be_constant ? EFFECT_ACTS | EFFECT_READS : EFFECT_ACTS);
     if (!term) return;
-    unsigned effects = own_effects(term);
-    const char *deed = effects & EFFECT_ROLLS     ? "rolls dice"
-                       : effects & EFFECT_ASKS    ? "asks a question"
-                       : effects & EFFECT_CHANGES ? "changes something"
-                       : effects & EFFECT_REPORTS ? "makes a report"
-                                                  : "can change as the script runs";
-    const char *fix = constant ? "For a value that is rolled or that varies, use `let`."
-                               : "Do that beforehand and keep the result in a field or a variable. A one-off such as "
-                                 "`legion has \"Luck\" +d6` is rolled once, when given.";
     Span span = term->span.source ? term->span : obligation->span;
-    refuse(checker, span, "`%s` %s, and %s %s\n%s", span_excerpt(checker->arena, span), deed, obligation->what,
-           constant ? "must be a constant" : "may not", fix);
+    refuse(checker, span, "`%s` %s, and %s %s\n%s", span_excerpt(checker->arena, span), deed_of(own_effects(term)),
+           obligation->what, must_be_constant ? "must be a constant" : "may not", fix_for(obligation->demand));
+}
+
+// A modifier that is given where nobody fights can never count, so that is no use of it.
+static void discount_modifiers(Checker *checker, const Term *term) {
+    const Type *modifier = checker->model.modifier;
+    if (term->kind == TERM_CONSTANT && term->type == modifier && term->value > 0)
+        modifier->members.items[term->value - 1]->uses--;
+    for (int i = 0; i < term->count; i++) {
+        if (term->parts[i]) discount_modifiers(checker, term->parts[i]);
+    }
 }
 
 static void check_clashes(Checker *checker, const Obligation *obligation) {
     if (term_effects(obligation->term) & EFFECT_CLASHES) return;
-    if (text_equal(obligation->what, "battle"))
-        refuse(checker, obligation->span,
-               "nobody ever fights in this battle\nEnd its body with `fight`, or use `clash` for one combat roll.");
-    else
-        refuse(checker, obligation->span,
-               "nobody ever fights in these phases\nPut `clash` among them. To just fight to the end, write `fight`.");
+    refuse(checker, obligation->span, "%s", obligation->what);
+    discount_modifiers(checker, obligation->term);
 }
 
 void settle_effects(Checker *checker) {

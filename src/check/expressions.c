@@ -142,14 +142,14 @@ Term *roll_owner(Checker *checker, Term *army) {
 
 Term *check_dice(Checker *checker, Node *node) {
     Type *whole = BASIC(checker, INT);
-    Term *operands[ROLL_OPERANDS] = {integer(checker, node->op)};
+    Term *operands[ROLL_OPERANDS] = {integer(checker, node->dice_style)};
     operands[ROLL_COUNT] = check_or(checker, node->subject, whole, 1);
     operands[ROLL_SIDES] = check_as(checker, node->value, whole);
-    operands[ROLL_AMOUNT] = check_or(checker, node->condition, whole, node->op & DICE_KIND_MASK ? 1 : 0);
+    operands[ROLL_AMOUNT] = check_or(checker, node->condition, whole, node->dice_style & DICE_KIND_MASK ? 1 : 0);
     operands[ROLL_LABEL] = check_or(checker, node->label, BASIC(checker, TEXT), 0);
     operands[ROLL_ARMY] = roll_owner(checker, check_or(checker, node->other, checker->model.army, 0));
     Buffer why = {.arena = checker->arena};
-    Dice written = {node->op, constant_or(operands[ROLL_COUNT], 1), constant_or(operands[ROLL_SIDES], 6),
+    Dice written = {node->dice_style, constant_or(operands[ROLL_COUNT], 1), constant_or(operands[ROLL_SIDES], 6),
                     constant_or(operands[ROLL_AMOUNT], 1)};
     if (dice_fault(written, &why)) return refuse(checker, node->span, "%s", why.items);
     return term_new(checker, TERM_ROLL, whole, ROLL_OPERANDS, operands);
@@ -173,7 +173,7 @@ static Term *check_kind(Checker *checker, Node *node, Type *hint) {
     case NODE_INDEX: return check_index(checker, node);
     case NODE_DICE: return check_dice(checker, node);
     case NODE_NEW: return check_new(checker, node, NULL);
-    case NODE_CELL: return check_cell(checker, node);
+    case NODE_CELL: return checker->importer->check_cell(checker, node);
     default:
         return refuse(checker, node->span, "`%s` does not belong here\nA value is needed.", excerpt(checker, node));
     }

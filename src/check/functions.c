@@ -19,7 +19,7 @@ void require(Checker *checker, Function *function) {
 }
 
 void check_function(Checker *checker, Function *function) {
-    if (function->progress >= CHECKING) return;
+    if (has_been_started(function)) return;
     function->progress = CHECKING;
     Scope scope = {.function = function, .order = -1}, *outer = checker->scope;
     Span here = checker->here;
@@ -35,11 +35,15 @@ void check_function(Checker *checker, Function *function) {
 
 static bool returns_value(const Node *node) {
     if (node->kind == NODE_RETURN) return node->value != NULL;
-    if (node->kind < NODE_BLOCK) return false;
+    if (is_expression(node)) return false;
     EACH_NODE (statement, node->items) {
         if (returns_value(statement)) return true;
     }
     return (node->value && returns_value(node->value)) || (node->other && returns_value(node->other));
+}
+
+bool is_only_steps(const Node *rule) {
+    return !rule->value || (rule->value->kind == NODE_BLOCK && !returns_value(rule->value));
 }
 
 static Type *infer(Checker *checker, Function *function) {
@@ -63,11 +67,10 @@ Type *result_type(Checker *checker, Function *function) {
     Function *first = layer_body(checker, symbol, 0);
     Node *node = first->node;
     if (!first->result && node->type) first->result = resolve_type(checker, node->type);
-    bool steps_only = symbol->kind == SYMBOL_RULE &&
-                      (!node->value || (node->value->kind == NODE_BLOCK && !returns_value(node->value)));
-    if (!first->result && steps_only) first->result = BASIC(checker, NOTHING);
+    if (!first->result && symbol->kind == SYMBOL_RULE && is_only_steps(node)) first->result = BASIC(checker, NOTHING);
     symbol->type = infer(checker, first);
-    return function->result = symbol->type;
+    function->result = symbol->type;
+    return function->result;
 }
 
 Term *call_function(Checker *checker, Function *function, int count, Term *const *arguments) {
@@ -94,8 +97,6 @@ Local *add_parameter(Checker *checker, const char *name, Type *type) {
     PUSH(checker->arena, checker->scope->function->parameters, local);
     return local;
 }
-
-static int hidden_parameters(const Symbol *symbol) { return symbol->kind == SYMBOL_ACTION; }
 
 // The parameters go by the names that this layer, or the nearest beneath it, gave them.
 static void add_first_parameters(Checker *checker, Symbol *symbol, int layer, int count) {
@@ -168,7 +169,7 @@ static void restate_parameters(Checker *checker, Symbol *symbol, int layer) {
         refuse(checker, name_span(node),
                "an override cannot give `%s` more parameters\nLeave out the brackets, and they are all kept.%s",
                node->name, show_declaration(checker, symbol_node(symbol)));
-        EACH_NODE (slot, node->items) map_set(checker->arena, &checker->doubtful, slot->name, slot);
+        EACH_NODE (slot, node->items) map_set(checker->arena, &checker->loader->doubtful, slot->name, slot);
         node->items = NULL;
     }
     EACH_NODE (slot, node->items) {
@@ -275,6 +276,36 @@ static void check_result_is_kept(Checker *checker, Function *function) {
     }
 }
 
+// Only a tactic may have nothing after its name.
+static Term *check_empty_layer(Checker *checker, const Symbol *symbol, const Node *node) {
+    if (symbol->kind == SYMBOL_MODIFIER)
+        return refuse(checker, name_span(node), "`%s` needs a value\nWrite it as `modifier %s: +10`.", node->name,
+                      node->name);
+    if (symbol->kind != SYMBOL_TACTIC)
+        refuse(checker, name_span(node), "`%s` does not say what it does\nGive its steps in `{ }`%s.", node->name,
+               symbol->kind == SYMBOL_RULE ? ", or its value after `=`" : "");
+    return nothing(checker);
+}
+
+static Term *check_figure(Checker *checker, Function *function) {
+    Node *node = function->node;
+    Term *value = check_or_infer(checker, function, node->value, text_format(checker->arena, "param %s: ", node->name));
+    if (function->symbol->kind == SYMBOL_PARAM)
+        oblige(checker, MUST_BE_CONSTANT, value, "a param");
+    else
+        oblige(checker, MUST_BE_STILL, value, "a modifier's value");
+    return value;
+}
+
+// The library's own may be made to do more by a script's overrides, which is no fault.
+static void check_is_narration(Checker *checker, const Function *function, Term *body) {
+    if (has_value(function->result))
+        refuse(checker, name_span(function->node),
+               "a narration rule cannot give a value\nTake out `narration`, or the value.");
+    else if (!span_in_library(function->span))
+        oblige(checker, MUST_ONLY_NARRATE, body, "a narration rule");
+}
+
 static Term *build_layer(Checker *checker, Function *function) {
     Symbol *symbol = function->symbol;
     Node *node = function->node;
@@ -282,27 +313,16 @@ static Term *build_layer(Checker *checker, Function *function) {
     check_result_is_kept(checker, function);
     if (function->layer > 0) checker->scope->previous = layer_body(checker, symbol, function->layer - 1);
     if (symbol->kind == SYMBOL_TABLE) return build_table(checker, function);
-    if (!node->value) {
-        if (symbol->kind == SYMBOL_MODIFIER)
-            return refuse(checker, name_span(node), "`%s` needs a value\nWrite it as `modifier %s: +10`.", node->name,
-                          node->name);
-        if (symbol->kind != SYMBOL_TACTIC)
-            refuse(checker, name_span(node), "`%s` does not say what it does\nGive its steps in `{ }`%s.", node->name,
-                   symbol->kind == SYMBOL_RULE ? ", or its value after `=`" : "");
-        return nothing(checker);
-    }
-    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER) {
-        Term *value =
-            check_or_infer(checker, function, node->value, text_format(checker->arena, "param %s: ", node->name));
-        oblige(checker, symbol->kind == SYMBOL_PARAM ? MUST_BE_CONSTANT : MUST_BE_STILL, value,
-               symbol->kind == SYMBOL_PARAM ? "a param" : "a modifier's value");
-        return value;
-    }
+    if (!node->value) return check_empty_layer(checker, symbol, node);
+    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER) return check_figure(checker, function);
+
     Terms steps = {0};
     if (symbol->kind == SYMBOL_ACTION) supply_sides(checker, &steps);
-    if (symbol->kind == SYMBOL_RULE && node->value->kind == NODE_BLOCK && !returns_value(node->value))
-        result_type(checker, function);
-    return sequence(checker, &steps, check_rule_body(checker, function, node->value));
+    // A rule that gives nothing is known to before its body is checked, and so may call itself.
+    if (symbol->kind == SYMBOL_RULE && is_only_steps(node)) result_type(checker, function);
+    Term *body = sequence(checker, &steps, check_rule_body(checker, function, node->value));
+    if (node->is_narration) check_is_narration(checker, function, body);
+    return body;
 }
 
 static Function *part_new(Checker *checker, Symbol *symbol, int layer, Builder *build) {
@@ -353,8 +373,8 @@ static Term *build_hook(Checker *checker, Function *function) {
 }
 
 Function *hook_new(Checker *checker, Node *node, Symbol *symbol, Field *field) {
-    Function *hook = function_new(
-        checker, text_format(checker->arena, "%s %s", node->op ? "after" : "before", node->name), node, build_hook);
+    Function *hook =
+        function_new(checker, text_format(checker->arena, "%s %s", hook_word(node), node->name), node, build_hook);
     hook->owner = symbol;
     hook->field = field;
     hook->result = BASIC(checker, NOTHING);
@@ -364,7 +384,7 @@ Function *hook_new(Checker *checker, Node *node, Symbol *symbol, Field *field) {
 
 static void add_hook_calls(Checker *checker, Symbol *symbol, Terms *steps, bool after) {
     EACH (hook, symbol->hooks) {
-        if ((*hook)->node->op == after) add_step(checker, steps, pass_on(checker, *hook));
+        if ((*hook)->node->is_after == after) add_step(checker, steps, pass_on(checker, *hook));
     }
 }
 
@@ -390,30 +410,44 @@ static Term *announce(Checker *checker, Symbol *action, Term *hero) {
     return pass_on(checker, announcement);
 }
 
-static Term *build_entry(Checker *checker, Function *function) {
-    Symbol *symbol = function->symbol;
+// The last override, between the hooks. Its steps are added to `steps`, and it gives its value.
+static Term *call_inside_hooks(Checker *checker, Symbol *symbol, Terms *steps) {
+    add_hook_calls(checker, symbol, steps, false);
+    Function *last_layer = layer_body(checker, symbol, symbol->layers.count - 1);
+    Term *result = keep(checker, steps, pass_on(checker, last_layer));
+    add_hook_calls(checker, symbol, steps, true);
+    return result;
+}
+
+// While an action is under way its hero is the one acting, and afterwards whoever was before.
+static Term *build_action_entry(Checker *checker, Function *function) {
     Terms steps = {0};
-    // An error in here belongs to the caller's line, wherever the rule was declared.
-    checker->here = (Span){0};
-    add_parameters(checker, symbol, 0);
-    Term *hero = symbol->kind == SYMBOL_ACTION ? read_local(checker, function->parameters.items[0]) : NULL;
-    Term *outer_hero = hero ? keep(checker, &steps, call_core(checker, "_take_turn", PARTS(hero))) : NULL;
-    if (hero) add_step(checker, &steps, announce(checker, symbol, hero));
-    add_hook_calls(checker, symbol, &steps, false);
-    Term *result = keep(checker, &steps, pass_on(checker, layer_body(checker, symbol, symbol->layers.count - 1)));
-    add_hook_calls(checker, symbol, &steps, true);
-    if (hero) add_step(checker, &steps, call_core(checker, "_take_turn", PARTS(outer_hero)));
+    Term *hero = read_local(checker, function->parameters.items[0]);
+    Term *outer_hero = keep(checker, &steps, call_core(checker, "_take_turn", PARTS(hero)));
+    add_step(checker, &steps, announce(checker, function->symbol, hero));
+    Term *result = call_inside_hooks(checker, function->symbol, &steps);
+    add_step(checker, &steps, call_core(checker, "_take_turn", PARTS(outer_hero)));
     function->result = result->type;
     Term *body = sequence(checker, &steps, result);
-    return hero ? when(checker, call_core(checker, "_may_act", PARTS(hero)), body) : body;
+    return when(checker, call_core(checker, "_may_act", PARTS(hero)), body);
+}
+
+static Term *build_entry(Checker *checker, Function *function) {
+    // An error in here belongs to the caller's line, wherever the rule was declared.
+    checker->here = (Span){0};
+    add_parameters(checker, function->symbol, 0);
+    if (function->symbol->kind == SYMBOL_ACTION) return build_action_entry(checker, function);
+    Terms steps = {0};
+    Term *result = call_inside_hooks(checker, function->symbol, &steps);
+    function->result = result->type;
+    return sequence(checker, &steps, result);
 }
 
 Function *entry_of(Checker *checker, Symbol *symbol) {
+    if (symbol->entry) return symbol->entry;
     int top = symbol->layers.count - 1;
-    if (!symbol->entry)
-        symbol->entry = symbol->hooks.count || symbol->kind == SYMBOL_ACTION
-                            ? part_new(checker, symbol, top, build_entry)
-                            : layer_body(checker, symbol, top);
+    bool needs_wrapping = symbol->hooks.count > 0 || symbol->kind == SYMBOL_ACTION;
+    symbol->entry = needs_wrapping ? part_new(checker, symbol, top, build_entry) : layer_body(checker, symbol, top);
     return symbol->entry;
 }
 

@@ -6,9 +6,8 @@
 #include "builtins/builtins.h"
 #include "builtins/held.h"
 #include "check/purpose.h"
-#include "load/files.h"
+#include "load/units.h"
 #include "program/program.h"
-#include "roster/numbers.h"
 #include "syntax/tree.h"
 
 typedef struct Type Type;
@@ -17,6 +16,7 @@ typedef struct Symbol Symbol;
 typedef struct Function Function;
 typedef struct Term Term;
 typedef struct Checker Checker;
+typedef struct Rosters Rosters;
 typedef VEC(Symbol *) Symbols;
 typedef VEC(Term *) Terms;
 typedef VEC(Node *) Nodes;
@@ -53,12 +53,17 @@ struct Type {
     Field *identity;
 };
 
+// Whether it is a type that fits any other, since there will never be a value of it.
+static inline bool fits_anything(const Type *type) { return type->kind == TYPE_ERROR || type->kind == TYPE_NEVER; }
+
 static inline bool has_value(const Type *type) {
     return type->kind != TYPE_ERROR && type->kind != TYPE_NEVER && type->kind != TYPE_NOTHING;
 }
 
 struct Field {
-    const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
+    const char *name;        // NULL for a hidden one: a type's `identity`, or another field's `given`.
+    const char *unique_name; // That, unless it is the library's and the script has one of that name.
+    Field *hides;            // The library's field of the same name.
     Node *node;
     Type *owner, *type;
     int number, position;
@@ -186,6 +191,10 @@ struct Function {
     int layer, index;
 };
 
+static inline bool has_been_started(const Function *function) {
+    return function->progress == CHECKING || function->progress == CHECKED;
+}
+
 typedef enum {
     SYMBOL_VARIABLE,
     SYMBOL_PARAM,
@@ -198,6 +207,12 @@ typedef enum {
     SYMBOL_MEMBER,
     SYMBOL_BUILT_IN,
 } SymbolKind;
+
+// The kinds that are declared in layers, each of which can replace the last.
+static inline bool is_overridable(SymbolKind kind) {
+    return kind == SYMBOL_PARAM || kind == SYMBOL_RULE || kind == SYMBOL_TABLE || kind == SYMBOL_ACTION ||
+           kind == SYMBOL_MODIFIER || kind == SYMBOL_TACTIC;
+}
 
 // A declaration, or one override of it.
 typedef struct {
@@ -215,8 +230,9 @@ typedef struct {
 struct Symbol {
     SymbolKind kind;
     const char *name;
-    Type *type; // A variable's, a member's, a rule's result, or the type that it names.
-    int number; // A variable's, a member's value, or which built-in.
+    const char *unique_name; // As for a field.
+    Type *type;              // A variable's, a member's, a rule's result, or the type that it names.
+    int number;              // A variable's, a member's value, or which built-in.
     VEC(Layer) layers;
     VEC(Parameter) parameters;
     VEC(Function *) hooks;
@@ -225,8 +241,10 @@ struct Symbol {
     Progress progress; // Of a variable's starting value, or of a rule's parameters.
     Term *start;
     int order;         // The top-level statement that declares a variable.
-    Symbol *namesake;  // Another enum's member, or the library name that this one hides.
-    bool called;       // By the script, other than from itself.
+    Symbol *hides;     // The library's symbol of the same name.
+    Symbol *namesake;  // For an enum's member: an earlier enum's of the same name.
+    int uses;          // By the script, other than from itself.
+    bool is_duplicate; // It has been refused for that, and one error is enough.
     bool holds_battle; // The variable behind `battle`.
     bool automatic, needs_battle;
     bool in_play; // Something that can run names it.
@@ -235,52 +253,8 @@ struct Symbol {
 };
 
 typedef struct {
-    Source *source;
-    FileName name;
-    const char *module; // Its name, if it is a standard one.
-    Node *tree;
-    bool added;  // A house rule from outside the script.
-    bool placed; // Its statements have been put in order.
-    Span place;  // The user's `use` that brought it in.
-} Unit;
-
-// A roster as it was read, which is kept so that saving it can change as little as possible.
-typedef struct Sheet Sheet;
-
-typedef struct {
-    Sheet *sheet;
-    Node *heading; // These two are NULL for an empty column.
-    Field *field;
-    bool has_remark;       // Its heading is the field's name only without that.
-    bool waits;            // It can name other armies, so it is set once they all exist.
-    bool bare_percentages; // Its heading has the `%`, and its cells do not.
-} Column;
-
-typedef struct {
-    const Sheet *sheet;
-    int number;   // In the grid.
-    Node **cells; // By column; NULL where empty.
-    const char *identifier;
-} SheetRow;
-
-struct Sheet {
-    const char *key;
-    FrayFile contents;
-    Source *source;
-    Ints line_starts; // Of each row, in the source.
-    int header;
-    int totals; // The row at its foot that adds up the others, or 0.
-    VEC(Column) columns;
-    const Column *name_column, *id_column;
-    VEC(SheetRow) rows; // Those of armies.
-    NumberStyle style;
-    bool is_surveyed; // The style and the columns' percentages have been worked out.
-};
-
-static inline int column_number(const Column *column) { return (int)(column - column->sheet->columns.items); }
-
-typedef struct {
-    VEC(Unit *) units; // In the order in which their overrides apply.
+    const Loader *loader; // It has the files.
+    Rosters *rosters;     // The importer's own. NULL if the script uses none.
     Symbols symbols, variables;
     VEC(Type *) records;
     VEC(Field *) fields;
@@ -290,9 +264,6 @@ typedef struct {
     Strings tests;
     Span script_end;     // Its last statement.
     int statement_count; // At the top level of all its files.
-    UsedFiles files;
-    VEC(Sheet *) sheets;
-    Map cell_values; // The Term that each roster cell's node was read as.
     // What a saved roster or an audit needs of core.fray.
     Symbol *armies, *heroes, *today, *latest_battle, *enlist;
     Field *army_id, *already_enlisted;
@@ -306,11 +277,18 @@ typedef struct {
 
 SlotKind slot_kind(const Type *type);
 unsigned term_effects(const Term *term);
-// Whether a rule or a statement of the standard modules does nothing but write the log.
+// Whether a rule, or a statement, does nothing but write the log, and can be left out if nobody reads it.
 bool only_narrates(const Function *function);
 bool is_skippable_narration(const Term *statement);
 static inline Node *symbol_node(const Symbol *symbol) {
     return symbol->layers.count ? symbol->layers.items[0].node : NULL;
+}
+// An action's first parameter is its hero, which is not written.
+static inline int hidden_parameters(const Symbol *symbol) { return symbol->kind == SYMBOL_ACTION ? 1 : 0; }
+// The field that a record was first given under this name, even if the script has hidden it; or NULL.
+static inline Field *original_field(const Type *type, const char *name) {
+    Field *field = map_get(&type->names, name);
+    return field && field->hides ? field->hides : field;
 }
 // Whether its starting value is written as a percentage.
 bool is_share_field(const Field *field);

@@ -4,6 +4,7 @@
 #include "check/checker.h"
 
 Term *mention(Checker *checker, Symbol *member, bool escapes) {
+    note_use(checker, member, checker->here);
     member->in_play = true;
     member->escapes |= escapes;
     return constant(checker, member->type, member->number);
@@ -53,8 +54,10 @@ void check_modifier_entries(Checker *checker, Symbol *modifier) {
 static Term *field_case(Checker *checker, Function *reader, Symbol *member) {
     Field *field = reader->field;
     Node *entry = modifier_entry(member, field->name);
-    if (entry) return call_function(checker, entry_function(checker, entry, field), PARTS());
-    if (field->node->span.source == checker->core->source) {
+    // The entry may be for another field of that name, where the script hides the library's.
+    if (entry && find_field(checker, field->owner, entry->name, entry->span.source) == field)
+        return call_function(checker, entry_function(checker, entry, field), PARTS());
+    if (span_in_core(field->node->span)) {
         if (text_equal(field->name, "name")) return text_term(checker, symbol_label(member));
         if (text_equal(field->name, "_source"))
             return text_term(checker, provenance(checker, LAST(member->layers).node->span.source));
@@ -63,8 +66,9 @@ static Term *field_case(Checker *checker, Function *reader, Symbol *member) {
         if (text_equal(field->name, "_needs_battle")) return known(checker, &member->needs_battle);
     }
     if (!field->node->value) return error_term(checker);
-    return call_function(checker, field_initial(checker, field), (int)field->node->op,
-                         (Term *[]){constant(checker, member->type, member->number)});
+    if (!field->node->is_worked_out) return call_function(checker, field_initial(checker, field), PARTS());
+    Term *self = constant(checker, member->type, member->number);
+    return call_function(checker, field_initial(checker, field), PARTS(self));
 }
 
 static Term *part_case(Checker *checker, Function *dispatcher, Symbol *member) {
@@ -161,23 +165,38 @@ bool rebuild_dispatchers(Checker *checker) {
     return true;
 }
 
+// ---- What can be known of each modifier once everything has been checked ----
+
+static bool is_checked(const Function *part) { return part && part->progress == CHECKED; }
+static const Local *foe_in(const Function *part) { return part->parameters.items[1]; }
+
 static bool looks_at_battle(const Function *part) {
-    return part && part->progress == CHECKED &&
-           (part->parameters.items[1]->used || part->effects & EFFECT_READS_BATTLE);
+    return is_checked(part) && (foe_in(part)->used || part->effects & EFFECT_READS_BATTLE);
 }
 
-static bool allows_for_no_foe(const Function *part) {
-    return part && part->progress == CHECKED && part->parameters.items[1]->tested;
+static bool allows_for_no_foe(const Function *part) { return is_checked(part) && foe_in(part)->tested; }
+
+// Such a modifier does not count between battles, where working it out would be an error.
+static bool needs_battle(const Symbol *modifier) {
+    bool looks = false;
+    EACH (layer, modifier->layers) {
+        if (allows_for_no_foe(layer->body) || allows_for_no_foe(layer->condition)) return false;
+        looks |= looks_at_battle(layer->body) || looks_at_battle(layer->condition);
+    }
+    return looks;
 }
 
 static void check_is_given(Checker *checker, const Symbol *modifier) {
     const Node *node = symbol_node(modifier);
-    bool own = node->span.source == checker->script->source ||
-               (node->span.source->kind == SOURCE_SCRIPT && node->span.source->house_rule &&
-                checker->request->house_rule_count);
-    if (!own || !node->condition || modifier->automatic || modifier->in_use || modifier->called ||
-        checker->missing_names.count || checker->doubtful.count)
-        return;
+    const Source *source = node->span.source;
+    const Loader *loader = checker->loader;
+    // A file that the script merely uses may offer modifiers that this script has no need of.
+    bool is_added_house_rule =
+        source->kind == SOURCE_SCRIPT && source->house_rule && loader->plan->source.house_rule_count > 0;
+    if (source != loader->script->source && !is_added_house_rule) return;
+    if (!node->condition || modifier->automatic || modifier->in_use || modifier->is_duplicate) return;
+    bool may_be_misspelt = checker->missing_names.count > 0 || loader->doubtful.count > 0;
+    if (may_be_misspelt) return;
     refuse(checker, name_span(node),
            "nothing ever gives `%s`, so its `when` can never count\nWrite `automatic modifier %s` to make it count for "
            "every army, or give it with `legion has %s`.",
@@ -185,20 +204,19 @@ static void check_is_given(Checker *checker, const Symbol *modifier) {
 }
 
 void settle_modifiers(Checker *checker) {
+    Symbols modifiers = checker->model.modifier->members;
     bool groups_in_use = false;
-    EACH (member, checker->model.modifier->members)
-        (*member)->in_use |= (*member)->escapes && checker->gives_any_modifier;
-    EACH (member, checker->model.modifier->members)
-        groups_in_use |= (*member)->in_use && modifier_entry(*member, "group");
-    EACH (each, checker->model.modifier->members) {
+    EACH (each, modifiers) {
+        Symbol *modifier = *each;
+        modifier->in_use |= modifier->escapes && checker->gives_any_modifier;
+        groups_in_use |= modifier->in_use && modifier_entry(modifier, "group");
+    }
+    EACH (each, modifiers) {
         Symbol *modifier = *each;
         check_is_given(checker, modifier);
         // Giving one of a group switches off the automatic ones in it.
-        modifier->in_use |= modifier->automatic &&
-                            (checker->gives_any_modifier || (groups_in_use && modifier_entry(modifier, "group")));
-        EACH (layer, modifier->layers)
-            modifier->needs_battle |= looks_at_battle(layer->body) || looks_at_battle(layer->condition);
-        EACH (layer, modifier->layers)
-            modifier->needs_battle &= !allows_for_no_foe(layer->body) && !allows_for_no_foe(layer->condition);
+        bool may_be_switched_off = checker->gives_any_modifier || (groups_in_use && modifier_entry(modifier, "group"));
+        modifier->in_use |= modifier->automatic && may_be_switched_off;
+        modifier->needs_battle = needs_battle(modifier);
     }
 }

@@ -3,19 +3,19 @@
 #include "check/checker.h"
 
 const char *name_key(Checker *checker, const char *name, const Source *source) {
-    return name[0] == '_' ? text_format(checker->arena, "%s %d", name, source ? source->number : -1) : name;
+    return name[0] == '_' ? text_format(checker->arena, "%s %d", name, source ? source->module : -1) : name;
 }
 
 static Symbol *of_kind(Symbol *symbol, SymbolKinds kinds) {
-    return symbol && kinds & 1U << symbol->kind ? symbol : NULL;
+    return symbol && kinds & kind_set(symbol->kind) ? symbol : NULL;
 }
 
-// The other standard modules are built on core.fray, so they see its private names as well as their own.
+// The other standard modules are built on the core module, so they see its private names as well as their own.
 static void *find_keyed(Checker *checker, const Map *names, const char *name, const Source *source) {
     void *found = map_get(names, name_key(checker, name, source));
     bool sees_core = name[0] == '_' && source && source->kind == SOURCE_LIBRARY;
     if (found || !sees_core) return found;
-    return map_get(names, name_key(checker, name, checker->core->source));
+    return map_get(names, name_key(checker, name, checker->loader->core->source));
 }
 
 static Symbol *script_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds) {
@@ -28,22 +28,31 @@ Symbol *find_symbol(Checker *checker, const char *name, const Source *source, Sy
     return symbol ? symbol : of_kind(map_get(&checker->library_names, name), kinds);
 }
 
+void note_use(Checker *checker, Symbol *symbol, Span place) {
+    bool is_in_itself = checker->scope && checker->scope->function->symbol == symbol;
+    if (!is_in_itself && !span_in_library(place)) symbol->uses++;
+}
+
 Symbol *core_symbol(Checker *checker, const char *name) {
-    return find_symbol(checker, name, checker->core->source, ANY_KIND);
+    return find_symbol(checker, name, checker->loader->core->source, ANY_KIND);
 }
 
 Symbol *find_member(Checker *checker, Type *type, const Node *name) {
     if (type->kind == TYPE_ENUM) return map_get(&type->names, name->name);
-    SymbolKinds kinds = type->kind == TYPE_MODIFIER ? KIND(MODIFIER) : type->kind == TYPE_TACTIC ? KIND(TACTIC) : 0;
+    if (type->kind != TYPE_MODIFIER && type->kind != TYPE_TACTIC) return NULL;
+    SymbolKinds kinds = type->kind == TYPE_MODIFIER ? KIND(MODIFIER) : KIND(TACTIC);
     return find_symbol(checker, name->name, name->span.source, kinds);
 }
 
 Field *find_field(Checker *checker, Type *type, const char *name, const Source *source) {
-    return is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
+    Field *field = is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
+    // The library goes on using its own, and never sees a script's.
+    bool is_asked_by_library = source && source->kind == SOURCE_LIBRARY;
+    return field && is_asked_by_library && !span_in_library(field->node->span) ? field->hides : field;
 }
 
 Field *core_field(Checker *checker, Type *type, const char *name) {
-    return find_field(checker, type, name, checker->core->source);
+    return find_field(checker, type, name, checker->loader->core->source);
 }
 
 Local *find_local(Checker *checker, const char *name) {
@@ -91,8 +100,9 @@ const char *show_declaration(Checker *checker, const Node *node) {
 
 const char *provenance(Checker *checker, const Source *source) {
     if (source->house_rule) return source_basename(source);
-    return source->kind == SOURCE_LIBRARY || source == checker->system || !checker->system ? ""
-                                                                                           : source_basename(source);
+    const Source *system = checker->loader->system;
+    bool changes_system = system && source != system && source->kind != SOURCE_LIBRARY;
+    return changes_system ? source_basename(source) : "";
 }
 
 static const char *advice_on_special_name(const char *name) {
@@ -127,26 +137,32 @@ static const char *advice_on_special_name(const char *name) {
     return NULL;
 }
 
+static bool is_visible(const Symbol *symbol, const Node *from) {
+    const Node *declaration = symbol_node(symbol);
+    if (symbol->name[0] != '_') return true;
+    return declaration && declaration->span.source->module == from->span.source->module;
+}
+
 static void offer_symbols(Checker *checker, Speller *speller, const Node *node, SymbolKinds kinds) {
-    EACH (symbol, checker->model.symbols) {
-        const Node *declaration = symbol_node(*symbol);
-        bool visible = (*symbol)->name[0] != '_' || (declaration && declaration->span.source == node->span.source);
-        if (visible && of_kind(*symbol, kinds)) speller_offer(speller, (*symbol)->name);
-        for (int i = 0; kinds & KIND(MEMBER) && (*symbol)->kind == SYMBOL_TYPE && (*symbol)->type->kind == TYPE_ENUM &&
-                        visible && i < (*symbol)->type->members.count;
-             i++) {
-            speller_offer(speller, (*symbol)->type->members.items[i]->name);
-        }
+    EACH (each, checker->model.symbols) {
+        const Symbol *symbol = *each;
+        if (!is_visible(symbol, node)) continue;
+        if (kinds & kind_set(symbol->kind)) speller_offer(speller, symbol->name);
+        bool is_enum = symbol->kind == SYMBOL_TYPE && symbol->type->kind == TYPE_ENUM;
+        if (!is_enum || !(kinds & KIND(MEMBER))) continue;
+        EACH (member, symbol->type->members) speller_offer(speller, (*member)->name);
     }
 }
 
 static const char *list_choices(Checker *checker, const Type *hint, SymbolKinds kinds) {
+    enum { MOST_LISTED = 12 };
     Strings names = {0};
-    if (hint && hint->members.count <= 12) {
+    if (hint && hint->members.count <= MOST_LISTED) {
         EACH (member, hint->members) PUSH(checker->arena, names, (*member)->name);
     }
     EACH (symbol, checker->model.symbols) {
-        if (kinds == KIND(PARAM) && of_kind(*symbol, kinds) && (*symbol)->name[0] != '_' && names.count < 12)
+        bool is_public_param = (*symbol)->kind == SYMBOL_PARAM && (*symbol)->name[0] != '_';
+        if (kinds == KIND(PARAM) && is_public_param && names.count < MOST_LISTED)
             PUSH(checker->arena, names, (*symbol)->name);
     }
     if (names.count) return text_format(checker->arena, "It can be %s.", text_list(checker->arena, &names, " or "));
@@ -158,7 +174,7 @@ static const char *list_choices(Checker *checker, const Type *hint, SymbolKinds 
 
 static bool already_explained(Checker *checker, const Node *node) {
     return checker->hopeless || checker->names_unsure || problems_full(checker->problems) ||
-           map_get(&checker->doubtful, node->name);
+           map_get(&checker->loader->doubtful, node->name);
 }
 
 static Term *refuse_missing(Checker *checker, const Node *node, const char *message) {
@@ -166,28 +182,40 @@ static Term *refuse_missing(Checker *checker, const Node *node, const char *mess
     return refuse(checker, name_span(node), "%s", message);
 }
 
-Term *unknown_name(Checker *checker, Node *node, const char *what, SymbolKinds kinds, const Type *hint) {
-    if (already_explained(checker, node)) return error_term(checker);
+// What fits the spot is tried first, and anything else only if none of that is near.
+static const char *nearest_name(Checker *checker, const Node *node, SymbolKinds kinds, const Type *hint) {
     Speller speller = {.word = node->name};
-    if (hint) {
+    bool has_members = hint && hint->members.count > 0;
+    if (has_members) {
         EACH (member, hint->members) speller_offer(&speller, (*member)->name);
     }
-    for (int i = 0; checker->scope && kinds & KIND(VARIABLE) && i < checker->scope->locals.count; i++)
-        speller_offer(&speller, checker->scope->locals.items[i]->name);
-    if (hint && hint->kind == TYPE_TACTIC) kinds &= ~CALLABLE;
-    if (!speller.best || !hint || !hint->members.count) offer_symbols(checker, &speller, node, kinds);
-    const char *fix = advice_on_special_name(node->name);
-    if (!fix && kinds & KIND(VARIABLE) && find_field(checker, checker->model.army, node->name, node->span.source)) {
-        fix = text_format(checker->arena, "It is a field, so say whose: `%s.%s`.",
-                          find_local(checker, "us") ? "us" : "legion", node->name);
+    if (checker->scope && kinds & KIND(VARIABLE)) {
+        EACH (local, checker->scope->locals) speller_offer(&speller, (*local)->name);
     }
-    if (!fix && node->name[0] == '_' && !speller.best)
-        fix = "A name that starts with `_` is private to the file that declares it.";
-    if (!fix)
-        fix = speller.best ? text_format(checker->arena, "Did you mean `%s`?", speller.best)
-                           : list_choices(checker, hint, kinds);
+    if (!speller.best || !has_members) offer_symbols(checker, &speller, node, kinds);
+    return speller.best;
+}
+
+static const char *advice_on_name(Checker *checker, const Node *node, const char *nearest, SymbolKinds kinds,
+                                  const Type *hint) {
+    const char *special = advice_on_special_name(node->name);
+    if (special) return special;
+    if (kinds & KIND(VARIABLE) && find_field(checker, checker->model.army, node->name, node->span.source)) {
+        const char *owner = find_local(checker, "us") ? "us" : "legion";
+        return text_format(checker->arena, "It is a field, so say whose: `%s.%s`.", owner, node->name);
+    }
+    if (nearest) return text_format(checker->arena, "Did you mean `%s`?", nearest);
+    if (node->name[0] == '_') return "A name that starts with `_` is private to the file or module that declares it.";
+    return list_choices(checker, hint, kinds);
+}
+
+Term *unknown_name(Checker *checker, Node *node, const char *what, SymbolKinds kinds, const Type *hint) {
+    if (already_explained(checker, node)) return error_term(checker);
+    if (hint && hint->kind == TYPE_TACTIC) kinds &= ~CALLABLE;
+    const char *nearest = nearest_name(checker, node, kinds, hint);
+    const char *fix = advice_on_name(checker, node, nearest, kinds, hint);
     // One misspelt declaration is not an error at each of its uses.
-    if (!speller.best || kinds & KIND(VARIABLE)) map_set(checker->arena, &checker->doubtful, node->name, node);
+    if (!nearest || kinds & KIND(VARIABLE)) map_set(checker->arena, &checker->loader->doubtful, node->name, node);
     return refuse_missing(checker, node,
                           text_format(checker->arena, "there is no %s called `%s`\n%s", what, node->name, fix));
 }
@@ -199,42 +227,62 @@ Term *refuse_setting_rule(Checker *checker, Node *node, Symbol *rule) {
                   documentation ? documentation : "Set what it is worked out from, or override it.");
 }
 
-Term *unknown_field(Checker *checker, Node *node, Type *owner, bool setting) {
-    if (owner->kind == TYPE_ERROR) return error_term(checker);
-    Symbol *rule = find_symbol(checker, node->name, node->span.source, CALLABLE);
-    if (rule && rule->kind != SYMBOL_BUILT_IN) check_parameters(checker, rule);
-    if (setting && rule && rule->parameters.count && rule->parameters.items[0].type == owner)
-        return refuse_setting_rule(checker, node, rule);
-    if (already_explained(checker, node)) return error_term(checker);
+const char *army_field_meant_by(Checker *checker, const char *name) {
+    if (text_among(name, "men soldiers size number count troop_count number_of_troops")) return "troops";
+    bool has_ratings = find_field(checker, checker->model.army, "rating", NULL);
+    return has_ratings && text_among(name, "br battle_rating") ? "rating" : NULL;
+}
+
+static const char *nearest_field(Checker *checker, const Node *node, const Type *owner, bool setting) {
     Speller speller = {.word = node->name};
     EACH (field, owner->fields) {
         if ((*field)->name && (*field)->name[0] != '_') speller_offer(&speller, (*field)->name);
     }
     if (!setting) offer_symbols(checker, &speller, node, CALLABLE);
-    if (!speller.best && owner == checker->model.army) speller.best = army_field_meant_by(checker, node->name);
-    Symbol *other = find_symbol(checker, node->name, node->span.source, KIND(MODIFIER) | KIND(TACTIC) | KIND(ACTION));
-    const char *fix = advice_on_special_name(node->name);
-    if (other) {
-        const char *verb = other->kind == SYMBOL_MODIFIER ? "legion has"
-                           : other->kind == SYMBOL_TACTIC ? "legion uses"
-                                                          : "mei does";
-        fix = text_format(checker->arena, "That is a name for a statement of its own, such as `%s %s`.", verb,
-                          node->name);
-    } else if (speller.best) {
-        fix = text_format(checker->arena, "Did you mean `%s`?", speller.best);
-    } else if (!fix || !text_starts(node->name, "len")) {
-        bool extensible = owner->kind == TYPE_RECORD || owner->kind == TYPE_MODIFIER;
-        const Model *model = &checker->model;
-        const char *word = owner == model->army       ? "army"
-                           : owner == model->hero     ? "hero"
-                           : owner == model->battle   ? "battle"
-                           : owner == model->modifier ? "modifier"
-                                                      : owner->name;
-        fix = extensible ? text_format(checker->arena, "To add a field of your own, write `extend %s { %s = 0 }`.",
-                                       word, node->name)
-                         : "";
-        map_set(checker->arena, &checker->doubtful, node->name, node);
-    }
+    if (speller.best || owner != checker->model.army) return speller.best;
+    return army_field_meant_by(checker, node->name);
+}
+
+// How a statement that takes this kind of name starts.
+static const char *statement_for(SymbolKind kind) {
+    if (kind == SYMBOL_MODIFIER) return "legion has";
+    return kind == SYMBOL_TACTIC ? "legion uses" : "mei does";
+}
+
+// The word that goes after `extend`.
+static const char *extended_as(const Model *model, const Type *type) {
+    if (type == model->army) return "army";
+    if (type == model->hero) return "hero";
+    if (type == model->battle) return "battle";
+    return type == model->modifier ? "modifier" : type->name;
+}
+
+static const char *advice_on_field(Checker *checker, Node *node, const Type *owner, bool setting) {
+    Arena *arena = checker->arena;
+    const Symbol *other =
+        find_symbol(checker, node->name, node->span.source, KIND(MODIFIER) | KIND(TACTIC) | KIND(ACTION));
+    if (other)
+        return text_format(arena, "That is a name for a statement of its own, such as `%s %s`.",
+                           statement_for(other->kind), node->name);
+    const char *nearest = nearest_field(checker, node, owner, setting);
+    if (nearest) return text_format(arena, "Did you mean `%s`?", nearest);
+    if (text_equal(node->name, "len") || text_equal(node->name, "length")) return advice_on_special_name(node->name);
+
+    // It is probably a field that was never declared, and one error is enough.
+    map_set(arena, &checker->loader->doubtful, node->name, node);
+    if (owner->kind != TYPE_RECORD && owner->kind != TYPE_MODIFIER) return "";
+    return text_format(arena, "To add a field of your own, write `extend %s { %s = 0 }`.",
+                       extended_as(&checker->model, owner), node->name);
+}
+
+Term *unknown_field(Checker *checker, Node *node, Type *owner, bool setting) {
+    if (owner->kind == TYPE_ERROR) return error_term(checker);
+    Symbol *rule = find_symbol(checker, node->name, node->span.source, KIND(RULE) | KIND(TABLE));
+    if (rule) check_parameters(checker, rule);
+    bool is_rule_of_owner = rule && rule->parameters.count > 0 && rule->parameters.items[0].type == owner;
+    if (setting && is_rule_of_owner) return refuse_setting_rule(checker, node, rule);
+    if (already_explained(checker, node)) return error_term(checker);
+    const char *fix = advice_on_field(checker, node, owner, setting);
     return refuse_missing(
         checker, node,
         text_format(checker->arena, "%s has no `%s`\n%s", describe_type(checker, owner), node->name, fix));
@@ -244,8 +292,12 @@ static bool declared_later(const Checker *checker, const Symbol *symbol) {
     return symbol->kind == SYMBOL_VARIABLE && checker->scope->order >= 0 && symbol->order >= checker->scope->order;
 }
 
+static bool is_being_declared(const Checker *checker, const Symbol *symbol) {
+    return declared_later(checker, symbol) && symbol->order == checker->scope->order;
+}
+
 Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
-    if (declared_later(checker, variable) && variable->order == checker->scope->order) {
+    if (is_being_declared(checker, variable)) {
         return refuse(
             checker, name_span(node),
             "`%s` is used in its own declaration\nDeclare it first, and change it on a later line, without `let`.",
@@ -258,7 +310,7 @@ Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
     }
     Node *declaration = symbol_node(variable);
     if (!variable->type && declaration->type) variable->type = resolve_type(checker, declaration->type);
-    if (!variable->type && declaration->op) variable->type = record_named(checker, declaration->value);
+    if (!variable->type && declaration->makes_record) variable->type = record_named(checker, declaration->value);
     if (!variable->type) variable_start(checker, variable);
     Term *term = term_new(checker, TERM_VARIABLE, variable->type ? variable->type : BASIC(checker, ERROR), 0, NULL);
     term->variable = variable;
@@ -283,11 +335,19 @@ Symbol *resolve_name(Checker *checker, const Node *node, Type *hint) {
     Symbol *symbol = hint ? find_member(checker, hint, node) : NULL;
     if (!symbol) symbol = script_symbol(checker, node->name, source, ANY_KIND);
     // In `let winner = winner`, the second is still the library's.
-    if (symbol && symbol->namesake && declared_later(checker, symbol) && symbol->order == checker->scope->order)
-        return symbol->namesake;
+    if (symbol && symbol->hides && is_being_declared(checker, symbol)) return symbol->hides;
     if (!symbol && source->kind != SOURCE_LIBRARY) symbol = map_get(&checker->script_members, node->name);
     if (!symbol) symbol = map_get(&checker->library_names, node->name);
     return symbol ? symbol : map_get(&checker->library_members, node->name);
+}
+
+static const char *what_is_wanted(const Checker *checker, const Type *hint) {
+    if (!hint) return "value";
+    if (hint->kind == TYPE_MODIFIER) return "modifier";
+    if (hint->kind == TYPE_TACTIC) return "tactic";
+    if (hint == checker->model.army) return "army";
+    if (hint == checker->model.hero) return "hero";
+    return hint->kind == TYPE_ENUM ? hint->name : "value";
 }
 
 Term *check_name(Checker *checker, Node *node, Type *hint) {
@@ -298,15 +358,7 @@ Term *check_name(Checker *checker, Node *node, Type *hint) {
     }
     if (is_previous(checker, node)) return call_previous(checker, node, false);
     Symbol *symbol = resolve_name(checker, node, hint);
-    if (!symbol) {
-        const char *what = hint && hint->kind == TYPE_MODIFIER ? "modifier"
-                           : hint && hint->kind == TYPE_TACTIC ? "tactic"
-                           : hint == checker->model.army       ? "army"
-                           : hint == checker->model.hero       ? "hero"
-                           : hint && hint->kind == TYPE_ENUM   ? hint->name
-                                                               : "value";
-        return unknown_name(checker, node, what, ANY_KIND, hint);
-    }
+    if (!symbol) return unknown_name(checker, node, what_is_wanted(checker, hint), ANY_KIND, hint);
     switch (symbol->kind) {
     case SYMBOL_VARIABLE: return read_variable(checker, symbol, node);
     case SYMBOL_TYPE: return all_members(checker, symbol, node);

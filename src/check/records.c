@@ -3,9 +3,9 @@
 
 static Term *build_initial(Checker *checker, Function *function) {
     Node *node = function->node;
-    if (node->op) add_parameter(checker, "self", function->field->owner);
+    if (node->is_worked_out) add_parameter(checker, "self", function->field->owner);
     Term *value = check_or_infer(checker, function, node->value, text_format(checker->arena, "%s: ", node->name));
-    if (node->op)
+    if (node->is_worked_out)
         oblige(checker, MUST_BE_STILL, value, "a `=>` field");
     else if (function->field->owner->kind != TYPE_RECORD)
         oblige(checker, MUST_BE_CONSTANT, value, "a modifier's field");
@@ -78,7 +78,7 @@ Term *write_field(Checker *checker, Term *record, Field *field, Term *value) {
 
 Field *entry_field(Checker *checker, Type *type, Node *entry, Term *const *values) {
     if (entry->kind == NODE_BROKEN) return NULL;
-    Field *field = entry->value->kind == NODE_CELL ? cell_field(checker, entry->value)
+    Field *field = entry->value->kind == NODE_CELL ? checker->importer->field_of(checker, entry->value)
                                                    : find_field(checker, type, entry->name, entry->span.source);
     if (!field)
         unknown_field(checker, entry, type, true);
@@ -112,9 +112,8 @@ Term *construct(Checker *checker, Type *type, Term **values) {
         if (field->given) record->parts[field->given->position] = truth(checker, *part != NULL);
         if (*part || field->given || !field_initial(checker, field)) continue;
         // Most defaults are plain constants, and an army has dozens.
-        if (field->initial->progress < CHECKING && field->node->value->kind <= NODE_TEXT)
-            check_function(checker, field->initial);
-        bool plain = field->initial->progress == CHECKED && field->initial->body->kind <= TERM_TEXT;
+        if (is_literal(field->node->value)) check_function(checker, field->initial);
+        bool plain = field->initial->progress == CHECKED && is_constant_term(field->initial->body);
         *part = plain ? field->initial->body : call_function(checker, field->initial, PARTS());
     }
     return record;
@@ -182,7 +181,7 @@ Term *check_new(Checker *checker, Node *node, const char *identifier) {
     bool sound = !node->subject || expand_like(checker, node, type);
     Terms steps = {0};
     Term **values = NEW_ARRAY(checker->arena, Term *, type->fields.count + 1);
-    Field *name = find_field(checker, type, "name", NULL);
+    Field *name = original_field(type, "name");
     bool label_is_default = node->label && identifier && text_equal(identifier, excerpt(checker, node->label));
     if (node->label && !name)
         return refuse(checker, node->label->span,

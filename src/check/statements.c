@@ -2,7 +2,7 @@
 #include "check/checker.h"
 
 Term *check_starting_value(Checker *checker, Node *node) {
-    if (node->op) return check_new(checker, node->value, node->name);
+    if (node->makes_record) return check_new(checker, node->value, node->name);
     if (node->type) {
         Type *type = resolve_type(checker, node->type);
         return term_new(checker, TERM_BLOCK, type, PARTS(check_as(checker, node->value, type)));
@@ -134,14 +134,14 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
         }
         value = zero;
     }
-    checker->model.reports |= !checker->scope->in_test && checker->here.source != checker->core->source;
+    checker->model.reports |= !checker->scope->in_test && !span_in_core(checker->here);
     return sequence(
         checker, &steps,
         request(checker, REQUEST_REPORT, BASIC(checker, NOTHING), PARTS(label, kind, value, text, shown, identity)));
 }
 
 static Term *show_side(Checker *checker, Node *node, Term *value) {
-    if (value->kind <= TERM_TEXT) return text_term(checker, "");
+    if (is_constant_term(value)) return text_term(checker, "");
     const char *quote = value->type->kind == TYPE_TEXT ? "\"" : "";
     return joined(checker,
                   PARTS(text_term(checker, text_format(checker->arena, "\n`%s` is %s", excerpt(checker, node), quote)),
@@ -178,9 +178,10 @@ static Term *check_lone_expression(Checker *checker, Node *node) {
     if (term->type->kind <= TYPE_NOTHING) return term;
     const Scope *scope = checker->scope;
     bool at_top = scope->order >= 0 && checker->statements.items[scope->order] == node &&
-                  node->span.source == checker->script->source;
+                  node->span.source == checker->loader->script->source;
     bool acts = is_call(term) || (node->value->kind == NODE_CALL && node->value->bracketed);
-    if (at_top && checker->request->report_expression && (!acts || !node->next || node->value->kind == NODE_DICE)) {
+    if (at_top && checker->loader->plan->source.report_expression &&
+        (!acts || !node->next || node->value->kind == NODE_DICE)) {
         return check_report(checker, text_term(checker, span_text(checker->arena, node->span)), term);
     }
     if (acts) return term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING), PARTS(term, nothing(checker)));
@@ -230,7 +231,7 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_BATTLE: return check_battle(checker, node);
     case NODE_PHASES: return check_phases(checker, node);
     case NODE_HAS:
-    case NODE_DROPS: return check_gifts(checker, node);
+    case NODE_DROPS: return check_has_or_drops(checker, node);
     case NODE_USES: return check_uses(checker, node);
     case NODE_DOES: return check_does(checker, node);
     case NODE_WAIT: return check_wait(checker, node);
@@ -240,7 +241,7 @@ static Term *check_kind(Checker *checker, Node *node) {
         first = check_as(checker, node->label, BASIC(checker, TEXT));
         return check_report(checker, first, check_value(checker, node->value, NULL));
     default:
-        if (node->name) map_set(checker->arena, &checker->doubtful, node->name, node);
+        if (node->name) map_set(checker->arena, &checker->loader->doubtful, node->name, node);
         return refuse(checker, node->span,
                       "this declaration cannot stand inside `{ }`\nMove it to the top level of the file: it holds "
                       "everywhere from there.");

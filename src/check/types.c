@@ -33,7 +33,7 @@ Type *resolve_type(Checker *checker, Node *node) {
 
 bool is_ordered(const Type *type) {
     if (type->kind == TYPE_LIST) return is_ordered(type->item);
-    return is_numeric(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ENUM || type->kind <= TYPE_NEVER;
+    return is_numeric(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ENUM || fits_anything(type);
 }
 
 const char *describe_type(Checker *checker, const Type *type) {
@@ -52,7 +52,7 @@ const char *describe_type(Checker *checker, const Type *type) {
 }
 
 bool fits_type(const Type *from, const Type *to) {
-    if (from == to || from->kind <= TYPE_NEVER || to->kind == TYPE_ERROR) return true;
+    if (from == to || fits_anything(from) || to->kind == TYPE_ERROR) return true;
     if (from->kind == TYPE_LIST && to->kind == TYPE_LIST) return fits_type(from->item, to->item);
     return (from->kind == TYPE_INT && to->kind == TYPE_NUMBER) || (from->kind == TYPE_NONE && is_nullable(to));
 }
@@ -116,7 +116,7 @@ static bool needs_conversion(const Type *from, const Type *to) {
 }
 
 Term *coerce(Checker *checker, Term *term, Type *type) {
-    if (term->type == type || term->type->kind <= TYPE_NEVER) return term;
+    if (term->type == type || fits_anything(term->type)) return term;
     if (type->kind == TYPE_ERROR) return error_term(checker);
     if (!fits_type(term->type, type)) return mismatch(checker, term, type);
     Term *result;
@@ -167,7 +167,7 @@ static Term *item_text(Checker *checker, Term *item, Type *text) {
 static Term *name_or_none(Checker *checker, Term *term) {
     Terms steps = {0};
     term = keep(checker, &steps, term);
-    Field *field = find_field(checker, term->type, "name", NULL);
+    Field *field = original_field(term->type, "name");
     bool named = field && field_type(checker, field)->kind == TYPE_TEXT;
     Term *name = named ? read_field(checker, term, field) : text_term(checker, describe_type(checker, term->type));
     return sequence(

@@ -157,7 +157,6 @@ static bool should_unroll(const Lowerer *lowerer, const Count *count) {
     const Term *loop = count->term;
     if (!is_for(lowerer, PURPOSE_OPTIMIZES)) return false;
     if (!is_constant(count->first) || !is_constant(count->last)) return false;
-    if (!span_in_library(loop->span)) return false;
     Wide passes = (Wide)count->last.constant - count->first.constant + 1;
     if (loop->local->type->kind == TYPE_MODIFIER) return passes <= MOST_MODIFIERS && !lowerer->builder.procedure->cold;
     bool only_computes = !(term_effects(loop) & ~(unsigned)EFFECT_FAILS);

@@ -46,7 +46,7 @@ void write_held_modifiers(Buffer *text, RunView view, Slot held) {
         if (i > 0) buffer_add(text, "; ");
         if (hold->modifier) {
             if (hold->off) buffer_add(text, "no ");
-            buffer_add(text, view.model->modifier->members.items[hold->modifier - 1]->name);
+            buffer_add(text, view.model->modifier->members.items[hold->modifier - 1]->unique_name);
         } else {
             buffer_quoted(text, text_of(heap, hold->label).bytes, list_count(hold->label));
             buffer_format(text, " %+" PRId64, hold->value);

@@ -1,30 +1,35 @@
-// Follows `use` from file to file, and puts the files in the order in which their overrides apply.
+#include "load/units.h"
+
 #include "base/limits.h"
-#include "check/checker.h"
 #include "load/standard_files.h"
 #include "syntax/parse.h"
 
-static void follow_uses(Checker *checker, Unit *unit);
+static void follow_uses(Loader *loader, Unit *unit);
 
-Source *source_new(Checker *checker, SourceKind kind, const char *name, const char *text, int length) {
-    Source *source = NEW(checker->arena, Source);
-    *source = (Source){.kind = kind, .number = checker->source_count++, .name = name, .text = text, .length = length};
+static PRINTF(3) void give_up(Loader *loader, Span place, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    problem_vformat(loader->problems, place, format, arguments);
+    va_end(arguments);
+    loader->failed = true;
+}
+
+// ---- Sources ----
+
+Source *source_new(Loader *loader, SourceKind kind, const char *name, const char *text, int length) {
+    int number = loader->source_count++;
+    Source *source = NEW(loader->arena, Source);
+    *source = (Source){.kind = kind, .number = number, .module = number, .name = name, .text = text, .length = length};
     return source;
 }
 
-static void give_up(Checker *checker, Span place, const char *message) {
-    refuse(checker, place, "%s", message);
-    checker->hopeless = true;
+Span setting_span(Loader *loader, const char *option, const char *text) {
+    int length = text_length(text);
+    Source *source = source_new(loader, SOURCE_SETTING, option, text_clone(loader->arena, text), length);
+    return (Span){source, 0, length};
 }
 
-static const StandardFile *standard_file(const char *name) {
-    const StandardFile *file = standard_files;
-    while (file->name && !text_equal(file->name, name)) file++;
-    return file->name ? file : NULL;
-}
-
-const char *standard_module(int index) { return standard_files[index].name; }
-bool is_standard_module(const char *name) { return standard_file(name) != NULL; }
+// ---- Units ----
 
 static bool overrides_resolve(const Unit *unit) {
     EACH_NODE (node, unit->tree->items) {
@@ -40,181 +45,208 @@ static bool changes_rules(const Unit *unit) {
     return false;
 }
 
+static bool is_standard_system(const Source *source) { return source->kind == SOURCE_LIBRARY && !source->house_rule; }
+
 // The first file to supply `resolve` is the rule system, and a later one is a house rule on top of it.
-static void note_system(Checker *checker, Unit *unit, Span place) {
-    Source *source = unit->source;
+static void note_system(Loader *loader, const Unit *unit) {
     if (!overrides_resolve(unit)) return;
-    if (!checker->system) {
-        checker->system = source;
-        source->house_rule = false;
-    } else if (source->kind == SOURCE_LIBRARY && !source->house_rule && checker->system->kind == SOURCE_LIBRARY) {
-        give_up(checker, place,
-                text_format(checker->arena,
-                            "this brings in a second rule system, %s, and the script already uses %s\n"
-                            "A script uses one system: take out one `use`, or put each battle in a script of its own.",
-                            source_basename(source), source_basename(checker->system)));
+    if (!loader->system) {
+        loader->system = unit->source;
+        unit->source->house_rule = false;
+    } else if (is_standard_system(unit->source) && loader->system->kind == SOURCE_LIBRARY) {
+        give_up(loader, unit->place,
+                "this brings in a second rule system, %s, and the script already uses %s\n"
+                "A script uses one system: take out one `use`, or put each battle in a script of its own.",
+                source_basename(unit->source), source_basename(loader->system));
     }
 }
 
-static Unit *add_unit(Checker *checker, Source *source, FileName name, const char *identity, Span place, bool added) {
-    Unit *unit = NEW(checker->arena, Unit);
-    *unit = (Unit){.source = source, .name = name, .added = added, .place = place};
-    map_set(checker->arena, &checker->loaded, identity, unit);
-    unit->tree = parse_source(checker->arena, source, checker->problems, &checker->doubtful);
-    checker->hopeless |= !unit->tree;
-    if (!unit->tree) return unit;
-    follow_uses(checker, unit);
-    source->house_rule |= added || (source->kind == SOURCE_SCRIPT && place.source && changes_rules(unit));
-    note_system(checker, unit, place);
-    PUSH(checker->arena, checker->model.units, unit);
+// It is entered in `known` before its own `use` lines are followed, so that files can use each other.
+static Unit *add_unit(Loader *loader, Map *known, const char *identity, Unit blank) {
+    Unit *unit = arena_copy(loader->arena, &blank, sizeof blank);
+    Source *source = unit->source;
+    map_set(loader->arena, known, identity, unit);
+    unit->tree = parse_source(loader->arena, source, loader->problems, &loader->doubtful);
+    if (!unit->tree) {
+        loader->failed = true;
+        return unit;
+    }
+    follow_uses(loader, unit);
+    bool is_used_by_script = source->kind == SOURCE_SCRIPT && unit->place.source;
+    source->house_rule |= unit->added || (is_used_by_script && changes_rules(unit));
+    note_system(loader, unit);
+    PUSH(loader->arena, loader->units, unit);
     return unit;
 }
 
-static Unit *load_standard(Checker *checker, const StandardFile *file, Span place) {
-    Unit *unit = map_get(&checker->loaded, file->name);
-    if (unit) return unit;
-    Source *source = source_new(checker, SOURCE_LIBRARY, file->path, file->text, file->length);
+// ---- The standard modules ----
+
+const char *standard_module(int index) { return standard_files[index].name; }
+
+static const StandardFile *standard_file(const char *name) {
+    for (const StandardFile *file = standard_files; file->name; file++) {
+        if (text_equal(file->name, name)) return file;
+    }
+    return NULL;
+}
+
+// The files of a module, such as `core` and `core.battles`, share their private names. They go by
+// the number of whichever was loaded first.
+static void join_module(Loader *loader, Source *source, const char *name) {
+    int entry = map_intern(loader->arena, &loader->module_sources, name, (int)strcspn(name, "."));
+    void **first = &loader->module_sources.items[entry].value;
+    if (!*first) *first = source;
+    source->module = ((const Source *)*first)->number;
+}
+
+static Unit *load_standard(Loader *loader, const StandardFile *file, Span place) {
+    Unit *known = map_get(&loader->modules, file->name);
+    if (known) return known;
+    Source *source = source_new(loader, SOURCE_LIBRARY, file->path, file->text, file->length);
     source->house_rule = text_starts(file->name, "house.");
-    unit = add_unit(checker, source, (FileName){0}, file->name, place, false);
-    unit->module = file->name;
-    return unit;
+    if (!source->house_rule) join_module(loader, source, file->name);
+    return add_unit(loader, &loader->modules, file->name, (Unit){source, .module = file->name, .place = place});
 }
 
-static bool within_limits(Checker *checker, size_t bytes, Span place) {
-    checker->source_bytes += bytes;
-    if (checker->source_bytes > MAX_SOURCE_BYTES)
-        give_up(checker, place,
-                text_format(checker->arena, "the script and its files are larger than the limit of %d MB",
-                            MAX_SOURCE_BYTES >> 20));
-    else if (++checker->file_count > MAX_FILES)
-        give_up(checker, place,
-                text_format(checker->arena, "a script can use no more than the limit of %d files", MAX_FILES));
-    else
-        return true;
-    return false;
-}
+// ---- The user's files ----
 
-// Gives the file's identity, or NULL if it is one too many or too large.
-static const char *admit(Checker *checker, const UsedFile *file, Span place) {
-    const FrayFile *contents = &file->copy.contents;
-    const char *identity = text_format(checker->arena, "file %s", contents->identity ? contents->identity : file->path);
-    if (!map_get(&checker->loaded, identity) && !within_limits(checker, file_size(contents), place)) return NULL;
-    return identity;
-}
-
-// A file that is reached by a second path is noted under that key too, as the same file.
-static void note_use(Checker *checker, UsedFile file, const char *identity) {
-    const char *noted = text_format(checker->arena, "key %s", file.copy.key);
-    if (map_get(&checker->loaded, noted)) return;
-    map_set(checker->arena, &checker->loaded, noted, checker);
-    const char *first_key_of = text_format(checker->arena, "first key of %s", identity);
-    file.copy.same_as = map_get(&checker->loaded, first_key_of);
-    if (!file.copy.same_as) map_set(checker->arena, &checker->loaded, first_key_of, (void *)file.copy.key);
-    PUSH(checker->arena, checker->model.files, file);
-}
-
-const char *load_file(Checker *checker, const FileName *name, bool is_roster, Span place, UsedFile *file) {
-    *file = fetch_file(checker->arena, checker->host, checker->plan, name, is_roster);
-    const char *problem = file->copy.contents.problem;
-    if (problem) {
-        give_up(checker, place, text_format(checker->arena, "cannot read %s: %s", name->path, problem));
-        return NULL;
+static bool is_within_limits(Loader *loader, const UsedFile *file, Span place) {
+    loader->source_bytes += file_size(&file->copy.contents);
+    if (loader->source_bytes > MAX_SOURCE_BYTES) {
+        give_up(loader, place, "the script and its files are larger than the limit of %d MB", MAX_SOURCE_BYTES >> 20);
+        return false;
     }
-    const char *identity = admit(checker, file, place);
-    if (identity) note_use(checker, *file, identity);
+    if (loader->first_keys.count >= MAX_FILES) {
+        give_up(loader, place, "a script can use no more than the limit of %d files", MAX_FILES);
+        return false;
+    }
+    return true;
+}
+
+// Adds it to the list of those used, and gives its identity. NULL if it is one too many or too large.
+static const char *admit(Loader *loader, UsedFile file, Span place) {
+    const char *identity = file.copy.contents.identity ? file.copy.contents.identity : file.path;
+    const char *first_key = map_get(&loader->first_keys, identity);
+    if (!first_key && !is_within_limits(loader, &file, place)) return NULL;
+    if (!first_key) map_set(loader->arena, &loader->first_keys, identity, (void *)file.copy.key);
+
+    // A file that is reached by a second path is listed under that key too, as the same file.
+    if (map_get(&loader->keys, file.copy.key)) return identity;
+    map_set(loader->arena, &loader->keys, file.copy.key, loader);
+    file.copy.same_as = first_key;
+    PUSH(loader->arena, loader->files, file);
     return identity;
 }
 
-static const FileName *name_of_source(const Checker *checker, const Source *source) {
-    EACH (unit, checker->model.units) {
+const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span place, UsedFile *file) {
+    *file = fetch_file(loader->arena, loader->host, loader->plan, name, is_roster);
+    const char *problem = file->copy.contents.problem;
+    if (!problem) return admit(loader, *file, place);
+    give_up(loader, place, "cannot read %s: %s", name->path, problem);
+    return NULL;
+}
+
+static Unit *add_script(Loader *loader, const char *identity, const FrayFile *contents, Unit blank) {
+    Unit *known = map_get(&loader->scripts, identity);
+    if (known) return known;
+    blank.source = source_new(loader, SOURCE_SCRIPT, blank.name.path, contents->text, (int)contents->length);
+    return add_unit(loader, &loader->scripts, identity, blank);
+}
+
+static Unit *load_script(Loader *loader, const FileName *name, Span place, bool added) {
+    UsedFile file;
+    const char *identity = load_file(loader, name, false, place, &file);
+    if (!identity) return NULL;
+    return add_script(loader, identity, &file.copy.contents, (Unit){.name = *name, .added = added, .place = place});
+}
+
+static const FileName *name_of_source(const Loader *loader, const Source *source) {
+    EACH (unit, loader->units) {
         if ((*unit)->source == source && source->kind == SOURCE_SCRIPT) return &(*unit)->name;
     }
-    return &checker->plan->script;
+    return &loader->plan->script;
 }
 
-FileName roster_file_name(Checker *checker, const Node *use, const Node *path) {
-    const LoadPlan *plan = checker->plan;
+FileName roster_file_name(Loader *loader, const Node *use, const Node *path) {
+    const LoadPlan *plan = loader->plan;
     const Source *writer = path->span.source;
-    FileName beside = name_beside(checker->arena, name_of_source(checker, use->span.source), path->name);
-    // Whoever wrote the path is the one who asks, or a script could read a house rule's folder by overriding its param.
-    beside.asker = name_of_source(checker, writer)->asker;
+    FileName beside = name_beside(loader->arena, name_of_source(loader, use->span.source), path->name);
+    // Whoever wrote the path is the one who asks. Otherwise a script could read a house rule's
+    // folder by overriding its param.
+    beside.asker = name_of_source(loader, writer)->asker;
     if (writer->kind != SOURCE_SETTING) return beside;
 
-    // A path from the command line starts where the user was, like the one that it was saved to, if it is there.
+    // A path from the command line starts where the user was, if there is such a file, since that
+    // is where --save-roster would have put it.
     FileName typed = {path->name, path->name, beside.asker};
-    if (writer->from_journal) typed = name_from_journal(checker->arena, &plan->script, path->name);
-    if (writer->from_journal && file_set_find(plan->kept, typed.key)) return typed;
-    if (writer->from_journal && file_set_find(plan->kept, beside.key)) return beside;
-    return file_exists(checker->host, &typed) ? typed : beside;
+    if (writer->from_journal) {
+        typed = name_from_journal(loader->arena, &plan->script, path->name);
+        if (file_set_find(plan->kept, typed.key)) return typed;
+        if (file_set_find(plan->kept, beside.key)) return beside;
+    }
+    return file_exists(loader->host, &typed) ? typed : beside;
 }
 
-static Unit *add_script(Checker *checker, const FileName *name, const UsedFile *file, const char *identity, Span place,
-                        bool added) {
-    const FrayFile *contents = &file->copy.contents;
-    Source *source = source_new(checker, SOURCE_SCRIPT, name->path, contents->text, (int)contents->length);
-    return add_unit(checker, source, *name, identity, place, added);
+// ---- Following `use` ----
+
+// NULL for a roster, or for the name of a param that holds one's path.
+static Unit *load_used(Loader *loader, const Unit *user, const Node *use) {
+    Span place = user->source->kind == SOURCE_LIBRARY ? user->place : use->span;
+    if (!use->label) {
+        const StandardFile *module = standard_file(use->name);
+        return module ? load_standard(loader, module, place) : NULL;
+    }
+    const char *path = use->label->name;
+    if (text_ends(path, ".fray")) {
+        FileName name = name_beside(loader->arena, &user->name, path);
+        return load_script(loader, &name, place, user->added);
+    }
+    if (standard_file(path)) give_up(loader, place, "a standard module's name takes no quotes\nWrite `use %s`.", path);
+    return NULL;
 }
 
-static Unit *load_script(Checker *checker, const FileName *name, Span place, bool added) {
-    UsedFile file;
-    const char *identity = load_file(checker, name, false, place, &file);
-    if (!identity) return NULL;
-    Unit *unit = map_get(&checker->loaded, identity);
-    return unit ? unit : add_script(checker, name, &file, identity, place, added);
-}
-
-// What is left for later is a roster, or a param that names one.
-static void follow_uses(Checker *checker, Unit *unit) {
-    EACH_NODE (use, unit->tree->items) {
-        if (use->kind != NODE_USE) continue;
-        Span place = unit->source->kind == SOURCE_LIBRARY ? unit->place : use->span;
-        const char *path = use->label ? use->label->name : NULL;
-        Unit *used = NULL;
-        if (!path && standard_file(use->name)) {
-            used = load_standard(checker, standard_file(use->name), place);
-        } else if (path && text_ends(path, ".fray")) {
-            FileName name = name_beside(checker->arena, &unit->name, path);
-            used = load_script(checker, &name, place, unit->added);
-        } else if (path && standard_file(path)) {
-            give_up(checker, place,
-                    text_format(checker->arena, "a standard module's name takes no quotes\nWrite `use %s`.", path));
-        }
-        if (used) map_set_pointer(checker->arena, &checker->uses, use, used);
+static void follow_uses(Loader *loader, Unit *unit) {
+    EACH_NODE (node, unit->tree->items) {
+        Unit *used = node->kind == NODE_USE ? load_used(loader, unit, node) : NULL;
+        if (used) map_set_pointer(loader->arena, &loader->uses, node, used);
     }
 }
 
-static Unit *load_main(Checker *checker) {
-    const FileName *name = &checker->plan->script;
-    const char *text = checker->request->text;
-    size_t length = checker->request->length;
-    if (!text && !standard_file(name->path)) return load_script(checker, name, (Span){0}, false);
-    if (!text) {
-        text = text_format(checker->arena, "use %s", name->path);
-        length = strlen(text);
-    }
+// For a script that the host has given as text, and not as a path.
+static Unit *load_text(Loader *loader, const char *text, size_t length) {
+    const FileName *name = &loader->plan->script;
     UsedFile file = {{.key = name->key, .contents = {text, length}}, name->path};
-    const char *identity = admit(checker, &file, (Span){0});
-    if (!identity) return NULL;
-    file.copy.contents = script_contents(checker->arena, text, length);
-    note_use(checker, file, identity);
-    return add_script(checker, name, &file, identity, (Span){0}, false);
+    // One that is too large is about to be refused, and is not worth copying.
+    if (length <= MAX_SOURCE_BYTES) file.copy.contents = script_contents(loader->arena, text, length);
+    const char *identity = admit(loader, file, (Span){0});
+    return identity ? add_script(loader, identity, &file.copy.contents, (Unit){.name = *name}) : NULL;
 }
 
-void load_units(Checker *checker, const char *extra) {
-    checker->core = load_standard(checker, standard_file("core"), (Span){0});
-    if (extra) load_standard(checker, standard_file(extra), (Span){0});
-    checker->script = load_main(checker);
-    for (int i = 0; i < checker->request->house_rule_count; i++) {
-        const FileName *name = &checker->plan->house_rules.items[i];
-        Span option = setting_span(checker, checker->request->house_rule_origins[i], name->path);
-        if (standard_file(name->key))
-            load_standard(checker, standard_file(name->key), option);
-        else
-            load_script(checker, name, option, true);
-    }
+static Unit *load_main(Loader *loader) {
+    const LoadPlan *plan = loader->plan;
+    if (plan->source.text) return load_text(loader, plan->source.text, plan->source.length);
+    if (!standard_file(plan->script.path)) return load_script(loader, &plan->script, (Span){0}, false);
+    const char *text = text_format(loader->arena, "use %s", plan->script.path);
+    return load_text(loader, text, strlen(text));
 }
 
-Span setting_span(Checker *checker, const char *option, const char *text) {
-    int length = text_length(text);
-    return (Span){source_new(checker, SOURCE_SETTING, option, text_clone(checker->arena, text), length), 0, length};
+static void load_house_rule(Loader *loader, int number) {
+    const FileName *name = &loader->plan->house_rules.items[number];
+    Span option = setting_span(loader, loader->plan->source.house_rule_origins[number], name->path);
+    const StandardFile *module = standard_file(name->key);
+    if (module)
+        load_standard(loader, module, option);
+    else
+        load_script(loader, name, option, true);
+}
+
+Loader *load_units(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems, const char *extra) {
+    Loader *loader = NEW(arena, Loader);
+    *loader = (Loader){.arena = arena, .host = host, .plan = plan, .problems = problems};
+    loader->core = load_standard(loader, standard_file("core"), (Span){0});
+    assert(loader->core->source->module == CORE_MODULE);
+    if (extra) load_standard(loader, standard_file(extra), (Span){0});
+    loader->script = load_main(loader);
+    for (int i = 0; i < plan->source.house_rule_count; i++) load_house_rule(loader, i);
+    return loader;
 }

@@ -19,7 +19,7 @@ static bool is_public(const char *name) { return name && name[0] != '_' && !text
 static bool is_listed(const Lister *lister, const char *name, const Node *node, bool changed) {
     if (!is_public(name)) return false;
     if (lister->name) return text_equal(name, lister->name);
-    return lister->shows_core || changed || (node && node->span.source != lister->model->units.items[0]->source);
+    return lister->shows_core || changed || (node && !span_in_core(node->span));
 }
 
 // Rulings are gathered at the end. Each is a paragraph that starts "Ruling:", with the example after it.
@@ -166,9 +166,9 @@ static void write_fields(Lister *lister, const Type *type) {
         const Node *value = field->node->span.source->kind == SOURCE_ROSTER ? NULL : field->node->value;
         write_signature(lister, text_format(&page->scratch, "%s: %s%s%s", field->name,
                                             field->is_day ? "Day" : field->type->name,
-                                            !value            ? ""
-                                            : field->node->op ? " => "
-                                                              : " = ",
+                                            !value                       ? ""
+                                            : field->node->is_worked_out ? " => "
+                                                                         : " = ",
                                             value ? source_text(lister, value) : ""));
         page->depth++;
         write_documentation(lister, field->name, field->node->documentation);
@@ -205,12 +205,12 @@ static const char *file_documentation(Page *page, const Source *source) {
 
 static const Source *subject_of(const FrayScript *script) {
     const Model *model = script->model;
-    const Source *subject = LAST(model->units)->source;
-    EACH (unit, model->units) {
+    const Source *subject = LAST(model->loader->units)->source;
+    EACH (unit, model->loader->units) {
         const Source *source = (*unit)->source;
         if (source->kind == SOURCE_SCRIPT && text_equal(source->name, script->plan.source.path)) subject = source;
     }
-    EACH (unit, model->units) {
+    EACH (unit, model->loader->units) {
         if ((*unit)->module && text_equal((*unit)->module, script->plan.source.path)) subject = (*unit)->source;
     }
     return subject;
@@ -220,8 +220,7 @@ void write_listing(Page *page, const void *context) {
     const Listing *listing = context;
     const Model *model = listing->script->model;
     const Source *subject = subject_of(listing->script);
-    Lister lister = {page, listing->script, model, listing->name,
-                     .shows_core = subject == model->units.items[0]->source};
+    Lister lister = {page, listing->script, model, listing->name, .shows_core = subject == model->loader->core->source};
     page_begin(page, listing->script->plan.source.path);
     if (!listing->name && page->output.format != FRAY_HTML)
         page->renderer->heading(page, 1, listing->script->plan.source.path);

@@ -3,9 +3,9 @@
 // Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. roster/cell_writing.c writes
 // them.
 #include "base/limits.h"
-#include "roster/columns.h"
 #include "roster/guard.h"
 #include "roster/names.h"
+#include "roster/reading.h"
 
 typedef struct {
     Checker *checker;
@@ -109,25 +109,37 @@ static Term *truth_value(const Reader *reader, const char *text) {
     return refuse_cell(reader, text, "is neither yes nor no", "Write yes or no, or TRUE or FALSE.");
 }
 
-static Term *member_value(const Reader *reader, const char *text, Type *type) {
-    Checker *checker = reader->checker;
-    const char *name = roster_name(checker->arena, checker->host, text);
-    Speller speller = {.word = name};
-    Strings names = {0};
-    for (int pass = 0; pass < 3; pass++) {
-        EACH (member, type->members) {
-            const char *written = pass == 2 ? symbol_label(*member) : (*member)->name;
-            if (pass == 0 ? text_equal(written, text) || text_equal(written, name)
-                          : text_equal(roster_name(checker->arena, checker->host, written), name))
-                return mention(checker, *member, true);
-            if (pass == 2) speller_offer(&speller, (*member)->name);
-            if (pass == 2 && names.count < 12) PUSH(checker->arena, names, (*member)->name);
-        }
+// A name as it is in the script comes first, then one as people write it, and then a label.
+static Symbol *member_called(Checker *checker, const Type *type, const char *text, const char *tidied) {
+    EACH (member, type->members) {
+        if (text_equal((*member)->unique_name, text) || text_equal((*member)->unique_name, tidied)) return *member;
     }
-    const char *fix = speller.best
-                          ? text_format(checker->arena, "Did you mean %s?", speller.best)
-                          : text_format(checker->arena, "It can be %s.", text_list(checker->arena, &names, " or "));
-    return refuse_cell(reader, text, text_format(checker->arena, "is not %s", describe_type(checker, type)), fix);
+    EACH (member, type->members) {
+        if (text_equal(roster_name(checker->arena, checker->host, (*member)->unique_name), tidied)) return *member;
+    }
+    EACH (member, type->members) {
+        if (text_equal(roster_name(checker->arena, checker->host, symbol_label(*member)), tidied)) return *member;
+    }
+    return NULL;
+}
+
+static Term *member_value(const Reader *reader, const char *text, Type *type) {
+    enum { MOST_LISTED = 12 };
+    Checker *checker = reader->checker;
+    Arena *arena = checker->arena;
+    const char *tidied = roster_name(arena, checker->host, text);
+    Symbol *found = member_called(checker, type, text, tidied);
+    if (found) return mention(checker, found, true);
+
+    Speller speller = {.word = tidied};
+    Strings names = {0};
+    EACH (member, type->members) {
+        speller_offer(&speller, (*member)->name);
+        if (names.count < MOST_LISTED) PUSH(arena, names, (*member)->name);
+    }
+    const char *fix = speller.best ? text_format(arena, "Did you mean %s?", speller.best)
+                                   : text_format(arena, "It can be %s.", text_list(arena, &names, " or "));
+    return refuse_cell(reader, text, text_format(arena, "is not %s", describe_type(checker, type)), fix);
 }
 
 // Splits at each separator that is outside quotes and brackets.
@@ -177,21 +189,21 @@ static const Type *type_made_by(Checker *checker, const Symbol *variable) {
 }
 
 static const Symbols *variables_labelled(Checker *checker, const Type *type, const char *label) {
-    if (checker->labelled.count == 0) {
-        map_set(checker->arena, &checker->labelled, "", NULL);
+    if (checker->model.rosters->labelled.count == 0) {
+        map_set(checker->arena, &checker->model.rosters->labelled, "", NULL);
         EACH (variable, checker->model.variables) {
             const Node *start = symbol_node(*variable)->value;
             bool has_label = start->kind == NODE_NEW && start->label && start->label->kind == NODE_TEXT;
             const Type *made = has_label && !span_in_library(start->span) ? type_made_by(checker, *variable) : NULL;
             if (!made) continue;
             const char *key = label_key(checker, made, start->label->name);
-            if (!map_get(&checker->labelled, key))
-                map_set(checker->arena, &checker->labelled, key, NEW(checker->arena, Symbols));
-            Symbols *namesakes = map_get(&checker->labelled, key);
+            if (!map_get(&checker->model.rosters->labelled, key))
+                map_set(checker->arena, &checker->model.rosters->labelled, key, NEW(checker->arena, Symbols));
+            Symbols *namesakes = map_get(&checker->model.rosters->labelled, key);
             PUSH(checker->arena, *namesakes, *variable);
         }
     }
-    return map_get(&checker->labelled, label_key(checker, type, label));
+    return map_get(&checker->model.rosters->labelled, label_key(checker, type, label));
 }
 
 static Symbol *variable_called(const Reader *reader, const char *text) {
@@ -242,7 +254,7 @@ static Term *record_value(const Reader *reader, const char *text, Type *type, in
         Strings pair = split(checker->arena, *part, ":");
         Field *field = NULL;
         EACH (each, type->fields) {
-            if (pair.count == 2 && (*each)->name && text_equal((*each)->name, pair.items[0])) field = *each;
+            if (pair.count == 2 && (*each)->name && text_equal((*each)->unique_name, pair.items[0])) field = *each;
         }
         if (!field)
             return refuse_cell(
@@ -303,7 +315,7 @@ static Term *read_cell(const Reader *reader) {
         value = number_cell(reader, column, text, type->kind == TYPE_INT);
     else
         value = read_value(reader, text, type, column->field->is_day, 0);
-    map_set_pointer(checker->arena, &checker->model.cell_values, cell, value);
+    map_set_pointer(checker->arena, &checker->model.rosters->cell_values, cell, value);
     return value;
 }
 
@@ -311,46 +323,83 @@ Term *check_cell(Checker *checker, Node *cell) { return read_cell(&(Reader){chec
 
 // ---- Cells that are set after their armies are made ----
 
-static Node *constant_node(const Reader *reader, const Term *term) {
-    return node_new(reader->checker->arena,
-                    (Node){NODE_INT, .span = reader->cell->span, .number = fraction_whole(term->value)});
+static Node *node_in_cell(const Reader *reader, NodeKind kind, const char *name) {
+    Node *node = node_new(reader->checker->arena, *reader->cell);
+    node->kind = kind;
+    node->name = name;
+    return node;
 }
 
+// NULL if it is not a whole number.
+static Node *whole_number_node(const Reader *reader, const char *text) {
+    Term *number = number_value(reader, text, true);
+    if (is_error(number)) return NULL;
+    return node_new(reader->checker->arena,
+                    (Node){NODE_INT, .span = reader->cell->span, .number = fraction_whole(number->value)});
+}
+
+// One entry of a Modifiers cell, taken apart.
+typedef struct {
+    bool gives;
+    const char *label;         // Of a one-off, or NULL.
+    const char *what;          // A one-off's value, or a modifier's name.
+    const char *amount, *unit; // Of its duration, or NULL.
+} HoldingText;
+
 // As after `has`: `high_ground`, `"Fever" -5 for 3 days`. One that is switched off starts with `no`.
+static HoldingText split_holding(Arena *arena, const char *text) {
+    static const char FOR[] = " for ";
+    HoldingText parts = {.gives = !text_starts(text, "no ")};
+    const char *rest = parts.gives ? text : text + strlen("no ");
+    if (*rest == '"') parts.label = text_unquote(arena, &rest);
+
+    // A modifier's label may have " for " in it too, but not before a number and a unit.
+    const char *end = rest + strlen(rest);
+    const char *duration = strstr(rest, FOR);
+    const char *amount = duration ? duration + strlen(FOR) : end;
+    const char *last_space = strrchr(amount, ' ');
+    if (is_digit(*amount) && last_space) {
+        parts.amount = text_copy(arena, amount, (int)(last_space - amount));
+        parts.unit = last_space + 1;
+        end = duration;
+    }
+    parts.what = text_trim(arena, text_copy(arena, rest, (int)(end - rest)));
+    return parts;
+}
+
+// It builds what the parser would have, so that the cell means just what the statement does.
 static Term *give_from_cell(const Reader *reader, Term *army, const char *text) {
     Checker *checker = reader->checker;
-    Arena *arena = checker->arena;
-    Node gift = {NODE_GIFT, .span = reader->cell->span}, named = *reader->cell, duration = *reader->cell;
-    bool gives = !text_starts(text, "no ");
-    const char *rest = gives ? text : text + strlen("no "), *label = *rest == '"' ? text_unquote(arena, &rest) : NULL;
-    const char *lasting = strstr(rest, " for "), *unit = strrchr(rest, ' ');
-    if (lasting && (unit <= lasting + 4 || !is_digit(lasting[5]))) lasting = NULL;
-    const char *what = text_trim(arena, text_copy(arena, rest, lasting ? (int)(lasting - rest) : text_length(rest)));
-    Term *value = label ? number_value(reader, what, true) : member_value(reader, what, checker->model.modifier);
-    Term *amount =
-        lasting ? number_value(reader, text_copy(arena, lasting + 5, (int)(unit - lasting - 5)), true) : value;
-    if (is_error(value) || is_error(amount)) return error_term(checker);
-    named.kind = label ? NODE_TEXT : NODE_NAME;
-    named.name = label ? label : checker->model.modifier->members.items[value->value - 1]->name;
-    *(label ? &gift.label : &gift.subject) = &named;
-    if (label) gift.value = constant_node(reader, value);
-    if (lasting) {
-        duration.name = unit + 1;
-        duration.value = constant_node(reader, amount);
-        gift.other = &duration;
+    HoldingText parts = split_holding(checker->arena, text);
+    Node holding = {NODE_HOLDING, .span = reader->cell->span};
+    if (parts.label) {
+        holding.label = node_in_cell(reader, NODE_TEXT, parts.label);
+        holding.value = whole_number_node(reader, parts.what);
+        if (!holding.value) return error_term(checker);
+    } else {
+        Term *modifier = member_value(reader, parts.what, checker->model.modifier);
+        if (is_error(modifier)) return modifier;
+        const Symbol *symbol = checker->model.modifier->members.items[modifier->value - 1];
+        holding.subject = node_in_cell(reader, NODE_NAME, symbol->unique_name);
     }
-    return give_all(checker, army, &gift, gives);
+    if (parts.amount) {
+        holding.other = node_in_cell(reader, NODE_DURATION, parts.unit);
+        holding.other->value = whole_number_node(reader, parts.amount);
+        if (!holding.other->value) return error_term(checker);
+    }
+    return give_all(checker, army, &holding, parts.gives);
 }
 
 static Nodes *cells_waiting_for(Checker *checker, int statement) {
-    int entry = map_intern(checker->arena, &checker->cells_waiting, &statement, sizeof statement);
-    void **cells = &checker->cells_waiting.items[entry].value;
+    int entry = map_intern(checker->arena, &checker->model.rosters->cells_waiting, &statement, sizeof statement);
+    void **cells = &checker->model.rosters->cells_waiting.items[entry].value;
     if (!*cells) *cells = NEW(checker->arena, Nodes);
     return *cells;
 }
 
 void check_waiting_cells(Checker *checker, int statement, Terms *steps) {
-    if (map_find(&checker->cells_waiting, &statement, sizeof statement) < 0) return;
+    if (!checker->model.rosters) return;
+    if (map_find(&checker->model.rosters->cells_waiting, &statement, sizeof statement) < 0) return;
     Span here = checker->here;
     checker->scope->order = statement + 1;
     EACH (assignment, *cells_waiting_for(checker, statement)) {
@@ -364,7 +413,7 @@ void check_waiting_cells(Checker *checker, int statement, Terms *steps) {
 static Term *set_from_cell(Checker *checker, Node *assignment, Term *army) {
     int waits_for = -1;
     Term *value = read_cell(&(Reader){checker, assignment->value, &waits_for});
-    if (waits_for < 0) return write_field(checker, army, cell_field(checker, assignment->value), value);
+    if (waits_for < 0) return write_field(checker, army, cell_column(checker, assignment->value)->field, value);
     Nodes *waiting = cells_waiting_for(checker, waits_for);
     PUSH(checker->arena, *waiting, assignment);
     return nothing(checker);
@@ -373,7 +422,7 @@ static Term *set_from_cell(Checker *checker, Node *assignment, Term *army) {
 Term *check_late_cell(Checker *checker, Node *assignment) {
     Node *cell = assignment->value;
     Term *army = check_as(checker, assignment->subject, checker->model.army);
-    if (field_type(checker, cell_field(checker, cell))->kind != TYPE_HELD)
+    if (field_type(checker, cell_column(checker, cell)->field)->kind != TYPE_HELD)
         return set_from_cell(checker, assignment, army);
     Strings parts = split(checker->arena, cell_unguarded(checker->arena, cell->name), ";,");
     Terms steps = {0};

@@ -52,7 +52,7 @@ static void write_record(CellWriter *writer, const Type *type, Slot record, int 
     EACH (each, type->fields) {
         const Field *field = *each;
         if (!field->name || view_is_unset(writer->view, record, field) || writer->too_large) continue;
-        buffer_format(&writer->cell, "%s%s: ", before, field->name);
+        buffer_format(&writer->cell, "%s%s: ", before, field->unique_name);
         write_value(writer, field->type, field, view_field(writer->view, record, field), depth + 1);
         before = ", ";
     }
@@ -94,7 +94,7 @@ static void write_value(CellWriter *writer, const Type *type, const Field *field
     case TYPE_HELD: write_held_modifiers(cell, writer->view, value); break;
     case TYPE_LIST: write_list(writer, type->item, value, depth); break;
     case TYPE_RECORD: write_record(writer, type, value, depth); break;
-    default: buffer_add(cell, type->members.items[value - 1]->name);
+    default: buffer_add(cell, type->members.items[value - 1]->unique_name);
     }
 }
 
@@ -165,7 +165,7 @@ static bool still_holds(const CellWriter *writer, const Term *read, Slot value) 
 const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column, const SheetRow *row) {
     const Field *field = column->field;
     const Node *cell = row->cells[column_number(column)];
-    const Term *read = cell ? map_get_pointer(&writer->view.model->cell_values, cell) : NULL;
+    const Term *read = cell ? map_get_pointer(&writer->view.model->rosters->cell_values, cell) : NULL;
     Slot value = view_field(writer->view, army, field);
     if (!read) {
         // It was empty, or a dash, and gave the field its default.

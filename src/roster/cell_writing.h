@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inspect/values.h"
+#include "roster/sheet.h"
 
 typedef struct {
     Arena *arena;

@@ -2,7 +2,7 @@
 //
 // The surest claims are settled first: a heading that the script has chosen, then one that is a field's own name, then
 // one that is so but for a remark. Whatever is left becomes a new field of text.
-#include "roster/columns.h"
+#include "roster/reading.h"
 
 #include "roster/headings.h"
 #include "roster/names.h"
@@ -35,7 +35,7 @@ static void list_fields(Matcher *matcher) {
         Field *field = *each;
         if (!field->name || is_own_column(field) || (field->name[0] == '_' && span_in_library(field->node->span)))
             continue;
-        map_set(arena, &matcher->fields, squeezed(arena, roster_name(arena, checker->host, field->name)), field);
+        map_set(arena, &matcher->fields, squeezed(arena, roster_name(arena, checker->host, field->unique_name)), field);
     }
     map_set(arena, &matcher->fields, "id", checker->model.army_id);
     map_set(arena, &matcher->fields, "modifiers", core_field(checker, army, "_held"));
@@ -179,12 +179,6 @@ static void refuse_nameless(Matcher *matcher) {
 }
 
 // ---- Columns of the user's own ----
-
-const char *army_field_meant_by(Checker *checker, const char *name) {
-    if (text_among(name, "men soldiers size number count troop_count number_of_troops")) return "troops";
-    bool has_ratings = find_field(checker, checker->model.army, "rating", NULL);
-    return has_ratings && text_among(name, "br battle_rating") ? "rating" : NULL;
-}
 
 static bool is_typo_of(const char *name, const char *field) {
     int shorter = MIN(text_length(name), text_length(field));

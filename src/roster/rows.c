@@ -1,51 +1,9 @@
 // Turns a roster's rows into army declarations, so that from here on they are checked like any others.
-#include "roster/columns.h"
 #include "roster/names.h"
-
-static const char CELL_GAP[] = " | ";
+#include "roster/reading.h"
 
 // Only the first of a sheet's subtotals need be found, and looking no further back keeps the search linear.
 enum { MOST_ROWS_IN_A_SUBTOTAL = 200 };
-
-// Messages show a row as one line, with the row's own number.
-static void make_source(Checker *checker, Sheet *sheet, const char *path) {
-    FrayGrid grid = sheet->contents.grid;
-    Buffer text = {.arena = checker->arena};
-    for (int row = 0; row < grid.count; row++) {
-        int line_start = text.count;
-        PUSH(checker->arena, sheet->line_starts, line_start);
-        for (int column = 0; column < grid.rows[row].count; column++) {
-            if (column > 0) buffer_add(&text, CELL_GAP);
-            buffer_add(&text, grid.rows[row].cells[column]);
-        }
-        for (int i = line_start; i < text.count; i++) {
-            if (text.items[i] == '\n' || text.items[i] == '\r') text.items[i] = ' ';
-        }
-        buffer_add(&text, "\n");
-    }
-    sheet->source = source_new(checker, SOURCE_ROSTER, path, buffer_text(&text), text.count);
-}
-
-Node **sheet_cells(Checker *checker, const Sheet *sheet, int row) {
-    Arena *arena = checker->arena;
-    FrayRow cells = sheet->contents.grid.rows[row];
-    Node **nodes = NEW_ARRAY(arena, Node *, MAX(cells.count, sheet->columns.count) + 1);
-    int start = sheet->line_starts.items[row];
-    for (int column = 0; column < cells.count; column++) {
-        int end = start + text_length(cells.cells[column]);
-        const char *text = end > start ? text_trim(arena, cells.cells[column]) : "";
-        if (*text)
-            nodes[column] = node_new(arena, (Node){NODE_CELL, .span = {sheet->source, start, end}, .name = text,
-                                                   .name_start = start, .name_end = end});
-        start = end + text_length(CELL_GAP);
-    }
-    return nodes;
-}
-
-Column *cell_column(Checker *checker, const Node *cell) { return map_get_pointer(&checker->declared, cell->label); }
-Field *cell_field(Checker *checker, const Node *cell) { return cell_column(checker, cell)->field; }
-
-// ---- Rows ----
 
 typedef struct {
     Checker *checker;
@@ -172,7 +130,7 @@ static void declare_army(RowReader *reader, const SheetRow *row) {
     const Sheet *sheet = reader->sheet;
     const Node *name = row->cells[column_number(sheet->name_column)];
     Node *declaration = named_like(checker, NODE_LET, name, row->identifier);
-    declaration->op = true;
+    declaration->makes_record = true;
     declaration->value = named_like(checker, NODE_NEW, name, "army");
     declaration->value->documentation = reader->note;
     Node **link = &declaration->value->items;
@@ -207,13 +165,12 @@ static int find_totals(Checker *checker, const Sheet *sheet) {
     return label && is_sum_row(checker, sheet, label, sheet->header + 1, last) ? last : 0;
 }
 
-static void read_rows(RowReader *reader) {
-    Checker *checker = reader->checker;
-    Sheet *sheet = reader->sheet;
+void declare_rows(Checker *checker, Sheet *sheet, const Node *use, Nodes *statements) {
+    RowReader *reader = &(RowReader){checker, sheet, note_on_columns(checker, sheet, use), .declarations = statements};
     EACH (column, sheet->columns) {
         if (!column->heading) continue;
         column->waits = may_name_armies(checker, column->field);
-        map_set_pointer(checker->arena, &checker->declared, column->heading, column);
+        map_set_pointer(checker->arena, &checker->model.rosters->columns, column->heading, column);
     }
     sheet->totals = find_totals(checker, sheet);
     for (int number = sheet->header + 1; number < sheet->contents.grid.count; number++) {
@@ -227,65 +184,4 @@ static void read_rows(RowReader *reader) {
         declare_army(reader, &row);
     }
     EACH (assignment, reader->assignments) PUSH(checker->arena, *reader->declarations, *assignment);
-}
-
-// ---- The file ----
-
-static void refuse_module(Checker *checker, const Node *use) {
-    Speller speller = {.word = use->name};
-    for (int i = 0; standard_module(i); i++) speller_offer(&speller, standard_module(i));
-    const char *fix =
-        "The modules are war_machine, ogre_gate and campaign. A file goes in quotes: `use \"house.fray\"`.";
-    if (speller.best) fix = text_format(checker->arena, "Did you mean `%s`?", speller.best);
-    refuse(checker, name_span(use), "there is no module called `%s`\n%s", use->name, fix);
-}
-
-// The text that names the roster: the `use`'s own, or its param's. NULL if there is none.
-static const Node *written_path(Checker *checker, const Node *use) {
-    if (use->label) return use->label;
-    Symbol *param = find_symbol(checker, use->name, use->span.source, KIND(PARAM));
-    if (!param) {
-        refuse_module(checker, use);
-        return NULL;
-    }
-    const Node *value = LAST(param->layers).node->value;
-    if (value->kind == NODE_TEXT) return value;
-    refuse(checker, value->span, "`use %s` needs this param to be a file's name, written out in quotes", use->name);
-    return NULL;
-}
-
-static bool is_roster_path(Checker *checker, const Node *use, const char *path) {
-    if (text_ends(path, ".csv")) return true;
-    const char *ending = strrchr(path, '.');
-    bool is_workbook = ending && text_among(ending, ".xlsx .xls .ods .numbers");
-    refuse(checker, use->span, "%s is not %s\n%s", path, use->label ? "a .fray or a .csv file" : "a .csv file",
-           is_workbook ? "It is a workbook. In the spreadsheet, choose Save As and then CSV UTF-8."
-                       : "Give the file's whole name, with its ending.");
-    return false;
-}
-
-void load_roster(Checker *checker, Node *use, Nodes *statements) {
-    int problems = checker->problems->list.count;
-    const Node *path = written_path(checker, use);
-    if (!path || !is_roster_path(checker, use, path->name)) {
-        checker->hopeless = true;
-        return;
-    }
-    FileName name = roster_file_name(checker, use, path);
-    UsedFile file;
-    const char *identity = load_file(checker, &name, true, use->span, &file);
-    if (!identity || map_get(&checker->loaded, identity)) return;
-    map_set(checker->arena, &checker->loaded, identity, use);
-
-    Sheet *sheet = NEW(checker->arena, Sheet);
-    *sheet = (Sheet){.key = name.key, .contents = file.copy.contents};
-    PUSH(checker->arena, checker->model.sheets, sheet);
-    make_source(checker, sheet, name.path);
-    if (!match_columns(checker, sheet, use)) {
-        checker->hopeless = true;
-        return;
-    }
-    read_rows(&(RowReader){checker, sheet, note_on_columns(checker, sheet, use), .declarations = statements});
-    // The armies of the rows that were refused would only be reported missing.
-    checker->names_unsure |= checker->problems->list.count > problems;
 }

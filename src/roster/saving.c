@@ -21,6 +21,7 @@ typedef struct {
     Arena *arena;
     const FrayHost *host;
     const Model *model;
+    const Rosters *rosters;
     CellWriter cells;
     VEC(SavedArmy) armies;
     VEC(SavedColumn) columns;
@@ -51,14 +52,14 @@ static const char *text_field_of(const Saver *saver, const SavedArmy *army, cons
     return text_export(saver->arena, view_heap(saver->cells.view), field_of(saver, army, field));
 }
 
-static const Field *name_field(const Saver *saver) { return map_get(&saver->model->army->names, "name"); }
-static const Field *troops_field(const Saver *saver) { return map_get(&saver->model->army->names, "troops"); }
+static const Field *name_field(const Saver *saver) { return original_field(saver->model->army, "name"); }
+static const Field *troops_field(const Saver *saver) { return original_field(saver->model->army, "troops"); }
 
 // ---- The armies ----
 
 static void find_armies(Saver *saver) {
     Map rows = {0};
-    EACH (sheet, saver->model->sheets) {
+    EACH (sheet, saver->rosters->sheets) {
         EACH (row, (*sheet)->rows) map_set(saver->arena, &rows, row->identifier, row);
         EACH (column, (*sheet)->columns) {
             int entry =
@@ -132,7 +133,7 @@ static bool differs_from_default(const Saver *saver, const SavedArmy *army, cons
 
 static bool was_read(const Saver *saver, const SavedArmy *army, const Field *field) {
     const Column *column = column_read_from(saver, army, field);
-    return column && map_get_pointer(&saver->model->cell_values, army->row->cells[column_number(column)]);
+    return column && map_get_pointer(&saver->rosters->cell_values, army->row->cells[column_number(column)]);
 }
 
 // An army with `leader_level: 1` has a make-up, though that is the default. One such field must then be written.
@@ -180,7 +181,7 @@ static const char *as_read(Saver *saver, const char *cell) {
 }
 
 static void add_id_column(Saver *saver) {
-    EACH (sheet, saver->model->sheets) {
+    EACH (sheet, saver->rosters->sheets) {
         if ((*sheet)->id_column) return;
     }
     EACH (army, saver->armies) {
@@ -189,8 +190,8 @@ static void add_id_column(Saver *saver) {
 }
 
 static void add_read_columns(Saver *saver) {
-    EACH (sheet, saver->model->sheets) {
-        bool is_first = sheet == saver->model->sheets.items;
+    EACH (sheet, saver->rosters->sheets) {
+        bool is_first = sheet == saver->rosters->sheets.items;
         EACH (column, (*sheet)->columns) {
             if (column->heading)
                 add_column(saver, column->field, as_read(saver, column->heading->name));
@@ -219,7 +220,7 @@ static void choose_columns(Saver *saver) {
         if (holds_modifiers(field))
             modifiers = field;
         else
-            add_column(saver, field, heading_for_name(saver->arena, field->name));
+            add_column(saver, field, heading_for_name(saver->arena, field->unique_name));
     }
     if (modifiers) add_column(saver, modifiers, "Modifiers");
     const Symbol *enlist = saver->model->enlist;
@@ -269,7 +270,7 @@ static void copy_filler_above(Saver *saver, const SheetRow *row) {
 }
 
 static void add_titles_and_headings(Saver *saver) {
-    EACH (sheet, saver->model->sheets) {
+    EACH (sheet, saver->rosters->sheets) {
         for (int number = 0; number < (*sheet)->header; number++) copy_row(saver, (*sheet)->contents.grid.rows[number]);
     }
     const char **headings = NEW_ARRAY(saver->arena, const char *, saver->columns.count);
@@ -333,8 +334,8 @@ static void copy_footnotes(Saver *saver, const Sheet *sheet) {
 }
 
 // The armies of several rosters are saved as one, which can have only one such row.
-static const Sheet *sheet_with_totals(const Model *model) {
-    EACH (sheet, model->sheets) {
+static const Sheet *sheet_with_totals(const Rosters *rosters) {
+    EACH (sheet, rosters->sheets) {
         if ((*sheet)->totals) return *sheet;
     }
     return NULL;
@@ -353,8 +354,10 @@ static bool refuse_to_save(const Model *model, Vm *vm, const Field *field) {
 }
 
 bool save_armies(Arena *arena, const FrayHost *host, const Model *model, Vm *vm, FrayEvent *event) {
-    const Sheet *first = model->sheets.count ? model->sheets.items[0] : NULL;
-    Saver saver = {arena, host, model, .cells = {arena, {model, vm}, .cell.arena = arena}};
+    static const Rosters NO_ROSTERS;
+    const Rosters *rosters = model->rosters ? model->rosters : &NO_ROSTERS;
+    const Sheet *first = rosters->sheets.count ? rosters->sheets.items[0] : NULL;
+    Saver saver = {arena, host, model, rosters, .cells = {arena, {model, vm}, .cell.arena = arena}};
     if (first) saver.cells.style = first->style;
     find_armies(&saver);
     name_armies(&saver);
@@ -368,9 +371,9 @@ bool save_armies(Arena *arena, const FrayHost *host, const Model *model, Vm *vm,
         const Field *too_large = add_army(&saver, army);
         if (too_large) return refuse_to_save(model, vm, too_large);
     }
-    const Sheet *totalled = sheet_with_totals(model);
+    const Sheet *totalled = sheet_with_totals(rosters);
     if (totalled) add_totals(&saver, totalled, first_army_row);
-    EACH (sheet, model->sheets) copy_footnotes(&saver, *sheet);
+    EACH (sheet, rosters->sheets) copy_footnotes(&saver, *sheet);
     FrayGrid grid = {saver.rows.items, saver.rows.count};
     const char *separator = first ? text_copy(arena, &first->contents.separator, 1) : ",";
     *event = (FrayEvent){FRAY_EVENT_ROSTER, separator, .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "compile/compile.h"
+#include "roster/sheet.h"
 
 #include <stdio.h>
 
@@ -117,7 +118,7 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
         return;
     }
     make_plan(script, source, kept_use);
-    script->checker = check_script(arena, &script->host, &script->plan, &script->problems);
+    script->checker = check_script(arena, &script->host, &script->plan, &ROSTER_IMPORTER, &script->problems);
     script->model = checked_model(script->checker);
     script->plan.source.text = script->plan.source.journal = NULL;
     if (script->problems.list.count) return;

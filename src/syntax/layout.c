@@ -131,10 +131,12 @@ static int statement_keyword(const Token *token) {
         const char *word;
         int kind;
     } keywords[] = {
-        {"action", TOKEN_ACTION},     {"after", TOKEN_AFTER}, {"army", TOKEN_ARMY},     {"battle", TOKEN_BATTLE},
-        {"before", TOKEN_BEFORE},     {"enum", TOKEN_ENUM},   {"extend", TOKEN_EXTEND}, {"hero", TOKEN_ARMY},
-        {"modifier", TOKEN_MODIFIER}, {"param", TOKEN_PARAM}, {"record", TOKEN_RECORD}, {"report", TOKEN_REPORT},
-        {"rule", TOKEN_RULE},         {"table", TOKEN_TABLE}, {"tactic", TOKEN_TACTIC}, {"test", TOKEN_TEST},
+        {"action", TOKEN_ACTION}, {"after", TOKEN_AFTER},   {"army", TOKEN_ARMY},
+        {"battle", TOKEN_BATTLE}, {"before", TOKEN_BEFORE}, {"enum", TOKEN_ENUM},
+        {"extend", TOKEN_EXTEND}, {"hero", TOKEN_ARMY},     {"modifier", TOKEN_MODIFIER},
+        {"param", TOKEN_PARAM},   {"record", TOKEN_RECORD}, {"report", TOKEN_REPORT},
+        {"rule", TOKEN_RULE},     {"table", TOKEN_TABLE},   {"tactic", TOKEN_TACTIC},
+        {"test", TOKEN_TEST},     {"fixed", TOKEN_FIXED},   {"narration", TOKEN_NARRATION},
     };
     int next = token[1].kind;
     // Two operands never stand side by side, so here the word cannot be a name.
@@ -163,13 +165,17 @@ static bool is_field_name(const Token *token, int before, const Level *level) {
     return !key && starts_item && (token[1].kind == ':' || token[1].kind == '=' || token[1].kind == TOKEN_WORKED_OUT);
 }
 
+static bool qualifies_declaration(int kind) {
+    return kind == TOKEN_OVERRIDE || kind == TOKEN_AUTOMATIC || kind == TOKEN_FIXED || kind == TOKEN_NARRATION;
+}
+
 static void classify(Syntax *syntax, Token *token, int before, Level *level) {
     bool starts = level->kind == '{' && (before == TOKEN_NEWLINE || before == ';' || before == '{');
     if (is_field_name(token, before, level)) {
         token->kind = TOKEN_NAME;
         token->node = token_name(syntax, token);
     }
-    bool may_declare = starts || before == TOKEN_OVERRIDE || before == TOKEN_AUTOMATIC;
+    bool may_declare = starts || qualifies_declaration(before);
     if (token->kind == TOKEN_NAME && may_declare && !level->members) token->kind = statement_keyword(token);
     level->only_subject |= starts;
     if (token->kind == TOKEN_HAS && level->only_subject) token->kind = TOKEN_GIVES;

@@ -20,24 +20,25 @@ typedef enum {
     NODE_CONDITIONAL,   // condition value other
     NODE_CALL,          // [subject.] name [items]; a field is read with this too
     NODE_INDEX,         // subject value
-    NODE_DICE,          // [subject] d value, op is the style, [condition] kept, [label], [other] the army
+    NODE_DICE,          // [subject] d value, dice_style, [condition] kept, [label], [other] the army
     NODE_NEW,           // name of the type, [label], [subject] that it is like, items; for a roster's row, a note in
                         // documentation
     NODE_ENTRY,         // name `:` value, in braces or as a named argument
     NODE_TYPE,          // name, or a list of type
-    NODE_SLOT,          // a parameter or field: name [type] [value]; op is set for `=>`
+    NODE_SLOT,          // a parameter or field: name [type] [value] is_worked_out
     NODE_MEMBER,        // name [label]
     NODE_ROW,           // items: a NODE_LIST for each stretch between colons
     NODE_ELSE,          //
     NODE_ENTRIES,       // items
-    NODE_GIFT,          // a modifier (subject) or a one-off (label [value]), [other] its duration
-    NODE_CELL,          // name holds a roster cell's text, and label its column's heading
-    NODE_DURATION,      // value and name of the unit; neither for `forever`
+    NODE_HOLDING,  // one item of a `has` or `drops`: a modifier (subject) or a one-off (label [value]), and [other] its
+                   // duration
+    NODE_CELL,     // name holds a roster cell's text, and label its column's heading
+    NODE_DURATION, // value and name of the unit; neither for `forever`
 
     NODE_BLOCK,      // items
     NODE_BROKEN,     // stands in for a syntax error
     NODE_EXPRESSION, // value
-    NODE_LET,        // name [type] value; `army` and `hero` are this, with op set
+    NODE_LET,        // name [type] value makes_record
     NODE_ASSIGN,     // subject op value
     NODE_IF,         // condition value [other]
     NODE_FOR,        // name subject value
@@ -60,7 +61,7 @@ typedef enum {
     NODE_USE,      // name, or label; [items] choose a roster's columns
     NODE_TEST,     // label value
     NODE_PARAM,    // name [type] value
-    NODE_RULE,     // name [items] [type] [value]
+    NODE_RULE,     // name [items] [type] [value] is_fixed is_narration
     NODE_TABLE,    // name [items] [type], other holds the rows
     NODE_ACTION,   // name [items] [label] [value]
     NODE_MODIFIER, // name [label] [value] [condition] items
@@ -68,7 +69,7 @@ typedef enum {
     NODE_RECORD,   // name items
     NODE_EXTEND,   // name items
     NODE_ENUM,     // name items
-    NODE_HOOK,     // op is set for `after`; name, or type.name; value
+    NODE_HOOK,     // is_after; name, or type.name; value
 } NodeKind;
 
 typedef enum {
@@ -96,10 +97,17 @@ typedef enum {
 typedef struct Node Node;
 struct Node {
     NodeKind kind : 8;
-    unsigned op : 8;
-    bool overrides : 1, automatic : 1;
-    bool deferred : 1;  // Only its name is known, until parse_deferred.
-    bool bracketed : 1; // It has round brackets after its name, even if they are empty.
+    Operator op : 8;
+    unsigned dice_style : 8; // The DICE_ flags.
+    bool overrides : 1;
+    bool automatic : 1;
+    bool is_fixed : 1;      // A rule that cannot be overridden.
+    bool is_narration : 1;  // A rule that only writes the log.
+    bool is_after : 1;      // A hook that is `after`, and not `before`.
+    bool is_worked_out : 1; // A field that is declared with `=>`.
+    bool makes_record : 1;  // A `let` that was written as `army` or `hero`.
+    bool deferred : 1;      // Only its name is known, until parse_deferred.
+    bool bracketed : 1;     // It has round brackets after its name, even if they are empty.
     int name_start;
     Span span;
     const char *name;
@@ -118,7 +126,16 @@ struct Node {
 #define EACH_NODE(node, first) for (Node *node = (first); node; node = node->next)
 
 static inline Span name_span(const Node *node) { return (Span){node->span.source, node->name_start, node->name_end}; }
+
+// The kinds come in three runs, and these are all that depend on their order.
+static inline bool is_expression(const Node *node) { return node->kind < NODE_BLOCK; }
 static inline bool is_declaration(const Node *node) { return node->kind >= NODE_USE; }
+
+static inline bool is_literal(const Node *node) {
+    return node->kind == NODE_INT || node->kind == NODE_NUMBER || node->kind == NODE_BOOL || node->kind == NODE_NONE ||
+           node->kind == NODE_TEXT;
+}
+static inline const char *hook_word(const Node *hook) { return hook->is_after ? "after" : "before"; }
 
 Node *node_new(Arena *arena, Node node);
 int node_count(const Node *first);

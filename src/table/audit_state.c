@@ -107,7 +107,7 @@ static void note_change(Walk *walk, int number, const char *before, const char *
 }
 
 static void describe_record(Buffer *text, RunView view, Held record) {
-    const Field *name = map_get(&record.type->names, "name");
+    const Field *name = original_field(record.type, "name");
     if (name && name->type && name->type->kind == TYPE_TEXT) {
         Text label = text_of(view_heap(view), view_field(view, record.slot, name));
         buffer_bytes(text, label.bytes, label.length);
@@ -157,7 +157,9 @@ static void compare_items(Walk *walk, int number, Pair lists) {
 
 // The field of the same name. A private one is kept under a longer key, so it has to be searched for.
 static const Field *twin_of(const Field *field, const Type *other) {
-    if (field->name[0] != '_') return map_get(&other->names, field->name);
+    bool is_library_field = span_in_library(field->node->span);
+    if (field->name[0] != '_')
+        return is_library_field ? original_field(other, field->name) : map_get(&other->names, field->name);
     EACH (each, other->fields) {
         if ((*each)->name && text_equal((*each)->name, field->name)) return *each;
     }

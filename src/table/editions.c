@@ -33,7 +33,7 @@ static bool is_broken(const FrayScript *script) { return !script || script->brok
 static bool is_sound(const FrayScript *script) { return !is_broken(script) && script->problems.list.count == 0; }
 
 static bool differs_from_journal(const FrayScript *script, bool only_rosters) {
-    EACH (file, script->model->files) {
+    EACH (file, script->model->loader->files) {
         if (only_rosters && !file->copy.is_roster) continue;
         if (!file_set_has(&script->journal.files, &file->copy)) return true;
     }

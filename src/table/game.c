@@ -35,7 +35,7 @@ static bool check_player(FrayGame *game, const char *player) {
     Strings armies = {0};
     EACH (each, model->variables) {
         const Node *declaration = symbol_node(*each);
-        if ((*each)->type != model->army || !declaration->op) continue;
+        if ((*each)->type != model->army || !declaration->makes_record) continue;
         const Node *label = declaration->value->label;
         if (is_named(game, &game->arena, player, label && label->name ? label->name : (*each)->name, (*each)->name))
             return true;
@@ -84,7 +84,7 @@ static const char *added_setting(const FrayGame *game) {
 // entry, so that merely looking at a game does not change its journal.
 static void adopt_files(FrayGame *game, bool at_once) {
     Journal *journal = &game->journal;
-    journal->playing_with = &game->script->model->files;
+    journal->playing_with = &game->script->model->loader->files;
     if (at_once || journal->history.count == 0) journal_keep_files(journal);
     journal_set_players(journal, game->table.players, game->table.player_count);
 }

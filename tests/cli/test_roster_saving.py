@@ -94,6 +94,13 @@ class WhatWasRead(SavingCase):
         refusal = self.fray("run", "-e", READ + 'battle "Ford": orcs attacks elves', status=1).stderr
         self.assertRegex(refusal, "(?i)elves goes into battle with neither a rating")
 
+    def test_a_field_or_modifier_that_the_script_hides(self) -> None:
+        script = 'use war_machine\nextend army { wounded = "few" }\nmodifier ambush: +1\nuse "forces.csv"\n'
+        changes = "orcs.built_in_wounded = 9; orcs has ambush, built_in_ambush"
+        self.turn(script + changes, "Name,Troops,Wounded\nOrcs,300,many\n")
+        asked = '"{orcs.wounded} {orcs.built_in_wounded} {orcs has ambush} {orcs has built_in_ambush}"'
+        self.assertEqual(self.value(asked, script), "many 9 true true")
+
     def test_no_armies(self) -> None:
         self.assertEqual(self.turn("use war_machine"), "Name,Troops\n")
 
