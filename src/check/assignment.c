@@ -1,5 +1,13 @@
-// `=`, `+=`, `-=` and `*=`, on a variable, a field, or an item of a list inside either.
-#include "check/checker.h"
+#include "check/assignment.h"
+
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/names.h"
+#include "check/operators.h"
+#include "check/suggestions.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 // A variable or field, and the way from there to an item.
 typedef struct {

@@ -1,5 +1,18 @@
-// The rules that cannot be written in Fray: those that work on any type, and the core module's few ways into the VM.
-#include "check/checker.h"
+#include "check/built_ins.h"
+
+#include "check/calls.h"
+#include "check/declare.h"
+#include "check/dice.h"
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/modifiers.h"
+#include "check/names.h"
+#include "check/operators.h"
+#include "check/records.h"
+#include "check/suggestions.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 typedef struct {
     Checker *checker;
@@ -299,7 +312,7 @@ static const BuiltIn built_ins[] = {
     {"_in_battles", check_lasting, LASTS_BATTLES, "", NULL},
     {"_in_days", check_lasting, LASTS_DAYS, "", NULL},
     {"_has_system", FLAG(has_system)},
-    {"_anything_held", FLAG(lastings[LASTS_UNSTATED])},
+    {"_anything_held", FLAG(holds_anything)},
     {"_one_offs_held", FLAG(gives_one_offs)},
     {"_counted_in_clashes", FLAG(lastings[LASTS_CLASHES])},
     {"_counted_in_battles", FLAG(lastings[LASTS_BATTLES])},

@@ -1,6 +1,17 @@
-// Calls: what `a.b` means, and how arguments meet parameters.
-#include "base/limits.h"
-#include "check/checker.h"
+#include "check/calls.h"
+
+#include "check/built_ins.h"
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/hooks.h"
+#include "check/modifiers.h"
+#include "check/names.h"
+#include "check/parameters.h"
+#include "check/suggestions.h"
+#include "check/tables.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 static const char *signature_text(Checker *checker, const Symbol *symbol) {
     Buffer text = {.arena = checker->arena};

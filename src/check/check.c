@@ -1,106 +1,21 @@
 // The checker's order of work: load, declare, check the top level and whatever it reaches, then settle effects.
-#include "check/checker.h"
+#include "check/check.h"
+
+#include "check/declare.h"
+#include "check/effects.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/hooks.h"
+#include "check/layers.h"
+#include "check/modifiers.h"
+#include "check/names.h"
+#include "check/parameters.h"
+#include "check/statements.h"
+#include "check/terms.h"
+#include "check/top_level.h"
 #include "syntax/parse.h"
 
 Model *checked_model(Checker *checker) { return &checker->model; }
-
-static Term *check_test(Checker *checker, Node *node) {
-    Model *model = &checker->model;
-    PUSH(checker->arena, model->tests, node->label->name);
-    checker->scope->in_test = true;
-    Term *body = term_new(
-        checker, TERM_BLOCK, BASIC(checker, NOTHING),
-        PARTS(check_block(checker, node->value), term_new(checker, TERM_HALT, BASIC(checker, NEVER), PARTS())));
-    checker->scope->in_test = false;
-    Term *chosen = compare(checker, OP_JUMP_EQUAL, request(checker, REQUEST_TEST, BASIC(checker, INT), PARTS()),
-                           integer(checker, model->tests.count));
-    return when(checker, both(checker, for_purpose(checker, PURPOSE_TESTS), chosen), body);
-}
-
-static Term *check_top_statement(Checker *checker, Node *node) {
-    checker->here = node->span;
-    checker->scope->broken = false;
-    if (node->kind == NODE_TEST) return check_test(checker, node);
-    if (node->kind != NODE_LET) return check_statement(checker, node);
-    Symbol *variable = map_get_pointer(&checker->declared, node);
-    Term *declaration =
-        term_new(checker, TERM_SET_VARIABLE, BASIC(checker, NOTHING), PARTS(variable_start(checker, variable)));
-    declaration->variable = variable;
-    declaration->declares = true;
-    return declaration;
-}
-
-// NULL if the declaration leaves its own mark on the log, or changes nothing.
-static const char *name_of_change(Checker *checker, const Node *node) {
-    bool is_house_rule = node->span.source->house_rule;
-    if (node->kind == NODE_HOOK && is_house_rule)
-        return text_format(checker->arena, "%s %s", hook_word(node), node->name);
-    return node->overrides || (node->automatic && is_house_rule) ? node->name : NULL;
-}
-
-// A changed rule or param leaves no mark of its own on the log, so the log opens by naming them.
-static void announce_house_rules(Checker *checker, const Unit *unit, Terms *steps) {
-    enum { MOST_NAMED = 12 };
-    Arena *arena = checker->arena;
-    if (!*provenance(checker, unit->source)) return;
-    Strings names = {0};
-    EACH_NODE (node, unit->tree->items) {
-        const char *name = name_of_change(checker, node);
-        if (name && names.count <= MOST_NAMED) PUSH(arena, names, names.count < MOST_NAMED ? name : "more");
-    }
-    if (names.count == 0) return;
-    const char *line =
-        text_format(arena, "House rules from %s: %s", source_basename(unit->source), text_list(arena, &names, " and "));
-    add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
-}
-
-static Term *save_roster(Checker *checker) {
-    Term *save = request(checker, REQUEST_ROSTER, BASIC(checker, NOTHING), PARTS());
-    return when(checker, for_purpose(checker, PURPOSE_SAVES_ROSTER), save);
-}
-
-static Term *mark_statement(Checker *checker, int number, PurposeFlag purpose) {
-    Term *mark = request(checker, REQUEST_STATEMENT, BASIC(checker, NOTHING), PARTS(integer(checker, number)));
-    return when(checker, for_purpose(checker, purpose), mark);
-}
-
-// What opens and closes the log is about the script as a whole, and is no part of the game that an audit compares.
-static Term *unless_audited(Checker *checker, Term *statement) {
-    return when(checker, negation(checker, for_purpose(checker, PURPOSE_AUDITS)), statement);
-}
-
-// Taking a file's rules and statements in the order written keeps the chains of waiting types short.
-static void check_declarations_above(Checker *checker, const Node *statement, int *checked) {
-    for (; *checked < checker->queue.count && statement->span.source->kind == SOURCE_SCRIPT; ++*checked) {
-        Function *function = checker->queue.items[*checked];
-        if (function->span.source == statement->span.source && function->span.start > statement->span.start) return;
-        check_function(checker, function);
-    }
-}
-
-static Term *build_top(Checker *checker, Function *function) {
-    Terms steps = {0};
-    int checked = 0;
-    Terms opening = {0};
-    EACH (unit, checker->loader->units) announce_house_rules(checker, *unit, &opening);
-    checker->importer->announce(checker, &opening);
-    add_step(checker, &steps, unless_audited(checker, sequence(checker, &opening, nothing(checker))));
-    for (int i = 0; i < checker->statements.count; i++) {
-        if (checker->loader->plan->source.journal_length > 0)
-            add_step(checker, &steps, mark_statement(checker, i, PURPOSE_AUDITS));
-        checker->scope->order = i;
-        check_declarations_above(checker, checker->statements.items[i], &checked);
-        add_step(checker, &steps, check_top_statement(checker, checker->statements.items[i]));
-        checker->importer->after_statement(checker, i, &steps);
-    }
-    checker->scope->order = -1;
-    if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
-    checker->here = function->span;
-    add_step(checker, &steps, mark_statement(checker, checker->statements.count, PURPOSE_NARRATES));
-    add_step(checker, &steps, unless_audited(checker, call_core(checker, "_end_script", PARTS())));
-    add_step(checker, &steps, save_roster(checker));
-    return term_new(checker, TERM_BLOCK, function->result, steps.count, steps.items);
-}
 
 static void require_symbol(Checker *checker, Symbol *symbol, bool library_too) {
     if (!is_overridable(symbol->kind)) return;

@@ -1,6 +1,14 @@
-// Expressions, apart from operators and calls.
+#include "check/expressions.h"
+
 #include "base/limits.h"
-#include "check/checker.h"
+#include "check/calls.h"
+#include "check/dice.h"
+#include "check/names.h"
+#include "check/obligations.h"
+#include "check/operators.h"
+#include "check/records.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 static Term *check_interpolation(Checker *checker, Node *node) {
     Terms pieces = {0};
@@ -124,35 +132,6 @@ static Term *check_index(Checker *checker, Node *node) {
                       excerpt(checker, node->value), excerpt(checker, node->subject));
     }
     return item_at(checker, list, index);
-}
-
-static Term *check_or(Checker *checker, Node *node, Type *type, int64_t fallback) {
-    return node ? check_as(checker, node, type) : constant(checker, type, fallback);
-}
-static int64_t constant_or(const Term *term, int64_t fallback) {
-    return term->kind == TERM_CONSTANT && !is_error(term) ? term->value : fallback;
-}
-
-Term *roll_owner(Checker *checker, Term *army) {
-    Terms steps = {0};
-    Term *names = call_core(checker, "_owner_names", PARTS(keep(checker, &steps, army)));
-    return sequence(checker, &steps,
-                    choice(checker, for_purpose(checker, PURPOSE_NARRATES), names, constant(checker, names->type, 0)));
-}
-
-Term *check_dice(Checker *checker, Node *node) {
-    Type *whole = BASIC(checker, INT);
-    Term *operands[ROLL_OPERANDS] = {integer(checker, node->dice_style)};
-    operands[ROLL_COUNT] = check_or(checker, node->subject, whole, 1);
-    operands[ROLL_SIDES] = check_as(checker, node->value, whole);
-    operands[ROLL_AMOUNT] = check_or(checker, node->condition, whole, node->dice_style & DICE_KIND_MASK ? 1 : 0);
-    operands[ROLL_LABEL] = check_or(checker, node->label, BASIC(checker, TEXT), 0);
-    operands[ROLL_ARMY] = roll_owner(checker, check_or(checker, node->other, checker->model.army, 0));
-    Buffer why = {.arena = checker->arena};
-    Dice written = {node->dice_style, constant_or(operands[ROLL_COUNT], 1), constant_or(operands[ROLL_SIDES], 6),
-                    constant_or(operands[ROLL_AMOUNT], 1)};
-    if (dice_fault(written, &why)) return refuse(checker, node->span, "%s", why.items);
-    return term_new(checker, TERM_ROLL, whole, ROLL_OPERANDS, operands);
 }
 
 static Term *check_kind(Checker *checker, Node *node, Type *hint) {

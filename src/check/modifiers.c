@@ -1,7 +1,14 @@
-// Modifiers and tactics are small numbers at run time. Whatever differs from one to the next, be it a field, a value
-// or a body, is reached through a dispatcher: a function that switches on that number. Only those that the script can
-// reach have a case, and where the number is a constant the compiler keeps just that one.
-#include "check/checker.h"
+#include "check/modifiers.h"
+
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/layers.h"
+#include "check/names.h"
+#include "check/obligations.h"
+#include "check/records.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 Term *mention(Checker *checker, Symbol *member, bool escapes) {
     note_use(checker, member, checker->here);
@@ -121,7 +128,7 @@ static Term *build_dispatcher(Checker *checker, Function *function) {
     return switch_on_first(checker, function, type, part_case);
 }
 
-static Function *dispatcher_new(Checker *checker, const char *name, Builder *build, Type *result) {
+static Function *dispatcher_new(Checker *checker, const char *name, BodyBuilder *build, Type *result) {
     Function *function = function_new(checker, name, NULL, build);
     function->result = result;
     // There is nothing to build until it is known what is in play.

@@ -1,11 +1,39 @@
-// Arithmetic, comparison and logic.
-#include "check/checker.h"
+#include "check/operators.h"
 
-static const char *operator_text(Operator op) {
-    static const char *const texts[] = {
-        "=", "or", "and", "not", "==", "!=", "<", "<=", ">", ">=", "in", "has", "..", "+", "-", "*", "/", "//", "mod"};
-    return texts[op];
-}
+#include "check/expressions.h"
+#include "check/names.h"
+#include "check/orders.h"
+#include "check/terms.h"
+#include "check/types.h"
+
+// Of the arithmetic operators, `//` and `mod` have no opcode for Numbers.
+static const struct {
+    const char *text;
+    Opcode on_ints, on_numbers;
+} operators[] = {
+    [OPERATOR_NONE] = {"="},
+    [OPERATOR_OR] = {"or"},
+    [OPERATOR_AND] = {"and"},
+    [OPERATOR_NOT] = {"not"},
+    [OPERATOR_EQUAL] = {"=="},
+    [OPERATOR_UNEQUAL] = {"!="},
+    [OPERATOR_LESS] = {"<"},
+    [OPERATOR_AT_MOST] = {"<="},
+    [OPERATOR_GREATER] = {">"},
+    [OPERATOR_AT_LEAST] = {">="},
+    [OPERATOR_IN] = {"in"},
+    [OPERATOR_HAS] = {"has"},
+    [OPERATOR_RANGE] = {".."},
+    [OPERATOR_PLUS] = {"+", OP_ADD, OP_NUMBER_ADD},
+    [OPERATOR_MINUS] = {"-", OP_SUBTRACT, OP_NUMBER_SUBTRACT},
+    [OPERATOR_TIMES] = {"*", OP_MULTIPLY, OP_NUMBER_MULTIPLY},
+    [OPERATOR_OVER] = {"/", OP_RATIO, OP_NUMBER_DIVIDE},
+    [OPERATOR_FLOOR_OVER] = {"//", OP_DIVIDE, OP_NONE},
+    [OPERATOR_MOD] = {"mod", OP_MODULO, OP_NONE},
+};
+
+static const char *operator_text(Operator op) { return operators[op].text; }
+static bool works_on_lists(Operator op) { return op == OPERATOR_PLUS || op == OPERATOR_MINUS; }
 
 static Term *refuse_operands(Checker *checker, Operator op, const Term *left, const Term *right, const char *fix) {
     return refuse(checker, checker->here, "`%s` cannot be used between %s and %s\n%s", operator_text(op),
@@ -17,7 +45,9 @@ static Term *number_arithmetic(Checker *checker, Operator op, Term *left, Term *
     Terms steps = {0};
     left = coerce(checker, left, number);
     right = coerce(checker, right, number);
-    if (op <= OPERATOR_OVER) return operation(checker, OP_NUMBER_ADD + (op - OPERATOR_PLUS), number, left, right);
+    if (operators[op].on_numbers != OP_NONE) return operation(checker, operators[op].on_numbers, number, left, right);
+
+    // `a // b` is `floor(a / b)`, and `a mod b` is what that leaves over.
     left = keep(checker, &steps, left);
     right = keep(checker, &steps, right);
     Term *quotient = operation(checker, OP_FLOOR, BASIC(checker, INT),
@@ -46,14 +76,13 @@ static Term *list_arithmetic(Checker *checker, Operator op, Term *left, Term *ri
 }
 
 Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
-    static const Opcode on_ints[] = {OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_RATIO, OP_DIVIDE, OP_MODULO};
     if (is_error(left) || is_error(right)) return error_term(checker);
     TypeKind a = left->type->kind, b = right->type->kind;
     if (a == TYPE_INT && b == TYPE_INT)
-        return operation(checker, on_ints[op - OPERATOR_PLUS],
-                         op == OPERATOR_OVER ? BASIC(checker, NUMBER) : left->type, left, right);
+        return operation(checker, operators[op].on_ints, op == OPERATOR_OVER ? BASIC(checker, NUMBER) : left->type,
+                         left, right);
     if (is_numeric(left->type) && is_numeric(right->type)) return number_arithmetic(checker, op, left, right);
-    if (a == TYPE_LIST && op <= OPERATOR_MINUS) return list_arithmetic(checker, op, left, right);
+    if (a == TYPE_LIST && works_on_lists(op)) return list_arithmetic(checker, op, left, right);
     if (a == TYPE_TEXT && b == TYPE_TEXT && op == OPERATOR_PLUS) return joined(checker, PARTS(left, right));
     const char *fix = "Arithmetic needs numbers on both sides.";
     if (op == OPERATOR_PLUS && (a == TYPE_TEXT || b == TYPE_TEXT))
@@ -83,7 +112,7 @@ Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
                                quoted ? "Leave out the quotes." : "Both sides must be of one type.");
     }
     if (type->kind == TYPE_ERROR) return error_term(checker);
-    if (op > OPERATOR_UNEQUAL && !is_ordered(type)) {
+    if (is_ordering(op) && !is_ordered(type)) {
         return refuse_operands(checker, op, left, right,
                                type == checker->model.army
                                    ? "Say which of their figures is meant, such as `.troops`."
@@ -108,7 +137,9 @@ static bool is_member_name(Checker *checker, const Node *node) {
 
 Type *right_hint(Checker *checker, Operator op, const Node *right, Type *left) {
     if (op == OPERATOR_IN) return list_of(checker, left);
-    return op >= OPERATOR_PLUS && left->kind == TYPE_LIST && right->kind == NODE_NAME ? left->item : left;
+    // In `seasons - winter`, the name is an item.
+    bool may_be_an_item = works_on_lists(op) && left->kind == TYPE_LIST && right->kind == NODE_NAME;
+    return may_be_an_item ? left->item : left;
 }
 
 // Each side is the other's hint. A bare enum member needs one most, so it goes second.
@@ -161,34 +192,45 @@ static Term *check_in(Checker *checker, Node *node) {
     return sequence(checker, &steps, compare(checker, OP_JUMP_UNEQUAL, position, integer(checker, 0)));
 }
 
+static Term *check_range(Checker *checker, Node *node) {
+    Type *whole = BASIC(checker, INT);
+    Term *first = check_as(checker, node->subject, whole);
+    Term *last = check_as(checker, node->value, whole);
+    return builtin(checker, BUILTIN_range, list_of(checker, whole), PARTS(first, last));
+}
+
+// As an `if`, the right side is skipped when the left settles it.
+static Term *check_logic(Checker *checker, Node *node) {
+    Type *type = BASIC(checker, BOOL);
+    Term *left = check_as(checker, node->subject, type);
+    Term *right = check_as(checker, node->value, type);
+    if (node->op == OPERATOR_AND) return term_new(checker, TERM_IF, type, PARTS(left, right, truth(checker, false)));
+    return term_new(checker, TERM_IF, type, PARTS(left, truth(checker, true), right));
+}
+
 Term *check_binary(Checker *checker, Node *node, Type *hint) {
     Operator op = node->op;
-    Term *left, *right;
     if (!node->subject || !node->value)
         return refuse(checker, node->span,
                       "a range needs both of its ends here\nOnly a table's keys can leave one out.");
-    if (op == OPERATOR_HAS) return check_has(checker, node);
-    if (op == OPERATOR_IN) return check_in(checker, node);
     if (op == OPERATOR_AND && hint == checker->model.army)
         return refuse(
             checker, node->span,
             "this takes one army\nJoin them first, or under war_machine use `engage` for several forces a side.");
-    if (op == OPERATOR_AND || op == OPERATOR_OR || op == OPERATOR_RANGE) {
-        Type *type = op == OPERATOR_RANGE ? BASIC(checker, INT) : BASIC(checker, BOOL);
-        left = check_as(checker, node->subject, type);
-        right = check_as(checker, node->value, type);
-        if (op == OPERATOR_RANGE) return builtin(checker, BUILTIN_range, list_of(checker, type), PARTS(left, right));
-        return term_new(checker, TERM_IF, type,
-                        PARTS(left, op == OPERATOR_AND ? right : truth(checker, true),
-                              op == OPERATOR_AND ? truth(checker, false) : right));
-    }
-    if (op < OPERATOR_PLUS) {
+    if (op == OPERATOR_HAS) return check_has(checker, node);
+    if (op == OPERATOR_IN) return check_in(checker, node);
+    if (op == OPERATOR_RANGE) return check_range(checker, node);
+    if (op == OPERATOR_AND || op == OPERATOR_OR) return check_logic(checker, node);
+
+    Term *left;
+    Term *right;
+    if (is_comparison(op)) {
         check_operands(checker, node, &left, &right);
         return comparison(checker, op, left, right);
     }
     left = check_value(checker, node->subject, hint);
-    return arithmetic(checker, op, left,
-                      check_value(checker, node->value, right_hint(checker, op, node->value, left->type)));
+    right = check_value(checker, node->value, right_hint(checker, op, node->value, left->type));
+    return arithmetic(checker, op, left, right);
 }
 
 Term *check_unary(Checker *checker, Node *node, Type *hint) {

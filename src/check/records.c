@@ -1,80 +1,14 @@
-// Making records, and reading and writing their fields.
-#include "check/checker.h"
+#include "check/records.h"
 
-static Term *build_initial(Checker *checker, Function *function) {
-    Node *node = function->node;
-    if (node->is_worked_out) add_parameter(checker, "self", function->field->owner);
-    Term *value = check_or_infer(checker, function, node->value, text_format(checker->arena, "%s: ", node->name));
-    if (node->is_worked_out)
-        oblige(checker, MUST_BE_STILL, value, "a `=>` field");
-    else if (function->field->owner->kind != TYPE_RECORD)
-        oblige(checker, MUST_BE_CONSTANT, value, "a modifier's field");
-    return value;
-}
-
-Function *field_initial(Checker *checker, Field *field) {
-    if (!field->initial && field->name && field->node->value) {
-        field->initial = function_new(checker, field->name, field->node, build_initial);
-        field->initial->field = field;
-        if (field->node->type) field->initial->result = field_type(checker, field);
-    }
-    return field->initial;
-}
-
-bool is_share_field(const Field *field) {
-    const Node *start = field->node->value;
-    return start && start->span.end > start->span.start && start->span.source->text[start->span.end - 1] == '%' &&
-           start->span.source->kind != SOURCE_ROSTER;
-}
-
-Type *field_type(Checker *checker, Field *field) {
-    if (!field->type && field->node->type) field->type = resolve_type(checker, field->node->type);
-    if (!field->type)
-        field->type = field->node->value ? result_type(checker, field_initial(checker, field)) : BASIC(checker, ERROR);
-    return field->type;
-}
-
-static Term *field_term(Checker *checker, TermKind kind, Type *type, Field *field, int count, Term *const *parts) {
-    Term *term = term_new(checker, kind, type, count, parts);
-    term->field = field;
-    return term;
-}
-
-Term *stored_field(Checker *checker, Term *record, Field *field) {
-    return field_term(checker, TERM_FIELD, field_type(checker, field), field, PARTS(record));
-}
-
-Term *read_field(Checker *checker, Term *record, Field *field) {
-    if (field->owner->kind != TYPE_RECORD) return call_function(checker, field_reader(checker, field), PARTS(record));
-    if (!field->given) return stored_field(checker, record, field);
-    Terms steps = {0};
-    record = keep(checker, &steps, record);
-    Term *worked_out = call_function(checker, field_initial(checker, field), PARTS(record));
-    return sequence(
-        checker, &steps,
-        choice(checker, stored_field(checker, record, field->given), stored_field(checker, record, field), worked_out));
-}
-
-// The record is read more than once, so it must be a term that can be.
-Term *write_field(Checker *checker, Term *record, Field *field, Term *value) {
-    Type *none = BASIC(checker, NOTHING);
-    Terms steps = {0};
-    if (field == core_field(checker, checker->model.army, "troops"))
-        value = operation(checker, OP_MAXIMUM, value->type, value, integer(checker, 0));
-    add_step(checker, &steps, field_term(checker, TERM_SET_FIELD, none, field, PARTS(record, value)));
-    if (field->given)
-        add_step(checker, &steps,
-                 field_term(checker, TERM_SET_FIELD, none, field->given, PARTS(record, truth(checker, true))));
-    if (field->noted_in)
-        add_step(checker, &steps,
-                 field_term(checker, TERM_SET_FIELD, none, field->noted_in, PARTS(record, truth(checker, true))));
-    // A roster puts back an army as it was, so there nothing is changing.
-    EACH (hook, field->hooks) {
-        if (*hook != checker->scope->function && checker->here.source->kind != SOURCE_ROSTER)
-            add_step(checker, &steps, call_function(checker, *hook, PARTS(record)));
-    }
-    return sequence(checker, &steps, nothing(checker));
-}
+#include "check/declare.h"
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/names.h"
+#include "check/suggestions.h"
+#include "check/terms.h"
+#include "check/top_level.h"
+#include "check/types.h"
 
 Field *entry_field(Checker *checker, Type *type, Node *entry, Term *const *values) {
     if (entry->kind == NODE_BROKEN) return NULL;
@@ -97,24 +31,35 @@ Field *missing_field(const Type *type, Term *const *values) {
     return NULL;
 }
 
+static Term *default_of(Checker *checker, Field *field) {
+    Function *initial = field_initial(checker, field);
+    if (!initial) return NULL;
+    // Most defaults are plain constants, and an army has dozens, so those are put straight in.
+    if (is_literal(field->node->value)) check_function(checker, initial);
+    bool is_plain = initial->progress == CHECKED && is_constant_term(initial->body);
+    return is_plain ? initial->body : call_function(checker, initial, PARTS());
+}
+
+// Fills in the fields that Fray keeps about the others.
+static void add_bookkeeping(Checker *checker, const Type *type, Term *const *values, Term **parts) {
+    if (type->identity && !values[type->identity->position]) parts[type->identity->position] = text_term(checker, "");
+    EACH (each, type->fields) {
+        const Field *field = *each;
+        bool is_given = values[field->position] != NULL;
+        if (field->noted_in && is_given) parts[field->noted_in->position] = truth(checker, true);
+        if (field->given) parts[field->given->position] = truth(checker, is_given);
+    }
+}
+
 Term *construct(Checker *checker, Type *type, Term **values) {
     Term *record = term_new(checker, TERM_NEW, type, type->fields.count, values);
-    if (type->identity && !values[type->identity->position])
-        record->parts[type->identity->position] = text_term(checker, "");
-    EACH (field, type->fields) {
-        bool is_noted = (*field)->noted_in && values[(*field)->position];
-        if (is_noted) record->parts[(*field)->noted_in->position] = truth(checker, true);
-    }
+    add_bookkeeping(checker, type, values, record->parts);
     EACH (each, type->fields) {
         Field *field = *each;
-        Term **part = &record->parts[field->position];
         if (field->name) field_type(checker, field);
-        if (field->given) record->parts[field->given->position] = truth(checker, *part != NULL);
-        if (*part || field->given || !field_initial(checker, field)) continue;
-        // Most defaults are plain constants, and an army has dozens.
-        if (is_literal(field->node->value)) check_function(checker, field->initial);
-        bool plain = field->initial->progress == CHECKED && is_constant_term(field->initial->body);
-        *part = plain ? field->initial->body : call_function(checker, field->initial, PARTS());
+        bool is_worked_out = field->given != NULL;
+        if (!record->parts[field->position] && !is_worked_out)
+            record->parts[field->position] = default_of(checker, field);
     }
     return record;
 }
@@ -126,14 +71,18 @@ static bool restates(const Node *entries, const char *name) {
     return false;
 }
 
+// NULL unless the term just reads a variable.
+static Node *declaration_of(const Term *term) {
+    if (term->kind == TERM_LOCAL) return term->local->declaration;
+    return term->kind == TERM_VARIABLE ? symbol_node(term->variable) : NULL;
+}
+
 // Writes the other declaration's entries into this one, so that a chain of `like` never has to be followed.
 static bool expand_like(Checker *checker, Node *node, Type *type) {
     Node *name = node->subject;
-    Term *model = check_as(checker, name, type);
-    if (is_error(model)) return false;
-    Node *declaration = model->kind == TERM_LOCAL      ? model->local->declaration
-                        : model->kind == TERM_VARIABLE ? symbol_node(model->variable)
-                                                       : NULL;
+    Term *pattern = check_as(checker, name, type);
+    if (is_error(pattern)) return false;
+    Node *declaration = declaration_of(pattern);
     if (!declaration || declaration->value->kind != NODE_NEW) {
         refuse(checker, name->span,
                "`like` repeats what was written in a declaration, and `%s` has none\nFor an army as it stands now, "
@@ -141,15 +90,18 @@ static bool expand_like(Checker *checker, Node *node, Type *type) {
                name->name, name->name);
         return false;
     }
-    if (model->kind == TERM_VARIABLE && declaration->value->subject) variable_start(checker, model->variable);
-    Node *own = node->items, **link = &node->items;
+    // If the other has a `like` of its own, checking it expands that first.
+    if (pattern->kind == TERM_VARIABLE && declaration->value->subject) variable_start(checker, pattern->variable);
+
+    Node *own_entries = node->items;
+    Node **link = &node->items;
     EACH_NODE (entry, declaration->value->items) {
-        if (entry->kind != NODE_ENTRY || restates(own, entry->name) || (node->label && text_equal(entry->name, "name")))
-            continue;
+        if (entry->kind != NODE_ENTRY || restates(own_entries, entry->name)) continue;
+        if (node->label && text_equal(entry->name, "name")) continue;
         *link = node_new(checker->arena, *entry);
         link = &(*link)->next;
     }
-    *link = own;
+    *link = own_entries;
     node->subject = NULL;
     return true;
 }
@@ -170,48 +122,86 @@ static void note_anonymous(Checker *checker, const Type *type) {
     checker->model.makes_anonymous |= type == checker->model.army || type == checker->model.hero;
 }
 
+// A record that is being made. Its values are worked out in the order written, as steps.
+typedef struct {
+    Node *node;
+    Type *type;
+    Term **values; // By field.
+    Terms steps;
+} Making;
+
+static void give_field(Checker *checker, Making *making, Field *field, Node *value) {
+    Term *term = check_as(checker, value, field_type(checker, field));
+    making->values[field->position] = keep(checker, &making->steps, term);
+}
+
+static bool check_label(Checker *checker, Making *making, const char *identifier) {
+    Node *node = making->node;
+    Field *name = original_field(making->type, "name");
+    if (!name) {
+        refuse(checker, node->label->span,
+               "%s has no `name` for this label\nLeave the label out, or add the field `name: Text`.",
+               describe_type(checker, making->type));
+        return false;
+    }
+    // With no label written, the parser supplies the identifier, and a `name:` entry may replace that.
+    bool is_supplied = identifier && text_equal(identifier, excerpt(checker, node->label));
+    if (!is_supplied || !restates(node->items, "name")) give_field(checker, making, name, node->label);
+    return true;
+}
+
+static void note_origin(Checker *checker, Making *making, const char *identifier) {
+    Type *type = making->type;
+    Term **values = making->values;
+    const char *variable = variable_declared_as(checker, making->node);
+    if (!variable) note_anonymous(checker, type);
+    if (variable && type->identity) values[type->identity->position] = text_term(checker, variable);
+    if (type != checker->model.army) return;
+    checker->model.makes_armies |= !identifier;
+    if (identifier) values[checker->model.army_id->position] = text_term(checker, identifier);
+    if (making->node->span.source->kind == SOURCE_ROSTER)
+        values[core_field(checker, type, "_roster_note")->position] = text_term(checker, making->node->documentation);
+}
+
+static bool check_entries(Checker *checker, Making *making) {
+    bool sound = true;
+    EACH_NODE (entry, making->node->items) {
+        Field *field = entry_field(checker, making->type, entry, making->values);
+        if (field) give_field(checker, making, field, entry->value);
+        sound &= field != NULL;
+    }
+    return sound;
+}
+
+static void refuse_missing_field(Checker *checker, const Making *making, const Field *missing) {
+    bool is_name = missing == original_field(making->type, "name");
+    refuse(checker, making->node->span, "this %s needs its `%s`\nGive it between the braces, as in `{ %s: ... }`.%s",
+           making->node->name, missing->name, missing->name,
+           is_name ? " A label in quotes before them does as well." : "");
+}
+
 Term *check_new(Checker *checker, Node *node, const char *identifier) {
     Type *type = record_named(checker, node);
     if (!type) return error_term(checker);
-    if ((type == checker->model.battle && !span_in_library(node->span)) || type->kind != TYPE_RECORD) {
+    bool is_users_battle = type == checker->model.battle && !span_in_library(node->span);
+    if (is_users_battle || type->kind != TYPE_RECORD)
         return refuse(checker, name_span(node),
                       "`new` cannot make %s\nIt has a statement of its own, which starts `%s`.",
-                      describe_type(checker, type), type->kind == TYPE_RECORD ? "battle" : "modifier");
-    }
+                      describe_type(checker, type), is_users_battle ? "battle" : "modifier");
+
     bool sound = !node->subject || expand_like(checker, node, type);
-    Terms steps = {0};
-    Term **values = NEW_ARRAY(checker->arena, Term *, type->fields.count + 1);
-    Field *name = original_field(type, "name");
-    bool label_is_default = node->label && identifier && text_equal(identifier, excerpt(checker, node->label));
-    if (node->label && !name)
-        return refuse(checker, node->label->span,
-                      "%s has no `name` for this label\nLeave the label out, or add the field `name: Text`.",
-                      describe_type(checker, type));
-    if (node->label && !(label_is_default && restates(node->items, "name")))
-        values[name->position] = keep(checker, &steps, check_as(checker, node->label, field_type(checker, name)));
-    checker->model.makes_armies |= !identifier && type == checker->model.army;
-    if (identifier && type == checker->model.army)
-        values[core_field(checker, type, "_id")->position] = text_term(checker, identifier);
-    const char *variable = variable_declared_as(checker, node);
-    if (variable && type->identity) values[type->identity->position] = text_term(checker, variable);
-    if (!variable) note_anonymous(checker, type);
-    if (node->span.source->kind == SOURCE_ROSTER)
-        values[core_field(checker, type, "_roster_note")->position] = text_term(checker, node->documentation);
-    EACH_NODE (entry, node->items) {
-        Field *field = entry_field(checker, type, entry, values);
-        if (field)
-            values[field->position] =
-                keep(checker, &steps, check_as(checker, entry->value, field_type(checker, field)));
-        sound &= field != NULL;
+    Making making = {node, type, NEW_ARRAY(checker->arena, Term *, type->fields.count + 1)};
+    if (node->label && !check_label(checker, &making, identifier)) return error_term(checker);
+    note_origin(checker, &making, identifier);
+    sound &= check_entries(checker, &making);
+    const Field *missing = missing_field(type, making.values);
+    if (missing) {
+        // After another error it may only be misspelt.
+        if (sound) refuse_missing_field(checker, &making, missing);
+        return constant(checker, type, 0);
     }
-    Field *missing = missing_field(type, values);
-    if (missing && sound) {
-        refuse(checker, node->span, "this %s needs its `%s`\nGive it between the braces, as in `{ %s: ... }`.%s",
-               node->name, missing->name, missing->name,
-               missing == name ? " A label in quotes before them does as well." : "");
-    }
-    if (missing) return constant(checker, type, 0);
-    return sequence(checker, &steps, register_record(checker, construct(checker, type, values)));
+    Term *record = register_record(checker, construct(checker, type, making.values));
+    return sequence(checker, &making.steps, record);
 }
 
 Term *identity_of(Checker *checker, Term *value) {

@@ -1,5 +1,15 @@
-// Statements, apart from assignments and those about battles.
-#include "check/checker.h"
+#include "check/statements.h"
+
+#include "check/assignment.h"
+#include "check/battles.h"
+#include "check/expressions.h"
+#include "check/functions.h"
+#include "check/names.h"
+#include "check/operators.h"
+#include "check/orders.h"
+#include "check/records.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 Term *check_starting_value(Checker *checker, Node *node) {
     if (node->makes_record) return check_new(checker, node->value, node->name);
@@ -18,10 +28,8 @@ static Term *check_let(Checker *checker, Node *node) {
     return local_term(checker, TERM_LET, declare_local(checker, node, value->type), PARTS(value));
 }
 
-static bool may_end_battle(const Node *node) {
-    return node->kind == NODE_EXPRESSION || node->kind == NODE_LET || node->kind == NODE_ASSIGN ||
-           node->kind >= NODE_IF;
-}
+// Any statement might call a rule that does.
+static bool may_end_battle(const Node *node) { return node->kind != NODE_BLOCK && node->kind != NODE_BROKEN; }
 
 Term *check_block(Checker *checker, Node *node) {
     Scope *scope = checker->scope;
@@ -153,7 +161,7 @@ static Term *check_expect(Checker *checker, Node *node) {
     Term *message =
              text_term(checker, text_format(checker->arena, "expected `%s`, but it is not so", excerpt(checker, node))),
          *holds;
-    if (node->kind == NODE_BINARY && node->op >= OPERATOR_EQUAL && node->op <= OPERATOR_AT_LEAST) {
+    if (node->kind == NODE_BINARY && is_comparison(node->op)) {
         Term *left, *right;
         check_operands(checker, node, &left, &right);
         left = keep(checker, &steps, left);
@@ -175,7 +183,7 @@ static bool is_call(const Term *term) {
 
 static Term *check_lone_expression(Checker *checker, Node *node) {
     Term *term = check_expression(checker, node->value, NULL);
-    if (term->type->kind <= TYPE_NOTHING) return term;
+    if (!has_value(term->type)) return term;
     const Scope *scope = checker->scope;
     bool at_top = scope->order >= 0 && checker->statements.items[scope->order] == node &&
                   node->span.source == checker->loader->script->source;

@@ -1,7 +1,17 @@
-// Tables. An override's rows are laid over those beneath at compile time, cell by cell, so a lookup is a search of one
-// flat list and only the cells that survive are ever worked out.
+#include "check/tables.h"
+
 #include "base/limits.h"
-#include "check/checker.h"
+#include "check/calls.h"
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/layers.h"
+#include "check/names.h"
+#include "check/operators.h"
+#include "check/parameters.h"
+#include "check/records.h"
+#include "check/terms.h"
+#include "check/types.h"
 
 #include <stdlib.h>
 
@@ -388,7 +398,7 @@ static Term *search_by_halves(Checker *checker, const Rows *rows, Term *argument
         }
         if (count > 0 && stretches.items[count - 1].row == stretch->row) continue;
         stretches.items[count++] = *stretch;
-        copies += stretch->row < 0 || values[stretch->row]->kind > TERM_TEXT;
+        copies += stretch->row < 0 || !is_constant_term(values[stretch->row]);
     }
     return copies > rows->all.count + 4 ? NULL : bisect(checker, argument, stretches.items, count, values, otherwise);
 }

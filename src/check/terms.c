@@ -1,5 +1,6 @@
-// Small builders for terms. The rest of the checker says what a construct means by putting these together.
-#include "check/checker.h"
+#include "check/terms.h"
+
+#include "check/types.h"
 
 Term *refuse(Checker *checker, Span span, const char *format, ...) {
     va_list arguments;

@@ -1,6 +1,11 @@
-// Which values fit where, and how each type is shown as text.
+#include "check/types.h"
+
 #include "base/limits.h"
-#include "check/checker.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/names.h"
+#include "check/suggestions.h"
+#include "check/terms.h"
 
 SlotKind slot_kind(const Type *type) {
     switch (type->kind) {

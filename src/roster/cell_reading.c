@@ -3,6 +3,17 @@
 // Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. roster/cell_writing.c writes
 // them.
 #include "base/limits.h"
+#include "check/declare.h"
+#include "check/expressions.h"
+#include "check/fields.h"
+#include "check/functions.h"
+#include "check/modifiers.h"
+#include "check/names.h"
+#include "check/operators.h"
+#include "check/orders.h"
+#include "check/records.h"
+#include "check/terms.h"
+#include "check/types.h"
 #include "roster/guard.h"
 #include "roster/names.h"
 #include "roster/reading.h"

@@ -4,6 +4,13 @@
 // one that is so but for a remark. Whatever is left becomes a new field of text.
 #include "roster/reading.h"
 
+#include "check/declare.h"
+#include "check/functions.h"
+#include "check/hooks.h"
+#include "check/names.h"
+#include "check/parameters.h"
+#include "check/suggestions.h"
+#include "check/terms.h"
 #include "roster/headings.h"
 #include "roster/names.h"
 

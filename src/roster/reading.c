@@ -1,5 +1,8 @@
 #include "roster/reading.h"
 
+#include "check/names.h"
+#include "check/terms.h"
+
 // ---- Rows as the checker sees them ----
 
 static const char CELL_GAP[] = " | ";

@@ -1,4 +1,7 @@
 // Turns a roster's rows into army declarations, so that from here on they are checked like any others.
+#include "check/names.h"
+#include "check/overrides.h"
+#include "check/terms.h"
 #include "roster/names.h"
 #include "roster/reading.h"
 

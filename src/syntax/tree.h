@@ -94,6 +94,13 @@ typedef enum {
     OPERATOR_MOD,
 } Operator;
 
+static inline bool is_ordering(Operator op) {
+    return op == OPERATOR_LESS || op == OPERATOR_AT_MOST || op == OPERATOR_GREATER || op == OPERATOR_AT_LEAST;
+}
+static inline bool is_comparison(Operator op) {
+    return op == OPERATOR_EQUAL || op == OPERATOR_UNEQUAL || is_ordering(op);
+}
+
 typedef struct Node Node;
 struct Node {
     NodeKind kind : 8;
