@@ -1,5 +1,6 @@
-// Preloaded into the command, this makes every file behave as it may on a network drive, or on a Windows drive under
-// WSL: there are no locks, no permissions to set, and no way to wait for the disk.
+// Preloaded into the command, this makes every file behave as it may on a network drive, or on a
+// Windows drive under WSL: there are no locks, no permissions to set, and no way to wait for the
+// disk.
 #include <errno.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -10,9 +11,16 @@ static int fail_with(int error) {
     return -1;
 }
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's own names are reserved ones
-int flock(int descriptor __attribute__((unused)), int operation __attribute__((unused))) { return fail_with(ENOLCK); }
-int chmod(const char *path __attribute__((unused)), mode_t mode __attribute__((unused))) { return fail_with(EPERM); }
-int fchmod(int descriptor __attribute__((unused)), mode_t mode __attribute__((unused))) { return fail_with(EPERM); }
+// The C library's own names for the parameters are reserved ones.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+int flock(int descriptor __attribute__((unused)), int operation __attribute__((unused))) {
+    return fail_with(ENOLCK);
+}
+int chmod(const char *path __attribute__((unused)), mode_t mode __attribute__((unused))) {
+    return fail_with(EPERM);
+}
+int fchmod(int descriptor __attribute__((unused)), mode_t mode __attribute__((unused))) {
+    return fail_with(EPERM);
+}
 int fdatasync(int descriptor __attribute__((unused))) { return fail_with(EINVAL); }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

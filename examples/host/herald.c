@@ -1,4 +1,5 @@
-// A program with Fray inside it: `herald 300` fights a raid by 300 orcs, and then gives the odds of that raid.
+// A program with Fray inside it: `herald 300` fights a raid by 300 orcs, and then gives the odds of
+// that raid.
 #include <fray/fray.h>
 
 #include <stdio.h>
@@ -11,7 +12,9 @@ static const char SCRIPT[] = "use war_machine\n"
                              "battle \"The Raid\": orcs attacks watch\n"
                              "report \"Winner\": winner\n";
 
-static void write_bytes(void *stream, const char *bytes, size_t length) { (void)fwrite(bytes, 1, length, stream); }
+static void write_bytes(void *stream, const char *bytes, size_t length) {
+    (void)fwrite(bytes, 1, length, stream);
+}
 static void add_to_log(void *log, const FrayEvent *event) { fray_log_event(log, event); }
 
 static void show_error(void *context, const FrayDiagnostic *diagnostic) {
@@ -22,9 +25,11 @@ static void show_error(void *context, const FrayDiagnostic *diagnostic) {
 static const FrayHost host = {.diagnose = show_error};
 
 static FrayStatus fight(FrayScript *script) {
-    FrayLog *log = fray_log_open(&host, &(FrayOutput){.context = stdout, .write = write_bytes}, "The Raid");
+    FrayLog *log =
+        fray_log_open(&host, &(FrayOutput){.context = stdout, .write = write_bytes}, "The Raid");
     if (!log) return FRAY_OUT_OF_MEMORY;
-    FrayStatus status = fray_run(script, &(FrayRun){.seed = 7, .context = log, .event = add_to_log});
+    FrayStatus status =
+        fray_run(script, &(FrayRun){.seed = 7, .context = log, .event = add_to_log});
     FrayStatus closed = fray_log_close(log);
     return status == FRAY_OK ? closed : status;
 }

@@ -1,8 +1,10 @@
-// Fray: a language for tabletop mass battles. This is the library's whole interface; docs/embedding.md is its guide.
+// Fray: a language for tabletop mass battles. This is the library's whole interface;
+// docs/embedding.md is its guide.
 //
-// The library has no global state, opens no file, prints nothing and starts no thread. Use a FrayScript, and whatever
-// was made from it, from one thread at a time; only fray_sampler_run may be called on several at once. Text is UTF-8.
-// Whatever a callback is handed lasts until it returns, and a zeroed struct always means "the defaults".
+// The library has no global state, opens no file, prints nothing and starts no thread. Use a
+// FrayScript, and whatever was made from it, from one thread at a time; only fray_sampler_run may
+// be called on several at once. Text is UTF-8. Whatever a callback is handed lasts until it
+// returns, and a zeroed struct always means "the defaults".
 #ifndef FRAY_H
 #define FRAY_H
 
@@ -19,8 +21,10 @@ extern "C" {
 
 typedef enum {
     FRAY_OK,
-    FRAY_SCRIPT_ERROR,  // The script or its data is at fault, or a test failed. A diagnostic has been sent.
-    FRAY_SETTING_ERROR, // A setting is at fault, such as a param that does not exist. A diagnostic has been sent.
+    FRAY_SCRIPT_ERROR,  // The script or its data is at fault, or a test failed. A diagnostic has
+                        // been sent.
+    FRAY_SETTING_ERROR, // A setting is at fault, such as a param that does not exist. A diagnostic
+                        // has been sent.
     FRAY_OUT_OF_MEMORY, // The object that was being used can only be freed.
     FRAY_INTERRUPTED,
     FRAY_TOO_LARGE, // Exact odds gave up.
@@ -51,15 +55,17 @@ typedef struct {
 typedef struct {
     const char *text; // A script, in Unicode's composed form (NFC)...
     size_t length;
-    FrayGrid grid;        // ...or the cells of a .csv roster.
-    const char *identity; // Optional: the same text for every path to one file, so that it is used once.
-    const char *problem;  // Instead of all that, why the file cannot be read.
-    // Optional, for a roster: what parts its cells, and whether it has a byte-order mark and CRLF line ends. They help
-    // to tell a decimal mark from a mark of thousands.
+    FrayGrid grid; // ...or the cells of a .csv roster.
+    const char
+        *identity; // Optional: the same text for every path to one file, so that it is used once.
+    const char *problem; // Instead of all that, why the file cannot be read.
+    // Optional, for a roster: what parts its cells, and whether it has a byte-order mark and CRLF
+    // line ends. They help to tell a decimal mark from a mark of thousands.
     char separator;
     bool windows_style;
-    // This one is given to the loader. It is the path of the script or the house rule whose `use`, directly or through
-    // other files, asks for this one. A loader can keep each to its own folder by it.
+    // This one is given to the loader. It is the path of the script or the house rule whose `use`,
+    // directly or through other files, asks for this one. A loader can keep each to its own folder
+    // by it.
     const char *asker;
 } FrayFile;
 
@@ -67,10 +73,12 @@ typedef struct {
     void *context; // Passed to each callback. All of them are optional.
     // As realloc, but a size of 0 frees. It is called from every thread that samples.
     void *(*reallocate)(void *context, void *block, size_t size);
-    // Reads a .fray or .csv file that a script uses. Without it, only the standard modules can be used.
+    // Reads a .fray or .csv file that a script uses. Without it, only the standard modules can be
+    // used.
     void (*load)(void *context, const char *path, FrayFile *file);
     void (*diagnose)(void *context, const FrayDiagnostic *diagnostic);
-    // Polled during long work, from every thread that samples. True stops that work with FRAY_INTERRUPTED.
+    // Polled during long work, from every thread that samples. True stops that work with
+    // FRAY_INTERRUPTED.
     bool (*interrupted)(void *context);
     // The terminal columns that a character takes, for aligning text.
     int (*width)(uint32_t character);
@@ -97,8 +105,8 @@ typedef struct {
 
 typedef struct {
     const char *path; // Names the script in messages, and is where its `use` paths start from.
-    // The script itself. Without it, `path` is loaded, or names a standard module. Without either, the script and its
-    // files are the copies that the journal keeps.
+    // The script itself. Without it, `path` is loaded, or names a standard module. Without either,
+    // the script and its files are the copies that the journal keeps.
     const char *text;
     size_t length;
     bool report_expression; // A lone expression is reported under its own text.
@@ -106,19 +114,23 @@ typedef struct {
     int house_rule_count;
     const FraySetting *settings;
     int setting_count;
-    const char *journal; // A game so far. Its settings come first, and runs, odds and games start where it ends.
+    const char *journal; // A game so far. Its settings come first, and runs, odds and games start
+                         // where it ends.
     size_t journal_length;
     const char *journal_path; // Names it in messages.
     int64_t max_steps;        // For each run or trial.
     size_t max_memory;        // In bytes.
     bool unoptimized;         // Results are the same; this is for testing the optimiser.
-    // Optional: where a message places each house rule and each setting. NULL stands for "--with" or "--set".
+    // Optional: where a message places each house rule and each setting. NULL stands for "--with"
+    // or "--set".
     const char *const *house_rule_origins, *const *setting_origins;
-    bool always_optimized; // Even for a run that is over sooner than it can be optimised. This too is for testing.
+    bool always_optimized; // Even for a run that is over sooner than it can be optimised. This too
+                           // is for testing.
 } FraySource;
 
 // Checks a script. `*script` is set on FRAY_OK, and is NULL otherwise.
-FRAY_API FrayStatus fray_compile(const FrayHost *host, const FraySource *source, FrayScript **script);
+FRAY_API FrayStatus fray_compile(const FrayHost *host, const FraySource *source,
+                                 FrayScript **script);
 FRAY_API void fray_script_free(FrayScript *script);
 
 typedef struct {
@@ -131,18 +143,22 @@ FRAY_API bool fray_param(const FrayScript *script, int index, FrayParam *param);
 typedef struct {
     const char *path;
     bool is_roster;
-    bool from_journal; // The journal's copy was used, as the file cannot be read or is not what the game began with.
-    const char *difference; // For such a roster: what the file would change in the part played, if that is known.
+    bool from_journal; // The journal's copy was used, as the file cannot be read or is not what the
+                       // game began with.
+    const char *difference; // For such a roster: what the file would change in the part played, if
+                            // that is known.
     bool is_edited;         // The journal has another copy than the one that was used.
 } FrayUsedFile;
 
 // The files that the script was made from, itself included. False past the last.
 FRAY_API bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file);
-// Whether it is not the script that its journal keeps. The game can then be opened with that one instead.
+// Whether it is not the script that its journal keeps. The game can then be opened with that one
+// instead.
 FRAY_API bool fray_is_edited(const FrayScript *script);
 
 // Lists what can be used and overridden, or with a name, that one thing in full.
-FRAY_API FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutput *output);
+FRAY_API FrayStatus fray_write_rules(FrayScript *script, const char *name,
+                                     const FrayOutput *output);
 // The disassembly, without the log's code if `quiet`.
 FRAY_API FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const FrayOutput *output);
 // The disassembly of the program that exact odds explore.
@@ -153,9 +169,11 @@ FRAY_API FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagno
 
 // ---- Spreadsheets ----
 
-// How much these first rows look like a roster's, for a loader to choose a separator by. Higher is likelier.
+// How much these first rows look like a roster's, for a loader to choose a separator by. Higher is
+// likelier.
 FRAY_API int fray_roster_likeness(const FrayHost *host, FrayGrid grid);
-// Whether a spreadsheet would run this text, or make a number or a date of it, unless it has a `'` in front.
+// Whether a spreadsheet would run this text, or make a number or a date of it, unless it has a `'`
+// in front.
 FRAY_API bool fray_spreadsheet_would_change(const char *text);
 
 // ---- Runs ----
@@ -167,7 +185,8 @@ typedef struct {
     int64_t numerator, denominator; // A number, a truth as 0 or 1, or an enum member's position.
     const char *text;               // The text, or an enum member's identifier.
     const char *shown;              // What a person reads, whatever the kind.
-    const char *identity;           // In odds, what tells an army or the like from another of its name. Or empty.
+    const char
+        *identity; // In odds, what tells an army or the like from another of its name. Or empty.
 } FrayValue;
 
 typedef struct {
@@ -189,11 +208,13 @@ typedef enum {
     FRAY_EVENT_BATTLE,     // text; what follows belongs to the battle, until
     FRAY_EVENT_BATTLE_END, //
     FRAY_EVENT_VERDICT,    // text: what the roll just before it came to
-    FRAY_EVENT_LEDGER,     // grids, side by side: a title row, rows of name, value and note, and a total row
+    FRAY_EVENT_LEDGER,     // grids, side by side: a title row, rows of name, value and note, and a
+                           // total row
     FRAY_EVENT_TABLE,      // text, and one grid whose first row is its header, or is empty
     FRAY_EVENT_TROOPS,     // text says when; one grid of names and troops, for a chart
     FRAY_EVENT_CLASH,      // the same for a battle's two sides, at its start and after each clash
-    FRAY_EVENT_ROSTER,     // one grid: the armies as they end, if the run asked for it; text is the separator to use
+    FRAY_EVENT_ROSTER,     // one grid: the armies as they end, if the run asked for it; text is the
+                           // separator to use
     FRAY_EVENT_ROLL,       // roll
     FRAY_EVENT_ANSWER,     // text is the question, and value the answer
     FRAY_EVENT_RULING,     // text: a statement typed at the table
@@ -222,11 +243,13 @@ typedef struct {
     const int64_t *rolls; // The first rolls' results.
     int roll_count;
     bool quiet;           // Send only reports and the roster.
-    bool default_reports; // A script with no `report` gets each battle's winner and each army's troops.
+    bool default_reports; // A script with no `report` gets each battle's winner and each army's
+                          // troops.
     bool roster;
     void *context;
     void (*event)(void *context, const FrayEvent *event);
-    // Gives a roll's result, or one face at a time where it lists them. False leaves it to the seed.
+    // Gives a roll's result, or one face at a time where it lists them. False leaves it to the
+    // seed.
     bool (*roll)(void *context, const FrayRoll *roll, int64_t *result);
     // Gives the option chosen, from 0. Without it, questions take their defaults.
     int (*ask)(void *context, const FrayQuestion *question);
@@ -261,15 +284,17 @@ typedef struct {
     double mean, mean_margin;
     const FrayOutcome *outcomes;
     int outcome_count;
-    bool repeats; // One run may make it more than once. If not, `per_run` is the chance that a run makes it.
+    bool repeats; // One run may make it more than once. If not, `per_run` is the chance that a run
+                  // makes it.
     double per_run_margin;
     const struct FraySample *sample; // The library's own record of the trials, or NULL.
 } FrayDistribution;
 
-// The 95% margin of the difference between one report's figures in two sets of odds: the chances of an outcome, or
-// without one, the means. Trials of the same seed and number are compared in pairs, which makes it much smaller.
-FRAY_API double fray_difference_margin(const FrayDistribution *first, const FrayDistribution *second,
-                                       const FrayValue *outcome);
+// The 95% margin of the difference between one report's figures in two sets of odds: the chances of
+// an outcome, or without one, the means. Trials of the same seed and number are compared in pairs,
+// which makes it much smaller.
+FRAY_API double fray_difference_margin(const FrayDistribution *first,
+                                       const FrayDistribution *second, const FrayValue *outcome);
 
 typedef struct {
     int64_t trials;
@@ -290,18 +315,21 @@ typedef struct FraySampler FraySampler;
 FRAY_API FrayStatus fray_odds_new(FrayScript *script, FrayOdds **odds);
 FRAY_API void fray_odds_free(FrayOdds *odds);
 
-// Works them out exactly: within about half a second's work or, if `patient`, within the memory limit.
+// Works them out exactly: within about half a second's work or, if `patient`, within the memory
+// limit.
 FRAY_API FrayStatus fray_odds_solve(FrayOdds *odds, bool patient);
 
 // After FRAY_TOO_LARGE: the place, and the values that multiplied the states.
 FRAY_API const char *fray_odds_obstacle(const FrayOdds *odds);
 
-// A sampler runs numbered trials, and belongs to `odds`. Make one for each thread and share the numbers out in any
-// way: a trial depends on nothing but the seed and its number. A script's error is sent by fray_odds_result.
+// A sampler runs numbered trials, and belongs to `odds`. Make one for each thread and share the
+// numbers out in any way: a trial depends on nothing but the seed and its number. A script's error
+// is sent by fray_odds_result.
 FRAY_API FrayStatus fray_sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **sampler);
 FRAY_API FrayStatus fray_sampler_run(FraySampler *sampler, int64_t first_trial, int64_t count);
 
-// The exact odds if they were solved, or else the sum of the samplers' trials. It lasts as long as `odds`.
+// The exact odds if they were solved, or else the sum of the samplers' trials. It lasts as long as
+// `odds`.
 FRAY_API FrayStatus fray_odds_result(FrayOdds *odds, FrayResult *result);
 
 typedef struct {
@@ -315,7 +343,8 @@ typedef struct {
     const char *versus; // Results then come in pairs: without and with the house rule of this name.
 } FrayStudy;
 
-FRAY_API FrayStatus fray_write_odds(const FrayHost *host, const FrayStudy *study, const FrayOutput *output);
+FRAY_API FrayStatus fray_write_odds(const FrayHost *host, const FrayStudy *study,
+                                    const FrayOutput *output);
 
 // ---- Play at the table ----
 
@@ -323,7 +352,8 @@ typedef struct FrayGame FrayGame;
 
 typedef struct {
     uint64_t seed;              // For a new game. One that is resumed keeps its own.
-    const char *const *players; // Prompt only for these armies' rolls. Without them, as in the journal, or for all.
+    const char *const *players; // Prompt only for these armies' rolls. Without them, as in the
+                                // journal, or for all.
     int player_count;
     bool roster;
     void *context;
@@ -336,7 +366,8 @@ typedef enum {
     FRAY_PROMPT_PAUSE,      // Before a clash.
     FRAY_PROMPT_END,        // The script has finished.
     FRAY_PROMPT_FAILED,     // It stopped with an error, which has been sent. Undo still works.
-    FRAY_PROMPT_DIFFERENCE, // It no longer matches the journal, as has been sent. See fray_game_cut.
+    FRAY_PROMPT_DIFFERENCE, // It no longer matches the journal, as has been sent. See
+                            // fray_game_cut.
 } FrayPromptKind;
 
 // It lasts until the game is next changed.
@@ -347,23 +378,27 @@ typedef struct {
     int entries, entries_left; // In the journal, up to here and after it.
 } FrayPrompt;
 
-// Starts a game, and replays the script's journal with all its events. The script must outlive the game.
+// Starts a game, and replays the script's journal with all its events. The script must outlive the
+// game.
 FRAY_API FrayStatus fray_game_new(FrayScript *script, const FrayTable *table, FrayGame **game);
 FRAY_API void fray_game_free(FrayGame *game);
 // Plays on until something is needed from the table.
 FRAY_API FrayStatus fray_game_advance(FrayGame *game, FrayPrompt *prompt);
-// Takes a line typed at the prompt: a result or faces, an option, or statements. An empty one lets Fray roll, takes the
-// default or goes on. FRAY_SCRIPT_ERROR means that it was refused, and that nothing has changed.
+// Takes a line typed at the prompt: a result or faces, an option, or statements. An empty one lets
+// Fray roll, takes the default or goes on. FRAY_SCRIPT_ERROR means that it was refused, and that
+// nothing has changed.
 FRAY_API FrayStatus fray_game_answer(FrayGame *game, const char *line);
 // Takes back the last answer. `*undone` describes it, and is NULL if there was none.
 FRAY_API FrayStatus fray_game_undo(FrayGame *game, const char **undone);
-// Accepts the script as it now is, and drops the journal's entries from the first that no longer fits it.
+// Accepts the script as it now is, and drops the journal's entries from the first that no longer
+// fits it.
 FRAY_API FrayStatus fray_game_cut(FrayGame *game);
 // Sends events that describe the two sides of the battle or, with `everything`, the whole game.
 FRAY_API FrayStatus fray_game_show(FrayGame *game, bool everything);
 // The odds from here or, at a question, after the option given (from 0; otherwise -1).
 FRAY_API FrayStatus fray_game_odds(FrayGame *game, int option, FrayOdds **odds);
-// The journal's whole text. Only its end changes, and the format's number when an older journal is carried forward.
+// The journal's whole text. Only its end changes, and the format's number when an older journal is
+// carried forward.
 FRAY_API const char *fray_game_journal(const FrayGame *game, size_t *length);
 // The names that a typed statement can use, for completion. NULL past the last.
 FRAY_API const char *fray_game_name(const FrayGame *game, int index);

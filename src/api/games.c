@@ -1,6 +1,6 @@
 // The public header's functions for play at the table.
-#include "table/game.h"
 #include "odds/odds.h"
+#include "table/game.h"
 
 typedef struct {
     FrayGame *game;
@@ -55,7 +55,9 @@ FrayStatus fray_game_advance(FrayGame *game, FrayPrompt *prompt) {
     return status;
 }
 
-FrayStatus fray_game_answer(FrayGame *game, const char *line) { return guarded(&(Job){game, ANSWER, .text = line}); }
+FrayStatus fray_game_answer(FrayGame *game, const char *line) {
+    return guarded(&(Job){game, ANSWER, .text = line});
+}
 FrayStatus fray_game_cut(FrayGame *game) { return guarded(&(Job){game, CUT, .status = FRAY_OK}); }
 FrayStatus fray_game_show(FrayGame *game, bool everything) {
     return guarded(&(Job){game, SHOW, .everything = everything});

@@ -21,7 +21,8 @@ FrayStatus fray_sampler_run(FraySampler *sampler, int64_t first_trial, int64_t c
     return sampler_run(sampler, first_trial, count);
 }
 
-double fray_difference_margin(const FrayDistribution *first, const FrayDistribution *second, const FrayValue *outcome) {
+double fray_difference_margin(const FrayDistribution *first, const FrayDistribution *second,
+                              const FrayValue *outcome) {
     Measure measure = {.kind = outcome ? MEASURE_VALUE : MEASURE_MEAN, .value = outcome};
     return difference_margin(first, second, &measure);
 }

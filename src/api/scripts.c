@@ -1,4 +1,5 @@
-// The public header's functions for scripts, runs and pages. Each opens a guard on the memory that it will use.
+// The public header's functions for scripts, runs and pages. Each opens a guard on the memory that
+// it will use.
 #include "base/limits.h"
 #include "report/log.h"
 #include "report/writers.h"
@@ -13,7 +14,8 @@ typedef struct {
 
 static FrayStatus guarded(Job *job, void (*work)(void *)) {
     FrayScript *script = job->script;
-    script->broken = script->broken || !memory_guard(&script->memory, work, job) || job->status == FRAY_OUT_OF_MEMORY;
+    script->broken = script->broken || !memory_guard(&script->memory, work, job) ||
+                     job->status == FRAY_OUT_OF_MEMORY;
     return script->broken ? out_of_memory(&script->host, &script->memory, (Span){0}) : job->status;
 }
 
@@ -36,7 +38,8 @@ bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file) {
     *file = (FrayUsedFile){.path = used->path,
                            .is_roster = used->copy.is_roster,
                            .from_journal = used->from_journal,
-                           .is_edited = file_set_find(kept, used->copy.key) && !file_set_has(kept, &used->copy)};
+                           .is_edited = file_set_find(kept, used->copy.key) &&
+                                        !file_set_has(kept, &used->copy)};
     if (file->from_journal && file->is_roster) file->difference = script->roster_difference;
     return true;
 }
@@ -49,11 +52,13 @@ FrayStatus fray_run(FrayScript *script, const FrayRun *run) {
 }
 
 const char *fray_test_name(const FrayScript *script, int index) {
-    return index >= 0 && index < script->model->tests.count ? script->model->tests.items[index] : NULL;
+    return index >= 0 && index < script->model->tests.count ? script->model->tests.items[index]
+                                                            : NULL;
 }
 
 FrayStatus fray_test(FrayScript *script, int index) {
-    return fray_test_name(script, index) ? run_script(script, &(FrayRun){.seed = 1}, index + 1) : FRAY_SETTING_ERROR;
+    return fray_test_name(script, index) ? run_script(script, &(FrayRun){.seed = 1}, index + 1)
+                                         : FRAY_SETTING_ERROR;
 }
 
 static void prepare_listing(void *context) {
@@ -63,21 +68,26 @@ static void prepare_listing(void *context) {
     check_everything(script->checker);
     job->status = problems_send(&script->problems, &script->host);
     if (job->status != FRAY_OK || !job->name || can_list(script->model, job->name, &near)) return;
-    problem_at(&script->problems, (Span){0}, "%s has nothing called `%s`\n%s", script->plan.source.path, job->name,
+    problem_at(&script->problems, (Span){0}, "%s has nothing called `%s`\n%s",
+               script->plan.source.path, job->name,
                near ? text_format(&script->arena, "Did you mean `%s`?", near)
                     : "Leave the name out to see everything.");
     problems_send(&script->problems, &script->host);
     job->status = FRAY_SETTING_ERROR;
 }
 
-static FrayStatus write_page(const FrayHost *host, const FrayOutput *output, void (*job)(Page *, const void *),
-                             const void *context) {
-    return page_write(host, output, job, context) == FRAY_OK ? FRAY_OK : out_of_memory(host, &(Memory){0}, (Span){0});
+static FrayStatus write_page(const FrayHost *host, const FrayOutput *output,
+                             void (*job)(Page *, const void *), const void *context) {
+    return page_write(host, output, job, context) == FRAY_OK
+               ? FRAY_OK
+               : out_of_memory(host, &(Memory){0}, (Span){0});
 }
 
 FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutput *output) {
     FrayStatus status = guarded(&(Job){script, .name = name}, prepare_listing);
-    return status == FRAY_OK ? write_page(&script->host, output, write_listing, &(Listing){script, name}) : status;
+    return status == FRAY_OK
+               ? write_page(&script->host, output, write_listing, &(Listing){script, name})
+               : status;
 }
 
 static FrayStatus disassemble(FrayScript *script, Purpose purpose, const FrayOutput *output) {
@@ -91,11 +101,13 @@ FrayStatus fray_write_bytecode(FrayScript *script, bool quiet, const FrayOutput 
 }
 
 FrayStatus fray_write_exact_bytecode(FrayScript *script, const FrayOutput *output) {
-    Purpose purpose = PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT | PURPOSE_EXACT_ODDS | PURPOSE_FORGETS_SUMS;
+    Purpose purpose =
+        PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT | PURPOSE_EXACT_ODDS | PURPOSE_FORGETS_SUMS;
     return disassemble(script, purpose, output);
 }
 
-FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagnostic *diagnostic, const FrayOutput *output) {
+FrayStatus fray_write_diagnostic(const FrayHost *host, const FrayDiagnostic *diagnostic,
+                                 const FrayOutput *output) {
     FrayOutput as_text = *output;
     as_text.format = FRAY_TEXT;
     return page_write(host, &as_text, write_diagnostic, diagnostic);
@@ -122,7 +134,8 @@ static void work_on_log(void *context) {
 
 // A log that has failed takes no more, and says so when it is closed.
 static void guard_log(LogJob job) {
-    if (job.log && !job.log->failed) job.log->failed = !memory_guard(&job.log->memory, work_on_log, &job);
+    if (job.log && !job.log->failed)
+        job.log->failed = !memory_guard(&job.log->memory, work_on_log, &job);
 }
 
 FrayLog *fray_log_open(const FrayHost *host, const FrayOutput *output, const char *title) {
@@ -132,7 +145,9 @@ FrayLog *fray_log_open(const FrayHost *host, const FrayOutput *output, const cha
     return log;
 }
 
-void fray_log_event(FrayLog *log, const FrayEvent *event) { guard_log((LogJob){log, event, .action = EVENT}); }
+void fray_log_event(FrayLog *log, const FrayEvent *event) {
+    guard_log((LogJob){log, event, .action = EVENT});
+}
 void fray_log_flush(FrayLog *log) { guard_log((LogJob){log, .action = FLUSH}); }
 
 FrayStatus fray_log_close(FrayLog *log) {

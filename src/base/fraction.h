@@ -1,5 +1,5 @@
-// Exact numbers. A Fraction's denominator is positive, but it is put in lowest terms only when it would otherwise
-// not fit, or when asked: most arithmetic and every comparison then needs no gcd.
+// Exact numbers. A Fraction's denominator is positive, but it is put in lowest terms only when it
+// would otherwise not fit, or when asked: most arithmetic and every comparison then needs no gcd.
 #pragma once
 
 #include "base/text.h"

@@ -1,4 +1,5 @@
-// Every limit on what a script may ask for. docs/limits.md lists them, and each is tested on both sides.
+// Every limit on what a script may ask for. docs/limits.md lists them, and each is tested on both
+// sides.
 #pragma once
 
 #include <stdint.h>

@@ -3,7 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t hash_of(const void *key, int length) { return (uint32_t)XXH3_64bits(key, (size_t)length); }
+static uint32_t hash_of(const void *key, int length) {
+    return (uint32_t)XXH3_64bits(key, (size_t)length);
+}
 
 static MapBucket *bucket_for(const Map *map, uint32_t hash, const void *key, int length) {
     for (uint32_t at = hash;; at++) {
@@ -11,7 +13,9 @@ static MapBucket *bucket_for(const Map *map, uint32_t hash, const void *key, int
         if (!bucket->entry) return bucket;
         if (bucket->hash != hash) continue;
         const MapEntry *entry = &map->items[bucket->entry - 1];
-        if (entry->length == length && (length == 0 || memcmp(entry->key, key, (size_t)length) == 0)) return bucket;
+        if (entry->length == length &&
+            (length == 0 || memcmp(entry->key, key, (size_t)length) == 0))
+            return bucket;
     }
 }
 
@@ -21,7 +25,8 @@ static void grow(Arena *arena, Map *map) {
     for (uint32_t i = 0; map->buckets && i <= map->mask; i++) {
         if (!map->buckets[i].entry) continue;
         uint32_t at = map->buckets[i].hash;
-        while (buckets[at & (size - 1)].entry) at++;
+        while (buckets[at & (size - 1)].entry)
+            at++;
         buckets[at & (size - 1)] = map->buckets[i];
     }
     map->buckets = buckets;

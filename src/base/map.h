@@ -1,4 +1,5 @@
-// A hash map from byte strings. Entries are numbered in order of arrival, so hash order never shows.
+// A hash map from byte strings. Entries are numbered in order of arrival, so hash order never
+// shows.
 #pragma once
 
 #include "base/memory.h"

@@ -27,7 +27,8 @@ static void *system_reallocate(void *context, void *block, size_t size) {
 }
 
 Memory memory_from(const FrayHost *host, size_t limit) {
-    return (Memory){host->context, host->reallocate ? host->reallocate : system_reallocate, .limit = limit};
+    return (Memory){host->context, host->reallocate ? host->reallocate : system_reallocate,
+                    .limit = limit};
 }
 
 #ifdef __wasm__
@@ -84,7 +85,8 @@ void memory_free(Memory *memory, void *block) {
 }
 
 void memory_release(Memory *memory) {
-    while (memory->blocks) memory_free(memory, memory->blocks + 1);
+    while (memory->blocks)
+        memory_free(memory, memory->blocks + 1);
 }
 
 void *memory_owner_new(const FrayHost *host, size_t limit, size_t size) {
@@ -104,7 +106,8 @@ void memory_owner_free(void *owner) {
 }
 
 static void *resize_chunk(Arena *arena, void *bytes, size_t size) {
-    Chunk *chunk = memory_resize(arena->memory, bytes ? (Chunk *)bytes - 1 : NULL, sizeof(Chunk) + size);
+    Chunk *chunk =
+        memory_resize(arena->memory, bytes ? (Chunk *)bytes - 1 : NULL, sizeof(Chunk) + size);
     if (!bytes) *chunk = (Chunk){.next = arena->chunks};
     *(chunk->previous ? &chunk->previous->next : &arena->chunks) = chunk;
     if (chunk->next) chunk->next->previous = chunk;
@@ -133,8 +136,10 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) {
 void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int wanted) {
     int64_t grown = MAX(MAX(2 * (int64_t)*capacity, wanted), 4);
     if (grown > INT_MAX || (uint64_t)grown > SIZE_MAX / 2 / item_size) run_out(arena->memory);
-    size_t old_size = item_size * (size_t)*capacity, size = item_size * (size_t)grown;
-    void *moved = old_size >= LARGE ? resize_chunk(arena, items, size) : take_uncleared(arena, size);
+    size_t old_size = item_size * (size_t)*capacity;
+    size_t size = item_size * (size_t)grown;
+    void *moved =
+        old_size >= LARGE ? resize_chunk(arena, items, size) : take_uncleared(arena, size);
     if (old_size > 0 && old_size < LARGE) memcpy(moved, items, old_size);
     *capacity = (int)grown;
     return moved;

@@ -1,5 +1,6 @@
-// Allocation. A Memory owns every block taken from it, so freeing it can leak nothing. That lets a failed allocation
-// unwind to the nearest memory_guard, which turns it into a return value, and spares every caller a check.
+// Allocation. A Memory owns every block taken from it, so freeing it can leak nothing. That lets a
+// failed allocation unwind to the nearest memory_guard, which turns it into a return value, and
+// spares every caller a check.
 #pragma once
 
 #include "fray/fray.h"
@@ -33,7 +34,8 @@ void *memory_resize(Memory *memory, void *block, size_t size);
 void memory_free(Memory *memory, void *block);
 void memory_release(Memory *memory);
 
-// Makes a cleared object whose first member is the Memory that it lives in. NULL if there is no room.
+// Makes a cleared object whose first member is the Memory that it lives in. NULL if there is no
+// room.
 void *memory_owner_new(const FrayHost *host, size_t limit, size_t size);
 void memory_owner_free(void *owner);
 
@@ -56,8 +58,10 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
 
 #define NEW(arena, Type) ((Type *)arena_take(arena, sizeof(Type)))
 #define NEW_ARRAY(arena, Type, count) ((Type *)arena_take(arena, sizeof(Type) * (size_t)(count)))
-#define COPY_ITEMS(to, from, count) ((count) > 0 ? memmove(to, from, sizeof *(to) * (size_t)(count)) : NULL)
-#define CLEAR_ITEMS(items, count) ((count) > 0 ? memset(items, 0, sizeof *(items) * (size_t)(count)) : NULL)
+#define COPY_ITEMS(to, from, count) \
+    ((count) > 0 ? memmove(to, from, sizeof *(to) * (size_t)(count)) : NULL)
+#define CLEAR_ITEMS(items, count) \
+    ((count) > 0 ? memset(items, 0, sizeof *(items) * (size_t)(count)) : NULL)
 #define LENGTH(array) ((int)(sizeof(array) / sizeof *(array)))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -73,9 +77,10 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
         Type *items;         \
         int count, capacity; \
     }
-#define RESERVE(arena, vec, wanted)                                                                           \
-    ((wanted) > (vec).capacity                                                                                \
-         ? (void)((vec).items = arena_grow(arena, (vec).items, sizeof *(vec).items, &(vec).capacity, wanted)) \
+#define RESERVE(arena, vec, wanted)                                                 \
+    ((wanted) > (vec).capacity                                                      \
+         ? (void)((vec).items = arena_grow(arena, (vec).items, sizeof *(vec).items, \
+                                           &(vec).capacity, wanted))                \
          : (void)0)
 // The item is worked out first, since that may itself push onto the vector.
 #define PUSH(arena, vec, ...)                          \
@@ -88,11 +93,13 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
 #define POP(vec) ((vec).items[--(vec).count])
 // Points `item` at each item in turn. The vector must not grow meanwhile.
 // NOLINTBEGIN(bugprone-macro-parentheses): `item` is being declared
-#define EACH(item, vec) \
-    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; item++)
+#define EACH(item, vec)                                                                          \
+    for (__typeof__(&*(vec).items) item = (vec).items; item && item < (vec).items + (vec).count; \
+         item++)
 // NOLINTEND(bugprone-macro-parentheses)
-#define SORT(vec, compare) \
-    ((vec).count > 1 ? qsort((vec).items, (size_t)(vec).count, sizeof *(vec).items, compare) : (void)0)
+#define SORT(vec, compare)                                                                   \
+    ((vec).count > 1 ? qsort((vec).items, (size_t)(vec).count, sizeof *(vec).items, compare) \
+                     : (void)0)
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef VEC(int) Ints;

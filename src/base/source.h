@@ -31,8 +31,12 @@ typedef struct {
     int start, end;
 } Span;
 
-static inline Span span_join(Span first, Span last) { return (Span){first.source, first.start, last.end}; }
-static inline bool span_in_library(Span span) { return !span.source || span.source->kind == SOURCE_LIBRARY; }
+static inline Span span_join(Span first, Span last) {
+    return (Span){first.source, first.start, last.end};
+}
+static inline bool span_in_library(Span span) {
+    return !span.source || span.source->kind == SOURCE_LIBRARY;
+}
 static inline bool span_in_core(Span span) {
     return span.source && span.source->module == CORE_MODULE && span.source->kind == SOURCE_LIBRARY;
 }
@@ -59,8 +63,8 @@ typedef struct {
 
 // Notes an error. Whatever follows the first line of the message is its fix.
 PRINTF(3) void problem_at(Problems *problems, Span span, const char *format, ...);
-__attribute__((format(printf, 3, 0))) void problem_vformat(Problems *problems, Span span, const char *format,
-                                                           va_list arguments);
+__attribute__((format(printf, 3, 0))) void problem_vformat(Problems *problems, Span span,
+                                                           const char *format, va_list arguments);
 bool problems_full(const Problems *problems);
 // Sends them to the host in the order of their places, forgets them, and says who was at fault.
 FrayStatus problems_send(Problems *problems, const FrayHost *host);

@@ -15,7 +15,8 @@ void buffer_repeat(Buffer *buffer, const char *text, int times) {
     int length = text_length(text);
     if (times <= 0) return;
     RESERVE(buffer->arena, *buffer, buffer->count + length * times + 1);
-    for (int i = 0; i < length * times; i++) buffer->items[buffer->count + i] = text[length == 1 ? 0 : i % length];
+    for (int i = 0; i < length * times; i++)
+        buffer->items[buffer->count + i] = text[length == 1 ? 0 : i % length];
     buffer_truncate(buffer, buffer->count + length * times);
 }
 
@@ -25,7 +26,8 @@ void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) {
     int length = vsnprintf(NULL, 0, format, measuring);
     va_end(measuring);
     RESERVE(buffer->arena, *buffer, buffer->count + length + 1);
-    buffer->count += vsnprintf(buffer->items + buffer->count, (size_t)length + 1, format, arguments);
+    buffer->count +=
+        vsnprintf(buffer->items + buffer->count, (size_t)length + 1, format, arguments);
 }
 
 void buffer_format(Buffer *buffer, const char *format, ...) {
@@ -37,7 +39,8 @@ void buffer_format(Buffer *buffer, const char *format, ...) {
 
 static void add_digits(Buffer *buffer, int64_t value, bool grouped) {
     char digits[32];
-    int start = LENGTH(digits), written = 0;
+    int start = LENGTH(digits);
+    int written = 0;
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
     do {
         if (grouped && written > 0 && written % 3 == 0) digits[--start] = ',';
@@ -87,7 +90,9 @@ const char *text_copy(Arena *arena, const char *bytes, int length) {
     return copy;
 }
 
-const char *text_clone(Arena *arena, const char *text) { return arena_copy(arena, text, strlen(text) + 1); }
+const char *text_clone(Arena *arena, const char *text) {
+    return arena_copy(arena, text, strlen(text) + 1);
+}
 
 const char *text_format(Arena *arena, const char *format, ...) {
     Buffer buffer = {.arena = arena};
@@ -105,7 +110,8 @@ const char *text_grouped(Arena *arena, int64_t value) {
 }
 
 const char *text_trim(Arena *arena, const char *text) {
-    while (text_space(text)) text += text_space(text);
+    while (text_space(text))
+        text += text_space(text);
     const char *end = text;
     for (const char *at = text; *at;) {
         bool space = text_space(at);
@@ -124,7 +130,9 @@ const char *text_list(Arena *arena, const Strings *items, const char *last) {
     return buffer_text(&list);
 }
 
-bool text_starts(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
+bool text_starts(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 bool text_ends(const char *text, const char *suffix) {
     int extra = text_length(text) - text_length(suffix);
@@ -159,28 +167,31 @@ uint32_t text_next(const char **cursor) {
         if ((bytes[i] & 0xC0) != 0x80) return BAD_CHARACTER;
         character = character << 6 | (bytes[i] & 0x3FU);
     }
-    if (character < least[extra] || character >= BAD_CHARACTER || character >> 11 == 0xD800 >> 11) return BAD_CHARACTER;
+    if (character < least[extra] || character >= BAD_CHARACTER || character >> 11 == 0xD800 >> 11)
+        return BAD_CHARACTER;
     *cursor += extra;
     return character;
 }
 
 int text_characters(const char *bytes, int length) {
     int count = 0;
-    for (int i = 0; i < length; i++) count += (bytes[i] & 0xC0) != 0x80;
+    for (int i = 0; i < length; i++)
+        count += (bytes[i] & 0xC0) != 0x80;
     return count;
 }
 
 int text_space(const char *text) {
     const char *after = text;
     uint32_t c = *text ? text_next(&after) : 0;
-    bool space = c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == 0xA0 || (c >= 0x2000 && c <= 0x200B) ||
-                 c == 0x202F || c == 0x3000 || c == 0xFEFF;
+    bool space = c == ' ' || c == '\t' || c == '\r' || c == '\n' || c == 0xA0 ||
+                 (c >= 0x2000 && c <= 0x200B) || c == 0x202F || c == 0x3000 || c == 0xFEFF;
     return space ? (int)(after - text) : 0;
 }
 
 int edit_distance(const char *a, const char *b) {
     enum { LONGEST = 48 };
-    int rows = text_length(a), columns = text_length(b);
+    int rows = text_length(a);
+    int columns = text_length(b);
     if (rows >= LONGEST || columns >= LONGEST) return LONGEST;
     int cost[LONGEST][LONGEST];
     for (int i = 0; i <= rows; i++) {
@@ -200,7 +211,8 @@ int edit_distance(const char *a, const char *b) {
 }
 
 void speller_offer(Speller *speller, const char *candidate) {
-    int length = text_length(speller->word), allowed = length < 3 ? 0 : length < 6 ? 1 : length < 10 ? 2 : 3;
+    int length = text_length(speller->word);
+    int allowed = length < 3 ? 0 : length < 6 ? 1 : length < 10 ? 2 : 3;
     int distance = edit_distance(speller->word, candidate);
     // Half a name, such as `dominion` for `home_dominion`, is a weaker hint than any misspelling.
     if (distance > allowed && length >= 5 && strstr(candidate, speller->word))

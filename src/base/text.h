@@ -18,7 +18,8 @@ void buffer_bytes(Buffer *buffer, const char *bytes, int length);
 void buffer_add(Buffer *buffer, const char *text);
 void buffer_repeat(Buffer *buffer, const char *text, int times);
 PRINTF(2) void buffer_format(Buffer *buffer, const char *format, ...);
-__attribute__((format(printf, 2, 0))) void buffer_vformat(Buffer *buffer, const char *format, va_list arguments);
+__attribute__((format(printf, 2, 0))) void buffer_vformat(Buffer *buffer, const char *format,
+                                                          va_list arguments);
 void buffer_integer(Buffer *buffer, int64_t value);
 // With a comma between thousands.
 void buffer_grouped(Buffer *buffer, int64_t value);
@@ -38,13 +39,16 @@ const char *text_list(Arena *arena, const Strings *items, const char *last);
 // Reads what buffer_quoted wrote, from the opening quote at `*cursor`. NULL if it is not closed.
 const char *text_unquote(Arena *arena, const char **cursor);
 
-static inline bool text_equal(const char *a, const char *b) { return a[0] == b[0] && strcmp(a, b) == 0; }
+static inline bool text_equal(const char *a, const char *b) {
+    return a[0] == b[0] && strcmp(a, b) == 0;
+}
 static inline int text_length(const char *text) { return (int)strlen(text); }
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool text_starts(const char *text, const char *prefix);
 // Ignores the case of ASCII letters.
 bool text_ends(const char *text, const char *suffix);
-// Whether it is one of these words, which have a space between each two. It too ignores the case of ASCII letters.
+// Whether it is one of these words, which have a space between each two. It too ignores the case of
+// ASCII letters.
 bool text_among(const char *text, const char *words);
 // The start of the next line, after any kind of line end; or the end of the text.
 const char *text_next_line(const char *text);

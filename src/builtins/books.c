@@ -14,32 +14,40 @@ Slot builtin_leadership(Heap *heap, const Slot *args) {
 }
 
 Slot builtin_experience(Heap *heap, const Slot *args) {
-    return narrow(heap, experience_factor(number_of(heap, args[0]), number_of(heap, args[1]), args[2], args[3]));
+    return narrow(heap, experience_factor(number_of(heap, args[0]), number_of(heap, args[1]),
+                                          args[2], args[3]));
 }
 
-Slot builtin_training(Heap *heap, const Slot *args) { return narrow(heap, training_factor(args[0], args[1], args[2])); }
+Slot builtin_training(Heap *heap, const Slot *args) {
+    return narrow(heap, training_factor(args[0], args[1], args[2]));
+}
 Slot builtin_equipment(Heap *heap, const Slot *args) {
     return narrow(heap, equipment_factor(args[0], args[1], args[2]));
 }
 Slot builtin_special(Heap *heap, const Slot *args) {
     return narrow(heap, special_factor(args[0], number_of(heap, args[1])));
 }
-Slot builtin_battle_rating(Heap *heap, const Slot *args) { return narrow(heap, battle_rating(args[0], args[1])); }
+Slot builtin_battle_rating(Heap *heap, const Slot *args) {
+    return narrow(heap, battle_rating(args[0], args[1]));
+}
 Slot builtin_whole_percent(Heap *heap, const Slot *args) {
     return narrow(heap, whole_percent(number_of(heap, args[0])));
 }
-Slot builtin_casualties(Heap *heap, const Slot *args) { return casualty_count(args[0], number_of(heap, args[1])); }
+Slot builtin_casualties(Heap *heap, const Slot *args) {
+    return casualty_count(args[0], number_of(heap, args[1]));
+}
 
 Slot builtin_even_part(Heap *heap, const Slot *args) {
-    return args[1] < 1 ? heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part")
-                       : even_part(args[0], args[1], args[2]);
+    return args[1] < 1
+               ? heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part")
+               : even_part(args[0], args[1], args[2]);
 }
 
 Slot builtin_weighted_mean(Heap *heap, const Slot *args) {
     Fraction mean;
     heap->work += 100;
-    if (args[4] > 0 &&
-        weighted_mean(number_of(heap, args[0]), args[1], number_of(heap, args[2]), args[3], args[4], &mean))
+    if (args[4] > 0 && weighted_mean(number_of(heap, args[0]), args[1], number_of(heap, args[2]),
+                                     args[3], args[4], &mean))
         return number_new(heap, mean);
     operation_fail(heap, OP_NUMBER_ADD, 0, 0);
     return 0;

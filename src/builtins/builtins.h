@@ -1,20 +1,24 @@
-// Functions written in C. None of them rolls, asks or calls back into the script, so a run never pauses inside one.
+// Functions written in C. None of them rolls, asks or calls back into the script, so a run never
+// pauses inside one.
 #pragma once
 
 #include "program/heap.h"
 
 enum {
-    BUILTIN_FRESH = 1,      // Each call must give a list of its own, so two alike cannot be merged.
-    BUILTIN_FAILS = 2,      // It can fail on good input, so it must be called even if its result is not used.
-    BUILTIN_IN_PLACE = 4,   // It is part of changing a list where it stands, so it is never done ahead.
+    BUILTIN_FRESH = 1, // Each call must give a list of its own, so two alike cannot be merged.
+    BUILTIN_FAILS =
+        2, // It can fail on good input, so it must be called even if its result is not used.
+    BUILTIN_IN_PLACE =
+        4, // It is part of changing a list where it stands, so it is never done ahead.
     BUILTIN_GIVES_ITEM = 8, // Its result is an item of a list, which may itself be a list.
 };
 
 enum { MAX_BUILTIN_ARGUMENTS = 8 };
 
-// A signature gives the parameters, then the result: i Int, n Number, b Bool, t Text, m Modifier, h the modifiers that
-// an army holds, and a capital for a list. Scripts call those that have one by name, though only the standard modules
-// see names that start with `_`. The checker alone calls the rest, which are generic.
+// A signature gives the parameters, then the result: i Int, n Number, b Bool, t Text, m Modifier, h
+// the modifiers that an army holds, and a capital for a list. Scripts call those that have one by
+// name, though only the standard modules see names that start with `_`. The checker alone calls the
+// rest, which are generic.
 // clang-format off
 #define BUILTINS(X) \
     X(compare, NULL, NULL, 0) \

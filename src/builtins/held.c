@@ -3,7 +3,8 @@
 #include "builtins/builtins.h"
 #include "program/operate.h"
 
-// Holds are never changed in place: each builtin that makes a change starts a draft with room for one more.
+// Holds are never changed in place: each builtin that makes a change starts a draft with room for
+// one more.
 static inline Slot draft_from(Heap *heap, Slot held) {
     return list_new(heap, SLOT_HELD, list_count(held) + HELD_SLOTS, list_count(held) + HELD_SLOTS);
 }
@@ -26,17 +27,23 @@ static bool comes_after(Heap *heap, const Hold *a, const Hold *b) {
 }
 
 static Slot add(Heap *heap, Slot held, Hold fresh) {
-    if (list_count(held) >= MAX_LIST_ITEMS && !list_fits(heap, SLOT_HELD, list_count(held) + HELD_SLOTS)) return 0;
+    if (list_count(held) >= MAX_LIST_ITEMS &&
+        !list_fits(heap, SLOT_HELD, list_count(held) + HELD_SLOTS))
+        return 0;
     Slot draft = draft_from(heap, held);
-    const Hold *old = held_items(heap, held), *end = old + held_count(held);
-    Hold *first = held_items(heap, draft), *out = first;
+    const Hold *old = held_items(heap, held);
+    const Hold *end = old + held_count(held);
+    Hold *first = held_items(heap, draft);
+    Hold *out = first;
     for (; old < end && !comes_after(heap, old, &fresh); old++) {
-        if (!fresh.modifier || old->modifier != fresh.modifier || !outlasts(&fresh, old)) *out++ = *old;
+        if (!fresh.modifier || old->modifier != fresh.modifier || !outlasts(&fresh, old))
+            *out++ = *old;
     }
-    bool needless = fresh.modifier && out > first && out[-1].modifier == fresh.modifier && out[-1].off == fresh.off &&
-                    outlasts(&out[-1], &fresh);
+    bool needless = fresh.modifier && out > first && out[-1].modifier == fresh.modifier &&
+                    out[-1].off == fresh.off && outlasts(&out[-1], &fresh);
     if (!needless) *out++ = fresh;
-    while (old < end) *out++ = *old++;
+    while (old < end)
+        *out++ = *old++;
     return draft_finish(heap, draft, (int)(out - first));
 }
 
@@ -59,7 +66,8 @@ Slot builtin_hold_one_off(Heap *heap, const Slot *args) {
 }
 
 static bool is_named(Heap *heap, const Hold *hold, Slot modifier, Slot label) {
-    return hold->modifier == modifier && (modifier || value_compare(heap, SLOT_REFERENCE, hold->label, label) == 0);
+    return hold->modifier == modifier &&
+           (modifier || value_compare(heap, SLOT_REFERENCE, hold->label, label) == 0);
 }
 
 // Takes away a declared modifier or, where that is none, the one-offs with a label.
@@ -85,7 +93,8 @@ Slot builtin_stance(Heap *heap, const Slot *args) {
 
 static int one_off_count(Heap *heap, Slot held) {
     int count = 0;
-    while (count < held_count(held) && !held_items(heap, held)[count].modifier) count++;
+    while (count < held_count(held) && !held_items(heap, held)[count].modifier)
+        count++;
     heap->work += count;
     return count;
 }
@@ -103,18 +112,26 @@ static Slot one_off_column(Heap *heap, Slot held, bool labels) {
     int count = one_off_count(heap, held);
     Slot column = list_new(heap, labels ? SLOT_REFERENCE : SLOT_PLAIN, count, count);
     const Hold *holds = held_items(heap, held);
-    for (int i = 0; i < count; i++) list_items(heap, column)[i] = labels ? holds[i].label : holds[i].value;
+    for (int i = 0; i < count; i++)
+        list_items(heap, column)[i] = labels ? holds[i].label : holds[i].value;
     return column;
 }
 
-Slot builtin_one_off_names(Heap *heap, const Slot *args) { return one_off_column(heap, args[0], true); }
-Slot builtin_one_off_values(Heap *heap, const Slot *args) { return one_off_column(heap, args[0], false); }
+Slot builtin_one_off_names(Heap *heap, const Slot *args) {
+    return one_off_column(heap, args[0], true);
+}
+Slot builtin_one_off_values(Heap *heap, const Slot *args) {
+    return one_off_column(heap, args[0], false);
+}
 
-// Takes one from each hold that is counted in clashes, or in battles. Those that reach 0 go at once if counted in
-// clashes, while the others stay for the `after battle` hooks to see.
+// Takes one from each hold that is counted in clashes, or in battles. Those that reach 0 go at once
+// if counted in clashes, while the others stay for the `after battle` hooks to see.
 Slot builtin_count_down(Heap *heap, const Slot *args) {
-    int count = held_count(args[0]), kept = 0, first = 0;
-    while (first < count && held_items(heap, args[0])[first].lasting != args[1]) first++;
+    int count = held_count(args[0]);
+    int kept = 0;
+    int first = 0;
+    while (first < count && held_items(heap, args[0])[first].lasting != args[1])
+        first++;
     heap->work += count;
     if (first == count) return args[0];
     Slot draft = draft_from(heap, args[0]);
@@ -129,13 +146,16 @@ Slot builtin_count_down(Heap *heap, const Slot *args) {
 
 static bool has_run_out(const Hold *hold, Slot today, bool battle_over) {
     if (hold->ends_with_battle && battle_over) return true;
-    return hold->lasting != LASTS_FOREVER && hold->amount <= (hold->lasting == LASTS_DAYS ? today : 0);
+    return hold->lasting != LASTS_FOREVER &&
+           hold->amount <= (hold->lasting == LASTS_DAYS ? today : 0);
 }
 
 Slot builtin_expire(Heap *heap, const Slot *args) {
-    int left = 0, count = held_count(args[0]);
+    int left = 0;
+    int count = held_count(args[0]);
     heap->work += count;
-    for (int i = 0; i < count; i++) left += !has_run_out(&held_items(heap, args[0])[i], args[1], args[2]);
+    for (int i = 0; i < count; i++)
+        left += !has_run_out(&held_items(heap, args[0])[i], args[1], args[2]);
     if (left == 0 || left == count) return left ? args[0] : 0;
     Slot draft = draft_from(heap, args[0]);
     Hold *out = held_items(heap, draft);

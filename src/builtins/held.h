@@ -1,6 +1,6 @@
-// The modifiers that an army holds: a list of Holds, kept in one order whatever order they came in. One-off modifiers
-// come first, by label. Of a declared modifier's holds the last decides, and the others wait beneath it in case they
-// outlast it.
+// The modifiers that an army holds: a list of Holds, kept in one order whatever order they came in.
+// One-off modifiers come first, by label. Of a declared modifier's holds the last decides, and the
+// others wait beneath it in case they outlast it.
 #pragma once
 
 #include "program/heap.h"
@@ -16,7 +16,10 @@ typedef struct {
     bool off, ends_with_battle;
 } __attribute__((may_alias)) Hold;
 
-_Static_assert(sizeof(Hold) == HELD_SLOTS * sizeof(Slot), "a Hold fills its slots, with no padding");
+_Static_assert(sizeof(Hold) == HELD_SLOTS * sizeof(Slot),
+               "a Hold fills its slots, with no padding");
 
 static inline int held_count(Slot held) { return list_count(held) / HELD_SLOTS; }
-static inline Hold *held_items(const Heap *heap, Slot held) { return (Hold *)list_items(heap, held); }
+static inline Hold *held_items(const Heap *heap, Slot held) {
+    return (Hold *)list_items(heap, held);
+}

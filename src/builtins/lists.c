@@ -3,7 +3,9 @@
 #include "builtins/builtins.h"
 #include "program/operate.h"
 
-Slot builtin_compare(Heap *heap, const Slot *args) { return value_compare(heap, SLOT_REFERENCE, args[0], args[1]); }
+Slot builtin_compare(Heap *heap, const Slot *args) {
+    return value_compare(heap, SLOT_REFERENCE, args[0], args[1]);
+}
 
 // From 1, or 0 if it is not there.
 static int position(Heap *heap, Slot list, Slot item) {
@@ -11,7 +13,8 @@ static int position(Heap *heap, Slot list, Slot item) {
     const Slot *items = list_items(heap, list);
     bool by_identity = kind == SLOT_PLAIN || (kind == SLOT_REFERENCE && list_count(item) == 0);
     for (int i = 0; i < list_count(list) && !heap_exhausted(heap); i++, heap->work++) {
-        if (by_identity ? items[i] == item : value_compare(heap, kind, items[i], item) == 0) return i + 1;
+        if (by_identity ? items[i] == item : value_compare(heap, kind, items[i], item) == 0)
+            return i + 1;
     }
     return 0;
 }
@@ -20,7 +23,8 @@ Slot builtin_position(Heap *heap, const Slot *args) { return position(heap, args
 
 // It joins texts too.
 Slot builtin_join(Heap *heap, const Slot *args) {
-    int count = list_count(args[0]), extra = list_count(args[1]);
+    int count = list_count(args[0]);
+    int extra = list_count(args[1]);
     if (extra == 0) return args[0];
     SlotKind kind = list_kind(heap, args[1]);
     if (!list_fits(heap, kind, count + extra)) return 0;
@@ -32,8 +36,8 @@ Slot builtin_join(Heap *heap, const Slot *args) {
 // Equal values, and only they, have equal keys.
 static void add_key(Heap *heap, Buffer *key, SlotKind kind, Slot value) {
     int count = kind == SLOT_REFERENCE ? list_count(value) : 0;
-    Fraction plain =
-        kind == SLOT_NUMBER ? fraction_reduce(number_of(heap, value)) : (Fraction){count ? 0 : value, count};
+    Fraction plain = kind == SLOT_NUMBER ? fraction_reduce(number_of(heap, value))
+                                         : (Fraction){count ? 0 : value, count};
     buffer_bytes(key, (const char *)&plain, sizeof plain);
     heap->work += 20 + count;
     SlotKind item = count ? list_kind(heap, value) : SLOT_PLAIN;
@@ -48,7 +52,8 @@ static const Buffer *key_of(Heap *heap, Slot list, int index) {
     return key;
 }
 
-// The copies that have still to be taken from a list. A few are searched one by one, and more are counted in a map.
+// The copies that have still to be taken from a list. A few are searched one by one, and more are
+// counted in a map.
 enum { FEW_UNWANTED = 8 };
 
 typedef struct {
@@ -75,7 +80,9 @@ static bool take_copy(Heap *heap, Unwanted *unwanted, Slot list, int index) {
     Slot item = list_items(heap, list)[index];
     for (int i = 0; i < list_count(unwanted->list); i++) {
         if (unwanted->taken[i]) continue;
-        if (value_compare(heap, list_kind(heap, list), item, list_items(heap, unwanted->list)[i]) != 0) continue;
+        if (value_compare(heap, list_kind(heap, list), item, list_items(heap, unwanted->list)[i]) !=
+            0)
+            continue;
         unwanted->taken[i] = true;
         return true;
     }
@@ -103,11 +110,13 @@ Slot builtin_range(Heap *heap, const Slot *args) {
     Wide count = (Wide)args[1] - args[0] + 1;
     if (count <= 0 || !list_fits(heap, SLOT_PLAIN, count)) return 0;
     Slot range = list_new(heap, SLOT_PLAIN, (int)count, (int)count);
-    for (int i = 0; i < count; i++) list_items(heap, range)[i] = args[0] + i;
+    for (int i = 0; i < count; i++)
+        list_items(heap, range)[i] = args[0] + i;
     return range;
 }
 
-// Sorts positions by their keys. It is a merge sort because it must be stable, and qsort need not be.
+// Sorts positions by their keys. It is a merge sort because it must be stable, and qsort need not
+// be.
 static void sort_positions(Heap *heap, Slot keys, Slot *positions, Slot *spare, int count) {
     if (count < 2 || heap_exhausted(heap)) return;
     int half = count / 2;
@@ -116,20 +125,23 @@ static void sort_positions(Heap *heap, Slot keys, Slot *positions, Slot *spare, 
     COPY_ITEMS(spare, positions, half);
     const Slot *key = list_items(heap, keys);
     for (int left = 0, right = half, out = 0; left < half; out++) {
-        bool take_right = right < count && !heap_exhausted(heap) &&
-                          value_compare(heap, list_kind(heap, keys), key[positions[right]], key[spare[left]]) < 0;
+        bool take_right =
+            right < count && !heap_exhausted(heap) &&
+            value_compare(heap, list_kind(heap, keys), key[positions[right]], key[spare[left]]) < 0;
         positions[out] = take_right ? positions[right++] : spare[left++];
     }
 }
 
 Slot builtin_sort(Heap *heap, const Slot *args) {
     int count = list_count(args[0]);
-    Slot sorted = list_new(heap, list_kind(heap, args[0]), count, count),
-         spare = list_new(heap, SLOT_PLAIN, count, count);
+    Slot sorted = list_new(heap, list_kind(heap, args[0]), count, count);
+    Slot spare = list_new(heap, SLOT_PLAIN, count, count);
     Slot *positions = list_items(heap, sorted);
-    for (int i = 0; i < count; i++) positions[i] = i;
+    for (int i = 0; i < count; i++)
+        positions[i] = i;
     sort_positions(heap, args[1], positions, list_items(heap, spare), count);
-    for (int i = 0; i < count; i++) list_copy_items(heap, sorted, i, args[0], (int)positions[i], 1);
+    for (int i = 0; i < count; i++)
+        list_copy_items(heap, sorted, i, args[0], (int)positions[i], 1);
     return sorted;
 }
 
@@ -139,7 +151,8 @@ Slot builtin_sum(Heap *heap, const Slot *args) {
     heap->work += list_count(args[0]);
     for (int i = 0; i < list_count(args[0]); i++) {
         Slot item = list_items(heap, args[0])[i];
-        if (numbers ? operate(heap, OP_NUMBER_ADD, total, item, &total) : operate(heap, OP_ADD, total, item, &total))
+        if (numbers ? operate(heap, OP_NUMBER_ADD, total, item, &total)
+                    : operate(heap, OP_ADD, total, item, &total))
             continue;
         operation_fail(heap, numbers ? OP_NUMBER_ADD : OP_ADD, 0, 0);
         return 0;
@@ -150,12 +163,14 @@ Slot builtin_sum(Heap *heap, const Slot *args) {
 // The least item if the second argument is -1, and the greatest if it is 1.
 Slot builtin_extreme(Heap *heap, const Slot *args) {
     if (list_count(args[0]) == 0)
-        return heap_fail(heap, FAULT_MISTAKE, "an empty list has no %s item\nCheck its `.count` first.",
+        return heap_fail(heap, FAULT_MISTAKE,
+                         "an empty list has no %s item\nCheck its `.count` first.",
                          args[1] < 0 ? "least" : "greatest");
     const Slot *items = list_items(heap, args[0]);
     Slot best = items[0];
     for (int i = 1; i < list_count(args[0]) && !heap_exhausted(heap); i++) {
-        if (value_compare(heap, list_kind(heap, args[0]), items[i], best) == args[1]) best = items[i];
+        if (value_compare(heap, list_kind(heap, args[0]), items[i], best) == args[1])
+            best = items[i];
     }
     return best;
 }

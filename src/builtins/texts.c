@@ -30,7 +30,8 @@ Slot builtin_characters(Heap *heap, const Slot *args) {
 }
 
 Slot builtin_text_contains(Heap *heap, const Slot *args) {
-    Text whole = text_of(heap, args[0]), part = text_of(heap, args[1]);
+    Text whole = text_of(heap, args[0]);
+    Text part = text_of(heap, args[1]);
     heap->work += whole.length + part.length;
     return memmem(whole.bytes, (size_t)whole.length, part.bytes, (size_t)part.length) != NULL;
 }

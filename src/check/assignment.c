@@ -23,21 +23,24 @@ static Term *check_variable_target(Checker *checker, Node *node) {
     if (symbol && symbol->kind == SYMBOL_VARIABLE) return read_variable(checker, symbol, node);
     if (symbol && symbol->kind == SYMBOL_PARAM) {
         return refuse(checker, node->span,
-                      "`%s` is a param, so it is the same for the whole run\nTo change it for all of it, write "
+                      "`%s` is a param, so it is the same for the whole run\nTo change it for all "
+                      "of it, write "
                       "`override param %s = ...`. For something that varies, use `let`.",
                       node->name, node->name);
     }
     if (symbol && (symbol->kind == SYMBOL_RULE || symbol->kind == SYMBOL_TABLE))
         return refuse_setting_rule(checker, node, symbol);
     if (symbol)
-        return refuse(checker, node->span,
-                      "`%s` is a %s, so it cannot be set\nFor a variable of that name, write `let %s = ...`.",
-                      node->name, symbol_kind_name(symbol->kind), node->name);
+        return refuse(
+            checker, node->span,
+            "`%s` is a %s, so it cannot be set\nFor a variable of that name, write `let %s = ...`.",
+            node->name, symbol_kind_name(symbol->kind), node->name);
     return unknown_name(checker, node, "variable", KIND(VARIABLE), NULL);
 }
 
 static bool is_kept_by_fray(Checker *checker, const Field *field) {
-    return field->owner == checker->model.battle && span_in_core(field->node->span) && !text_equal(field->name, "name");
+    return field->owner == checker->model.battle && span_in_core(field->node->span) &&
+           !text_equal(field->name, "name");
 }
 
 static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
@@ -46,7 +49,8 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
     if (!field) return unknown_field(checker, node, record->type, true);
     if (record->type->kind != TYPE_RECORD) {
         return refuse(checker, name_span(node),
-                      "%s never changes, so its `%s` cannot be set\nUse `override` to declare it differently.",
+                      "%s never changes, so its `%s` cannot be set\nUse `override` to declare it "
+                      "differently.",
                       describe_type(checker, record->type), node->name);
     }
     if (span_in_library(node->span)) return stored_field(checker, record, field);
@@ -63,11 +67,13 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
 static void check_target(Checker *checker, Node *node, Terms *steps, Target *target) {
     if (node->kind == NODE_INDEX) {
         check_target(checker, node->subject, steps, target);
-        add_step(checker, &target->indexes, keep(checker, steps, check_as(checker, node->value, BASIC(checker, INT))));
+        add_step(checker, &target->indexes,
+                 keep(checker, steps, check_as(checker, node->value, BASIC(checker, INT))));
         if (target->type->kind == TYPE_LIST)
             target->type->items_set = true;
         else if (target->type->kind != TYPE_ERROR)
-            refuse(checker, node->subject->span, "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
+            refuse(checker, node->subject->span,
+                   "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
                    excerpt(checker, node->subject), describe_type(checker, target->type));
         target->type = target->type->item ? target->type->item : BASIC(checker, ERROR);
         return;
@@ -77,10 +83,10 @@ static void check_target(Checker *checker, Node *node, Terms *steps, Target *tar
     else if (node->kind == NODE_CALL && node->subject && !node->bracketed)
         target->root = check_field_target(checker, node, steps);
     else
-        target->root =
-            refuse(checker, node->span,
-                   "`%s` cannot be set\nOnly a variable, a field or an item of a list can. To compare, write `==`.",
-                   excerpt(checker, node));
+        target->root = refuse(checker, node->span,
+                              "`%s` cannot be set\nOnly a variable, a field or an item of a list "
+                              "can. To compare, write `==`.",
+                              excerpt(checker, node));
     target->type = target->root->type;
 }
 
@@ -89,20 +95,23 @@ static void require_given(Checker *checker, const Target *target, const Node *no
     const Term *root = target->root;
     if (root->kind != TERM_FIELD || !root->field->given) return;
     const Node *field = node->subject;
-    while (field->kind == NODE_INDEX) field = field->subject;
+    while (field->kind == NODE_INDEX)
+        field = field->subject;
     const char *text = excerpt(checker, field);
-    const char *message =
-        text_format(checker->arena,
-                    "`%s` is worked out at each read and has never been set, so changing it would freeze it\n"
-                    "Change what it is worked out from. To freeze it on purpose, write `%s = %s` first.",
-                    text, text, text);
+    const char *message = text_format(
+        checker->arena,
+        "`%s` is worked out at each read and has never been set, so changing it would freeze it\n"
+        "Change what it is worked out from. To freeze it on purpose, write `%s = %s` first.",
+        text, text, text);
     add_step(checker, steps,
-             when(checker, negation(checker, stored_field(checker, root->parts[0], root->field->given)),
+             when(checker,
+                  negation(checker, stored_field(checker, root->parts[0], root->field->given)),
                   failure(checker, text_term(checker, message))));
 }
 
 static Term *write_root(Checker *checker, const Term *root, Term *value) {
-    if (root->kind == TERM_LOCAL) return local_term(checker, TERM_SET_LOCAL, root->local, PARTS(value));
+    if (root->kind == TERM_LOCAL)
+        return local_term(checker, TERM_SET_LOCAL, root->local, PARTS(value));
     if (root->kind == TERM_FIELD) return write_field(checker, root->parts[0], root->field, value);
     Term *write = term_new(checker, TERM_SET_VARIABLE, BASIC(checker, NOTHING), PARTS(value));
     write->variable = root->variable;
@@ -112,18 +121,21 @@ static Term *write_root(Checker *checker, const Term *root, Term *value) {
 // Takes each list on the way down for its own, then puts each back on the way up.
 static Term *write_target(Checker *checker, const Target *target, Term *value, Terms *steps) {
     int depth = target->indexes.count;
-    Term **lists = NEW_ARRAY(checker->arena, Term *, depth + 1), *list = target->root;
+    Term **lists = NEW_ARRAY(checker->arena, Term *, depth + 1);
+    Term *list = target->root;
     if (depth > 0) value = keep(checker, steps, value);
     for (int i = 0; i < depth; i++) {
         list = borrowed(checker, list);
         lists[i] =
             i == depth - 1
                 ? list
-                : borrowed(checker, keep(checker, steps, builtin(checker, BUILTIN_own, list->type, PARTS(list))));
+                : borrowed(checker, keep(checker, steps,
+                                         builtin(checker, BUILTIN_own, list->type, PARTS(list))));
         list = item_at(checker, lists[i], target->indexes.items[i]);
     }
     for (int i = depth - 1; i >= 0; i--)
-        value = builtin(checker, BUILTIN_set_item, lists[i]->type, PARTS(lists[i], target->indexes.items[i], value));
+        value = builtin(checker, BUILTIN_set_item, lists[i]->type,
+                        PARTS(lists[i], target->indexes.items[i], value));
     return write_root(checker, target->root, value);
 }
 
@@ -133,23 +145,28 @@ Term *check_assignment(Checker *checker, Node *node) {
     if (node->value->kind == NODE_CELL) return checker->importer->check_assignment(checker, node);
     check_target(checker, node->subject, &steps, &target);
     Term *value = check_value(checker, node->value,
-                              node->op ? right_hint(checker, node->op, node->value, target.type) : target.type);
+                              node->op ? right_hint(checker, node->op, node->value, target.type)
+                                       : target.type);
     if (target.type->kind == TYPE_ERROR || is_error(value)) return error_term(checker);
     if (node->op || target.indexes.count) require_given(checker, &target, node, &steps);
     if (node->op) {
         Term *old = target.root;
-        EACH (index, target.indexes) old = item_at(checker, old, *index);
+        EACH (index, target.indexes)
+            old = item_at(checker, old, *index);
         // It is the value that was written that must be rounded, so the message should quote that.
-        if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER && node->op != OPERATOR_TIMES)
+        if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER &&
+            node->op != OPERATOR_TIMES)
             return coerce(checker, value, target.type);
         if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER) {
             const char *text = excerpt(checker, node->subject);
             return refuse(checker, node->value->span,
-                          "this can leave a fraction, but `%s` is a whole number\nSay how to round it: `%s = ceil(%s * "
+                          "this can leave a fraction, but `%s` is a whole number\nSay how to round "
+                          "it: `%s = ceil(%s * "
                           "%s)`, or `floor` or `round`.",
                           text, text, text, excerpt(checker, node->value));
         }
         value = arithmetic(checker, node->op, borrowed(checker, old), value);
     }
-    return sequence(checker, &steps, write_target(checker, &target, coerce(checker, value, target.type), &steps));
+    return sequence(checker, &steps,
+                    write_target(checker, &target, coerce(checker, value, target.type), &steps));
 }

@@ -32,12 +32,14 @@ typedef struct BuiltIn {
 } BuiltIn;
 
 static bool is_given(const Call *call, int index) {
-    return (index == 0 && call->receiver) || (index < call->arguments.count && call->arguments.items[index]);
+    return (index == 0 && call->receiver) ||
+           (index < call->arguments.count && call->arguments.items[index]);
 }
 
 static Term *argument(Call *call, int index, Type *hint) {
-    return index == 0 && call->receiver ? call->receiver
-                                        : check_value(call->checker, call->arguments.items[index], hint);
+    return index == 0 && call->receiver
+               ? call->receiver
+               : check_value(call->checker, call->arguments.items[index], hint);
 }
 
 static Term *argument_as(Call *call, int index, Type *type) {
@@ -48,9 +50,10 @@ static Term *argument_as(Call *call, int index, Type *type) {
 static Term *refuse_argument(Call *call, Term *term, const char *wanted) {
     Checker *checker = call->checker;
     if (is_error(term)) return term;
-    return refuse(checker, term->span, "`%s` needs %s, but `%s` is %s\nIt is written `%s(%s)`.", call->built_in->name,
-                  wanted, span_excerpt(checker->arena, term->span), describe_type(checker, term->type),
-                  call->built_in->name, call->built_in->parameters);
+    return refuse(checker, term->span, "`%s` needs %s, but `%s` is %s\nIt is written `%s(%s)`.",
+                  call->built_in->name, wanted, span_excerpt(checker->arena, term->span),
+                  describe_type(checker, term->type), call->built_in->name,
+                  call->built_in->parameters);
 }
 
 static Term *number_argument(Call *call, int index) {
@@ -69,12 +72,15 @@ static Term *extreme_of(Checker *checker, int sign, Term *a, Term *b) {
         comparison(checker, OPERATOR_LESS, a, b);
         return error_term(checker);
     }
-    if (slot_kind(type) == SLOT_PLAIN) return operation(checker, sign < 0 ? OP_MINIMUM : OP_MAXIMUM, type, a, b);
+    if (slot_kind(type) == SLOT_PLAIN)
+        return operation(checker, sign < 0 ? OP_MINIMUM : OP_MAXIMUM, type, a, b);
     Terms steps = {0};
     a = keep(checker, &steps, coerce(checker, a, type));
     b = keep(checker, &steps, coerce(checker, b, type));
-    return sequence(checker, &steps,
-                    choice(checker, comparison(checker, sign < 0 ? OPERATOR_AT_MOST : OPERATOR_AT_LEAST, a, b), a, b));
+    return sequence(
+        checker, &steps,
+        choice(checker, comparison(checker, sign < 0 ? OPERATOR_AT_MOST : OPERATOR_AT_LEAST, a, b),
+               a, b));
 }
 
 static Term *check_extreme(Call *call) {
@@ -82,19 +88,22 @@ static Term *check_extreme(Call *call) {
     int sign = call->built_in->detail;
     if (call->arguments.count == 1) {
         Term *list = list_argument(call, 0);
-        if (is_error(list) || !is_ordered(list->type)) return refuse_argument(call, list, "a list of numbers");
-        return builtin(checker, BUILTIN_extreme, list->type->item, PARTS(list, integer(checker, sign)));
+        if (is_error(list) || !is_ordered(list->type))
+            return refuse_argument(call, list, "a list of numbers");
+        return builtin(checker, BUILTIN_extreme, list->type->item,
+                       PARTS(list, integer(checker, sign)));
     }
     Terms steps = {0};
     Term *best = argument(call, 0, call->hint);
     for (int i = 1; i < call->arguments.count; i++)
-        best = keep(checker, &steps, extreme_of(checker, sign, best, argument(call, i, best->type)));
+        best =
+            keep(checker, &steps, extreme_of(checker, sign, best, argument(call, i, best->type)));
     return sequence(checker, &steps, best);
 }
 
 static Term *check_clamp(Call *call) {
-    Term *value = argument(call, 0, call->hint),
-         *raised = extreme_of(call->checker, 1, value, argument(call, 1, value->type));
+    Term *value = argument(call, 0, call->hint);
+    Term *raised = extreme_of(call->checker, 1, value, argument(call, 1, value->type));
     return extreme_of(call->checker, -1, raised, argument(call, 2, value->type));
 }
 
@@ -103,13 +112,15 @@ static Term *check_abs(Call *call) {
     Terms steps = {0};
     Term *value = keep(checker, &steps, number_argument(call, 0));
     return sequence(checker, &steps,
-                    extreme_of(checker, 1, value, arithmetic(checker, OPERATOR_MINUS, integer(checker, 0), value)));
+                    extreme_of(checker, 1, value,
+                               arithmetic(checker, OPERATOR_MINUS, integer(checker, 0), value)));
 }
 
 static Term *check_rounding(Call *call) {
     Term *value = number_argument(call, 0);
     return value->type->kind == TYPE_NUMBER
-               ? operation(call->checker, (Opcode)call->built_in->detail, BASIC(call->checker, INT), value, NULL)
+               ? operation(call->checker, (Opcode)call->built_in->detail, BASIC(call->checker, INT),
+                           value, NULL)
                : value;
 }
 
@@ -119,7 +130,8 @@ static Term *check_sum(Call *call) {
     Term *list = list_argument(call, 0);
     if (is_error(list) || !fits_type(list->type->item, BASIC(checker, NUMBER)))
         return refuse_argument(call, list, "a list of numbers");
-    return builtin(checker, BUILTIN_sum, is_numeric(list->type->item) ? list->type->item : BASIC(checker, INT),
+    return builtin(checker, BUILTIN_sum,
+                   is_numeric(list->type->item) ? list->type->item : BASIC(checker, INT),
                    PARTS(list));
 }
 
@@ -127,7 +139,8 @@ static Term *check_count(Call *call) {
     Term *list = argument(call, 0, NULL);
     if (list->type->kind == TYPE_TEXT)
         return builtin(call->checker, BUILTIN_characters, BASIC(call->checker, INT), PARTS(list));
-    return list->type->kind == TYPE_LIST ? count_of(call->checker, list) : refuse_argument(call, list, "a list");
+    return list->type->kind == TYPE_LIST ? count_of(call->checker, list)
+                                         : refuse_argument(call, list, "a list");
 }
 
 static Term *check_error(Call *call) {
@@ -143,7 +156,8 @@ static Term *check_given(Call *call) {
     if (dotted && !field) return unknown_field(checker, node, record->type, false);
     if (!field || !field->given)
         return refuse(checker, node->span,
-                      "`given` asks about a field that was declared with `=>`\nWrite it as `given(army.rating)`.");
+                      "`given` asks about a field that was declared with `=>`\nWrite it as "
+                      "`given(army.rating)`.");
     return stored_field(checker, record, field->given);
 }
 
@@ -157,11 +171,13 @@ static Term *check_copy(Call *call) {
 static Term *check_pick(Call *call) {
     Checker *checker = call->checker;
     Terms steps = {0};
-    Term *list = keep(checker, &steps, list_argument(call, 0)), *label = argument_as(call, 1, BASIC(checker, TEXT));
+    Term *list = keep(checker, &steps, list_argument(call, 0));
+    Term *label = argument_as(call, 1, BASIC(checker, TEXT));
     if (is_error(list)) return list;
-    Term *index = keep(
-        checker, &steps,
-        call_core(checker, "_pick", PARTS(count_of(checker, list), label, argument_as(call, 2, checker->model.army))));
+    Term *index = keep(checker, &steps,
+                       call_core(checker, "_pick",
+                                 PARTS(count_of(checker, list), label,
+                                       argument_as(call, 2, checker->model.army))));
     Term *item = item_at(checker, list, index);
     if (item->type->kind != TYPE_INT && item->type->kind != TYPE_LIST) {
         add_step(checker, &steps,
@@ -180,20 +196,24 @@ static Term *option_text(Checker *checker, Term *option, Type *text) {
 
 static Term *check_ask(Call *call) {
     Checker *checker = call->checker;
-    Type *text = BASIC(checker, TEXT), *whole = BASIC(checker, INT);
+    Type *text = BASIC(checker, TEXT);
+    Type *whole = BASIC(checker, INT);
     Terms steps = {0};
-    Term *question = keep(checker, &steps, argument_as(call, 0, text)),
-         *options = keep(checker, &steps, list_argument(call, 1));
+    Term *question = keep(checker, &steps, argument_as(call, 0, text));
+    Term *options = keep(checker, &steps, list_argument(call, 1));
     if (is_error(options)) return options;
-    Term *position = is_given(call, 2) ? builtin(checker, BUILTIN_position, whole,
-                                                 PARTS(options, argument_as(call, 2, options->type->item)))
-                                       : integer(checker, 1);
+    Term *position = is_given(call, 2)
+                         ? builtin(checker, BUILTIN_position, whole,
+                                   PARTS(options, argument_as(call, 2, options->type->item)))
+                         : integer(checker, 1);
     Term *fallback =
-        keep(checker, &steps, call_core(checker, "_default_option", PARTS(count_of(checker, options), position)));
-    Term *asked =
-        request(checker, REQUEST_ASK, whole, PARTS(question, map_list(checker, options, option_text, text), fallback));
+        keep(checker, &steps,
+             call_core(checker, "_default_option", PARTS(count_of(checker, options), position)));
+    Term *asked = request(checker, REQUEST_ASK, whole,
+                          PARTS(question, map_list(checker, options, option_text, text), fallback));
     return sequence(checker, &steps,
-                    item_at(checker, options, choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback)));
+                    item_at(checker, options,
+                            choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback)));
 }
 
 static Term *check_rolls(Call *call) {
@@ -201,7 +221,8 @@ static Term *check_rolls(Call *call) {
     Terms results = {0};
     for (int i = 0; i < call->arguments.count; i++)
         add_step(checker, &results, argument_as(call, i, BASIC(checker, INT)));
-    Term *list = term_new(checker, TERM_LIST, list_of(checker, BASIC(checker, INT)), results.count, results.items);
+    Term *list = term_new(checker, TERM_LIST, list_of(checker, BASIC(checker, INT)), results.count,
+                          results.items);
     return request(checker, REQUEST_ROLLS, BASIC(checker, NOTHING), PARTS(list));
 }
 
@@ -214,31 +235,37 @@ static Term *check_row(Call *call) {
     if (source && modifier->type == checker->model.modifier)
         return read_field(checker, modifier, core_field(checker, modifier->type, "_source"));
     return refuse_argument(call, modifier,
-                           source ? "a table lookup or a modifier" : "a table lookup, such as `weather(roll)`");
+                           source ? "a table lookup or a modifier"
+                                  : "a table lookup, such as `weather(roll)`");
 }
 
 static Term *check_raw_roll(Call *call) {
     Checker *checker = call->checker;
     Term *operands[ROLL_OPERANDS] = {integer(checker, call->built_in->detail)};
-    for (int i = 1; i < ROLL_OPERANDS; i++) operands[i] = argument(call, i - 1, NULL);
+    for (int i = 1; i < ROLL_OPERANDS; i++)
+        operands[i] = argument(call, i - 1, NULL);
     operands[ROLL_ARMY] = roll_owner(checker, operands[ROLL_ARMY]);
     Type *whole = BASIC(checker, INT);
-    return term_new(checker, TERM_ROLL, call->built_in->detail == DICE_FACES ? list_of(checker, whole) : whole,
+    return term_new(checker, TERM_ROLL,
+                    call->built_in->detail == DICE_FACES ? list_of(checker, whole) : whole,
                     ROLL_OPERANDS, operands);
 }
 
 static Term *check_emit(Call *call) {
     Checker *checker = call->checker;
-    Term *event = narration(checker, (FrayEventKind)call->built_in->detail, argument(call, 0, NULL), "");
-    for (int i = 1; i < call->arguments.count; i++) event->parts[1 + i] = argument(call, i, NULL);
+    Term *event =
+        narration(checker, (FrayEventKind)call->built_in->detail, argument(call, 0, NULL), "");
+    for (int i = 1; i < call->arguments.count; i++)
+        event->parts[1 + i] = argument(call, i, NULL);
     return event;
 }
 
 static Term *check_dispatch(Call *call) {
     Terms arguments = {0};
-    for (int i = 0; i < call->arguments.count; i++) add_step(call->checker, &arguments, argument(call, i, NULL));
-    return call_function(call->checker, dispatch(call->checker, (Dispatch)call->built_in->detail), arguments.count,
-                         arguments.items);
+    for (int i = 0; i < call->arguments.count; i++)
+        add_step(call->checker, &arguments, argument(call, i, NULL));
+    return call_function(call->checker, dispatch(call->checker, (Dispatch)call->built_in->detail),
+                         arguments.count, arguments.items);
 }
 
 static Term *check_declared_as(Call *call) {
@@ -249,12 +276,17 @@ static Term *check_declared_as(Call *call) {
 static Term *check_await_ruling(Call *call) {
     return request(call->checker, REQUEST_RULING, BASIC(call->checker, INT), PARTS());
 }
-static Term *check_nothing_held(Call *call) { return constant(call->checker, BASIC(call->checker, HELD), 0); }
+static Term *check_nothing_held(Call *call) {
+    return constant(call->checker, BASIC(call->checker, HELD), 0);
+}
 static Term *check_flag(Call *call) {
-    return known(call->checker, (const bool *)((const char *)call->checker + call->built_in->detail));
+    return known(call->checker,
+                 (const bool *)((const char *)call->checker + call->built_in->detail));
 }
 
-static Term *check_purpose(Call *call) { return for_purpose(call->checker, (PurposeFlag)call->built_in->detail); }
+static Term *check_purpose(Call *call) {
+    return for_purpose(call->checker, (PurposeFlag)call->built_in->detail);
+}
 
 static Term *check_lasting(Call *call) { return integer(call->checker, call->built_in->detail); }
 
@@ -267,19 +299,25 @@ static const BuiltIn built_ins[] = {
     {"abs", check_abs, 0, "value", "The number without its sign."},
     {"floor", check_rounding, OP_FLOOR, "value", "Rounds down."},
     {"ceil", check_rounding, OP_CEIL, "value", "Rounds up."},
-    {"round", check_rounding, OP_ROUND, "value", "Rounds to the nearest, with halves away from zero."},
+    {"round", check_rounding, OP_ROUND, "value",
+     "Rounds to the nearest, with halves away from zero."},
     {"sum", check_sum, 0, "list", "Adds up a list of numbers."},
     {"count", check_count, 0, "list", "The items in a list, or the characters in a text."},
-    {"error", check_error, 0, "text", "Stops the run. After a `\\n`, the text can say how to put things right."},
-    {"given", check_given, 0, "field", "Whether a `=>` field has been set, as in `given(army.rating)`."},
+    {"error", check_error, 0, "text",
+     "Stops the run. After a `\\n`, the text can say how to put things right."},
+    {"given", check_given, 0, "field",
+     "Whether a `=>` field has been set, as in `given(army.rating)`."},
     {"copy", check_copy, 0, "record",
      "A new army or record with the same fields. An army keeps its modifiers, and not its heroes."},
-    {"pick", check_pick, 0, "list, label = \"\", army = none", "One item, chosen by a die of that many sides."},
+    {"pick", check_pick, 0, "list, label = \"\", army = none",
+     "One item, chosen by a die of that many sides."},
     {"ask", check_ask, 0, "question, options, default = options[1]",
      "Puts a question at the table. Elsewhere it takes the default."},
-    {"rolls", check_rolls, 0, "result, ...", "Supplies the next rolls' results, usually in a test."},
+    {"rolls", check_rolls, 0, "result, ...",
+     "Supplies the next rolls' results, usually in a test."},
     {"row_of", check_row, false, "lookup",
-     "The keys of the row that a lookup hits, as in `row_of(weather(4))`, or \"\" if it hits none."},
+     "The keys of the row that a lookup hits, as in `row_of(weather(4))`, or \"\" if it hits "
+     "none."},
     {"source_of", check_row, true, "lookup",
      "The house-rule file that a lookup's row or a modifier came from, or \"\"."},
 
@@ -324,7 +362,8 @@ void declare_built_ins(Checker *checker) {
         declare_built_in(checker, SYMBOL_BUILT_IN, built_ins[i].name)->number = i;
     for (int i = 0; i < BUILTIN_COUNT; i++) {
         if (builtins[i].name)
-            declare_built_in(checker, SYMBOL_BUILT_IN, builtins[i].name)->number = LENGTH(built_ins) + i;
+            declare_built_in(checker, SYMBOL_BUILT_IN, builtins[i].name)->number =
+                LENGTH(built_ins) + i;
     }
 }
 
@@ -357,14 +396,15 @@ static Term *check_native(Call *call) {
     if (call->arguments.count != count)
         return refuse(checker, call->node->span, "`%s` takes %d values", call->node->name, count);
     Term *arguments[MAX_BUILTIN_ARGUMENTS];
-    for (int i = 0; i < count; i++) arguments[i] = argument_as(call, i, type_for_letter(checker, signature[i]));
+    for (int i = 0; i < count; i++)
+        arguments[i] = argument_as(call, i, type_for_letter(checker, signature[i]));
     return builtin(checker, id, type_for_letter(checker, signature[count + 1]), count, arguments);
 }
 
 static bool wrong_arguments(const Call *call, Span span, const char *complaint) {
     const BuiltIn *built_in = call->built_in;
-    refuse(call->checker, span, "%s for `%s`\nIt is written `%s(%s)`.", complaint, built_in->name, built_in->name,
-           built_in->parameters);
+    refuse(call->checker, span, "%s for `%s`\nIt is written `%s(%s)`.", complaint, built_in->name,
+           built_in->name, built_in->parameters);
     return false;
 }
 
@@ -382,7 +422,8 @@ static WrittenParameter next_parameter(const char **signature) {
     size_t length = strcspn(start, ",");
     *signature += length;
     *signature += strspn(*signature, ", ");
-    return (WrittenParameter){start, name_length, .is_optional = length > name_length, .takes_the_rest = *start == '.'};
+    return (WrittenParameter){start, name_length, .is_optional = length > name_length,
+                              .takes_the_rest = *start == '.'};
 }
 
 static Node *entry_for(Node *entries, WrittenParameter parameter) {
@@ -398,13 +439,15 @@ static bool place_arguments(Call *call) {
     Arena *arena = call->checker->arena;
     if (call->receiver) PUSH(arena, call->arguments, NULL);
     Node *named = call->node->items;
-    for (; named && named->kind != NODE_ENTRY; named = named->next) PUSH(arena, call->arguments, named);
+    for (; named && named->kind != NODE_ENTRY; named = named->next)
+        PUSH(arena, call->arguments, named);
 
     int unplaced = node_count(named);
     int index = 0;
     for (const char *signature = call->built_in->parameters; *signature; index++) {
         WrittenParameter parameter = next_parameter(&signature);
-        if (parameter.takes_the_rest) return !named || wrong_arguments(call, named->span, NOT_EXPECTED);
+        if (parameter.takes_the_rest)
+            return !named || wrong_arguments(call, named->span, NOT_EXPECTED);
         if (index == call->arguments.count) PUSH(arena, call->arguments, NULL);
         if (is_given(call, index)) continue;
         Node *entry = entry_for(named, parameter);
@@ -416,14 +459,17 @@ static bool place_arguments(Call *call) {
         }
     }
     if (unplaced > 0) return wrong_arguments(call, named->span, NOT_EXPECTED);
-    if (call->arguments.count > index) return wrong_arguments(call, call->node->span, "there are too many values");
+    if (call->arguments.count > index)
+        return wrong_arguments(call, call->node->span, "there are too many values");
     return true;
 }
 
 Term *call_built_in(Checker *checker, Symbol *symbol, Node *node, Term *receiver, Type *hint) {
     // The symbols' numbers run on from this file's table into the VM's builtins.
     bool is_native = symbol->number >= LENGTH(built_ins);
-    BuiltIn native = {symbol->name, check_native, .detail = symbol->number - LENGTH(built_ins), .parameters = "..."};
-    Call call = {checker, is_native ? &native : &built_ins[symbol->number], node, receiver, .hint = hint};
+    BuiltIn native = {symbol->name, check_native, .detail = symbol->number - LENGTH(built_ins),
+                      .parameters = "..."};
+    Call call = {checker, is_native ? &native : &built_ins[symbol->number], node, receiver,
+                 .hint = hint};
     return place_arguments(&call) ? call.built_in->check(&call) : error_term(checker);
 }

@@ -1,4 +1,5 @@
-// The rules that cannot be written in Fray: those that work on any type, and the core module's few ways into the VM.
+// The rules that cannot be written in Fray: those that work on any type, and the core module's few
+// ways into the VM.
 #pragma once
 
 #include "check/checker.h"

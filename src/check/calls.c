@@ -41,20 +41,23 @@ static int parameter_named(const Symbol *symbol, const char *name) {
     return -1;
 }
 
-static int place_argument(Checker *checker, const Symbol *symbol, Node *argument, int next, Term **values) {
+static int place_argument(Checker *checker, const Symbol *symbol, Node *argument, int next,
+                          Term **values) {
     bool named = argument->kind == NODE_ENTRY;
     int index = named ? parameter_named(symbol, argument->name) : next;
-    while (!named && index < symbol->parameters.count && values[index]) index++;
+    while (!named && index < symbol->parameters.count && values[index])
+        index++;
     if (index >= 0 && index < symbol->parameters.count && !values[index]) return index;
     const char *signature = signature_text(checker, symbol);
     if (!named)
         refuse(checker, argument->span, "`%s` is one value too many for `%s`\nIt is written `%s`.",
                excerpt(checker, argument), symbol->name, signature);
     else if (index < 0)
-        refuse(checker, name_span(argument), "`%s` takes nothing called `%s`\nIt is written `%s`.", symbol->name,
-               argument->name, signature);
+        refuse(checker, name_span(argument), "`%s` takes nothing called `%s`\nIt is written `%s`.",
+               symbol->name, argument->name, signature);
     else
-        refuse(checker, name_span(argument), "`%s` is given twice\nIt is written `%s`.", argument->name, signature);
+        refuse(checker, name_span(argument), "`%s` is given twice\nIt is written `%s`.",
+               argument->name, signature);
     return -1;
 }
 
@@ -75,13 +78,16 @@ static bool is_in_order(const Symbol *symbol, const Node *call, bool has_receive
 }
 
 static void set_argument(Checker *checker, Arguments *arguments, int index, Term *value) {
-    arguments->values[index] = arguments->in_order ? value : keep(checker, &arguments->steps, value);
+    arguments->values[index] =
+        arguments->in_order ? value : keep(checker, &arguments->steps, value);
 }
 
-static bool check_written_arguments(Checker *checker, Arguments *arguments, Node *call, Term *receiver) {
+static bool check_written_arguments(Checker *checker, Arguments *arguments, Node *call,
+                                    Term *receiver) {
     const Parameter *parameters = arguments->symbol->parameters.items;
     int next = 0;
-    if (receiver) set_argument(checker, arguments, next++, coerce(checker, receiver, parameters[0].type));
+    if (receiver)
+        set_argument(checker, arguments, next++, coerce(checker, receiver, parameters[0].type));
     EACH_NODE (argument, call->items) {
         bool is_named = argument->kind == NODE_ENTRY;
         int index = place_argument(checker, arguments->symbol, argument, next, arguments->values);
@@ -94,35 +100,41 @@ static bool check_written_arguments(Checker *checker, Arguments *arguments, Node
 }
 
 // With `inherit`, an argument that is left out is the present function's own.
-static bool add_missing_arguments(Checker *checker, Arguments *arguments, const Node *call, bool inherit) {
+static bool add_missing_arguments(Checker *checker, Arguments *arguments, const Node *call,
+                                  bool inherit) {
     const Symbol *symbol = arguments->symbol;
     for (int i = 0; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
         if (arguments->values[i]) continue;
         if (inherit) {
-            arguments->values[i] = read_local(checker, checker->scope->function->parameters.items[i]);
+            arguments->values[i] =
+                read_local(checker, checker->scope->function->parameters.items[i]);
         } else if (parameter->fallback) {
             // A default can use the arguments before it.
-            set_argument(checker, arguments, i, call_function(checker, parameter->fallback, i, arguments->values));
+            set_argument(checker, arguments, i,
+                         call_function(checker, parameter->fallback, i, arguments->values));
         } else {
-            refuse(checker, call->span, "`%s` needs its `%s`\nIt is written `%s`.", symbol->name, parameter->name,
-                   signature_text(checker, symbol));
+            refuse(checker, call->span, "`%s` needs its `%s`\nIt is written `%s`.", symbol->name,
+                   parameter->name, signature_text(checker, symbol));
             return false;
         }
     }
     return true;
 }
 
-static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Node *node, Term *receiver, bool inherit) {
+static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Node *node,
+                       Term *receiver, bool inherit) {
     int count = symbol->parameters.count;
     if (receiver && count == 0)
-        return refuse(checker, name_span(node), "`%s` takes no values, so it cannot follow a dot\nWrite just `%s`.",
+        return refuse(checker, name_span(node),
+                      "`%s` takes no values, so it cannot follow a dot\nWrite just `%s`.",
                       node->name, node->name);
     Arguments arguments = {symbol, NEW_ARRAY(checker->arena, Term *, count + 1),
                            .in_order = is_in_order(symbol, node, receiver != NULL)};
     if (!check_written_arguments(checker, &arguments, node, receiver)) return error_term(checker);
     if (!add_missing_arguments(checker, &arguments, node, inherit)) return error_term(checker);
-    Term *call = sequence(checker, &arguments.steps, call_function(checker, function, count, arguments.values));
+    Term *call = sequence(checker, &arguments.steps,
+                          call_function(checker, function, count, arguments.values));
     call->ends_in_call = call->kind == TERM_BLOCK;
     return call;
 }
@@ -130,13 +142,17 @@ static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Nod
 // The slip is common enough to be worth catching before the run does.
 static void check_literal_chance(Checker *checker, const Symbol *symbol, const Node *node) {
     const Node *p = node->items;
-    if (!p || p->kind != NODE_INT || p->number.numerator <= 1 || symbol != core_symbol(checker, "chance")) return;
-    refuse(checker, p->span, "a chance runs from 0%% to 100%%, and this is %s times certain\nWrite `%s%%`.",
+    if (!p || p->kind != NODE_INT || p->number.numerator <= 1 ||
+        symbol != core_symbol(checker, "chance"))
+        return;
+    refuse(checker, p->span,
+           "a chance runs from 0%% to 100%%, and this is %s times certain\nWrite `%s%%`.",
            excerpt(checker, p), excerpt(checker, p));
 }
 
 Term *call_symbol(Checker *checker, Symbol *symbol, Node *node, Term *receiver, Type *hint) {
-    if (symbol->kind == SYMBOL_BUILT_IN) return call_built_in(checker, symbol, node, receiver, hint);
+    if (symbol->kind == SYMBOL_BUILT_IN)
+        return call_built_in(checker, symbol, node, receiver, hint);
     note_use(checker, symbol, node->span);
     check_parameters(checker, symbol);
     if (symbol->progress != CHECKED) return error_term(checker);
@@ -150,25 +166,32 @@ Term *call_on_row(Checker *checker, Node *lookup, bool source) {
     if (!table) return NULL;
     note_use(checker, table, lookup->span);
     check_parameters(checker, table);
-    return call_with(checker, table, table_row_function(checker, table, source), lookup, NULL, false);
+    return call_with(checker, table, table_row_function(checker, table, source), lookup, NULL,
+                     false);
 }
 
 bool is_previous(Checker *checker, const Node *node) {
     bool bare = node->kind == NODE_NAME || (node->kind == NODE_CALL && !node->subject);
-    return bare && checker->scope->previous && text_equal(node->name, "previous") && !find_local(checker, node->name);
+    return bare && checker->scope->previous && text_equal(node->name, "previous") &&
+           !find_local(checker, node->name);
 }
 
 // Unless `whole`, a bare `previous` in a table's cell is that cell.
 Term *call_previous(Checker *checker, Node *node, bool whole) {
     Scope *scope = checker->scope;
     Symbol *symbol = scope->previous->symbol;
-    Term *hero = symbol->kind == SYMBOL_ACTION ? read_local(checker, scope->function->parameters.items[0]) : NULL;
+    Term *hero = symbol->kind == SYMBOL_ACTION
+                     ? read_local(checker, scope->function->parameters.items[0])
+                     : NULL;
     bool has_sides = symbol->kind == SYMBOL_MODIFIER || symbol->kind == SYMBOL_TACTIC;
     if (has_sides && node->items)
-        return refuse(checker, node->span, "`previous` takes no values here\nWrite just `previous`.");
-    Term *call =
-        has_sides ? pass_on(checker, scope->previous) : call_with(checker, symbol, scope->previous, node, hero, true);
-    return scope->previous_cell && !whole && !is_error(call) ? read_field(checker, call, scope->previous_cell) : call;
+        return refuse(checker, node->span,
+                      "`previous` takes no values here\nWrite just `previous`.");
+    Term *call = has_sides ? pass_on(checker, scope->previous)
+                           : call_with(checker, symbol, scope->previous, node, hero, true);
+    return scope->previous_cell && !whole && !is_error(call)
+               ? read_field(checker, call, scope->previous_cell)
+               : call;
 }
 
 static Term *check_plain_call(Checker *checker, Node *node, Type *hint) {
@@ -176,10 +199,12 @@ static Term *check_plain_call(Checker *checker, Node *node, Type *hint) {
     Symbol *symbol = find_symbol(checker, node->name, node->span.source, CALLABLE);
     if (symbol) return call_symbol(checker, symbol, node, NULL, hint);
     Symbol *other = find_symbol(checker, node->name, node->span.source, ANY_KIND);
-    if (!other && !find_local(checker, node->name)) return unknown_name(checker, node, "rule", CALLABLE, NULL);
+    if (!other && !find_local(checker, node->name))
+        return unknown_name(checker, node, "rule", CALLABLE, NULL);
     if (other && other->kind == SYMBOL_ACTION) return check_name(checker, node, NULL);
     return refuse(checker, name_span(node),
-                  "`%s` is a %s, not a rule, so it takes no `( )`\nAn item of a list is written `%s[1]`, and a product "
+                  "`%s` is a %s, not a rule, so it takes no `( )`\nAn item of a list is written "
+                  "`%s[1]`, and a product "
                   "needs its `*`.",
                   node->name, other ? symbol_kind_name(other->kind) : "variable", node->name);
 }
@@ -187,8 +212,9 @@ static Term *check_plain_call(Checker *checker, Node *node, Type *hint) {
 // As in `Weather.rain`.
 static Term *check_qualified_member(Checker *checker, Node *node) {
     Node *subject = node->subject;
-    Symbol *type =
-        subject->kind == NODE_NAME && !find_local(checker, subject->name) ? resolve_name(checker, subject, NULL) : NULL;
+    Symbol *type = subject->kind == NODE_NAME && !find_local(checker, subject->name)
+                       ? resolve_name(checker, subject, NULL)
+                       : NULL;
     if (!type || type->kind != SYMBOL_TYPE || type->type->members.count == 0) return NULL;
     Symbol *member = find_member(checker, type->type, node);
     if (member) return mention(checker, member, true);
@@ -207,16 +233,17 @@ Term *check_call(Checker *checker, Node *node, Type *hint) {
     if (!node->subject) return check_plain_call(checker, node, hint);
     Term *member = check_qualified_member(checker, node);
     if (member) return member;
-    Term *receiver = is_previous(checker, node->subject) ? call_previous(checker, node->subject, true)
-                                                         : check_value(checker, node->subject, NULL);
+    Term *receiver = is_previous(checker, node->subject)
+                         ? call_previous(checker, node->subject, true)
+                         : check_value(checker, node->subject, NULL);
     if (is_error(receiver)) return receiver;
     Field *field = find_field(checker, receiver->type, node->name, node->span.source);
     Symbol *rule = find_symbol(checker, node->name, node->span.source, CALLABLE);
     if (field && !node->items) return read_field(checker, receiver, field);
     if (field && !rule)
         return refuse(checker, name_span(node),
-                      "`%s` is a field, so it takes no `( )`\nTo set it, write `%s.%s = ...`.", node->name,
-                      excerpt(checker, node->subject), node->name);
+                      "`%s` is a field, so it takes no `( )`\nTo set it, write `%s.%s = ...`.",
+                      node->name, excerpt(checker, node->subject), node->name);
     // A script's own `count(town)` should not get in the way of `list.count`.
     bool hides_a_rule = rule && rule->hides && CALLABLE & kind_set(rule->hides->kind);
     if (hides_a_rule && !takes_receiver(checker, rule, receiver)) rule = rule->hides;

@@ -1,4 +1,5 @@
-// The checker's order of work: load, declare, check the top level and whatever it reaches, then settle effects.
+// The checker's order of work: load, declare, check the top level and whatever it reaches, then
+// settle effects.
 #include "check/check.h"
 
 #include "check/declare.h"
@@ -32,7 +33,8 @@ static void require_declarations(Checker *checker, bool library_too) {
     Model *model = &checker->model;
     EACH (symbol, model->symbols) {
         require_symbol(checker, *symbol, library_too);
-        for (int i = 0; library_too && i < (*symbol)->hooks.count; i++) require(checker, (*symbol)->hooks.items[i]);
+        for (int i = 0; library_too && i < (*symbol)->hooks.count; i++)
+            require(checker, (*symbol)->hooks.items[i]);
     }
     EACH (field, model->fields) {
         if (!(*field)->name || (span_in_library((*field)->node->span) && !library_too)) continue;
@@ -43,7 +45,8 @@ static void require_declarations(Checker *checker, bool library_too) {
 
 static void drain(Checker *checker) {
     do {
-        for (int i = 0; i < checker->queue.count; i++) check_function(checker, checker->queue.items[i]);
+        for (int i = 0; i < checker->queue.count; i++)
+            check_function(checker, checker->queue.items[i]);
         checker->queue.count = 0;
     } while (rebuild_dispatchers(checker));
 }
@@ -72,12 +75,14 @@ static void check_hidden_names(Checker *checker) {
 }
 
 static bool can_end_a_battle(Checker *checker) {
-    static const char *const steps[] = {"resolve", "clash", "fight", "_before_clash", "_after_clash", "_before_battle"};
+    static const char *const steps[] = {"resolve",       "clash",        "fight",
+                                        "_before_clash", "_after_clash", "_before_battle"};
     bool can = checker->model.tactic->members.count || core_symbol(checker, "end")->uses > 0;
     for (int i = 0; i < LENGTH(steps); i++) {
         const Symbol *step = core_symbol(checker, steps[i]);
         can |= step->layers.count > 1;
-        EACH (hook, step->hooks) can |= !span_in_library((*hook)->node->span);
+        EACH (hook, step->hooks)
+            can |= !span_in_library((*hook)->node->span);
     }
     return can;
 }
@@ -86,12 +91,13 @@ static void check_has_system(Checker *checker) {
     checker->has_system = can_end_a_battle(checker);
     if (checker->has_system || !checker->first_battle || checker->problems->list.count) return;
     refuse(checker, checker->first_battle->label->span,
-           "no rule system says how this battle is fought\nStart the script with `use war_machine` or `use ogre_gate`, "
+           "no rule system says how this battle is fought\nStart the script with `use war_machine` "
+           "or `use ogre_gate`, "
            "or write your own with `override rule resolve { ... }`.");
 }
 
-static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
-                           Problems *problems, const char *extra) {
+static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan,
+                           const Importer *importer, Problems *problems, const char *extra) {
     Checker *checker = NEW(arena, Checker);
     Loader *loader = load_units(arena, host, plan, problems, extra);
     *checker = (Checker){.model.loader = loader,
@@ -109,8 +115,10 @@ static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *p
     model->top->result = BASIC(checker, NOTHING);
     declare_everything(checker);
     if (checker->hopeless) return checker;
-    EACH (member, model->modifier->members) check_modifier_entries(checker, *member);
-    EACH (member, model->tactic->members) check_modifier_entries(checker, *member);
+    EACH (member, model->modifier->members)
+        check_modifier_entries(checker, *member);
+    EACH (member, model->tactic->members)
+        check_modifier_entries(checker, *member);
     require_declarations(checker, false);
     check_function(checker, model->top);
     settle(checker);
@@ -119,20 +127,24 @@ static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *p
     return checker;
 }
 
-static bool same_place(Span a, Span b) { return a.start == b.start && text_equal(a.source->name, b.source->name); }
+static bool same_place(Span a, Span b) {
+    return a.start == b.start && text_equal(a.source->name, b.source->name);
+}
 
 // The first of the names missing from one attempt that the other found.
 static const Span *first_cured(const Checker *before, const Checker *after) {
     const Span *first = NULL;
     EACH (name, before->missing_names) {
         bool cured = true;
-        EACH (still, after->missing_names) cured &= !same_place(*name, *still);
+        EACH (still, after->missing_names)
+            cured &= !same_place(*name, *still);
         if (cured && (!first || name->start < first->start)) first = name;
     }
     return first;
 }
 
-// Unknown names are often all one mistake, a missing `use`. If adding a module cures some, that is the error to give.
+// Unknown names are often all one mistake, a missing `use`. If adding a module cures some, that is
+// the error to give.
 static void suggest_module(Checker *checker) {
     Problems best = *checker->problems;
     int fewest = best.list.count;
@@ -140,13 +152,14 @@ static void suggest_module(Checker *checker) {
         const char *module = standard_module(i);
         if (strchr(module, '.') || map_get(&checker->loader->modules, module)) continue;
         Problems problems = {.arena = checker->arena};
-        const Checker *trial =
-            check_once(checker->arena, checker->host, checker->loader->plan, checker->importer, &problems, module);
+        const Checker *trial = check_once(checker->arena, checker->host, checker->loader->plan,
+                                          checker->importer, &problems, module);
         const Span *cured = trial->hopeless ? NULL : first_cured(checker, trial);
         if (!cured || problems.list.count >= fewest) continue;
         fewest = problems.list.count;
         problem_at(&problems, *cured,
-                   "`%s` belongs to %s, which this script does not use\nAdd `use %s` at the top. If it is meant to be "
+                   "`%s` belongs to %s, which this script does not use\nAdd `use %s` at the top. "
+                   "If it is meant to be "
                    "a name of your own, declare it.",
                    span_text(checker->arena, *cured), module, module);
         best = problems;
@@ -154,11 +167,12 @@ static void suggest_module(Checker *checker) {
     *checker->problems = best;
 }
 
-Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
-                      Problems *problems) {
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan,
+                      const Importer *importer, Problems *problems) {
     enum { WORTH_RETRYING = 1 << 20 };
     Checker *checker = check_once(arena, host, plan, importer, problems, NULL);
-    if (checker->missing_names.count && !checker->hopeless && checker->loader->source_bytes < WORTH_RETRYING)
+    if (checker->missing_names.count && !checker->hopeless &&
+        checker->loader->source_bytes < WORTH_RETRYING)
         suggest_module(checker);
     return checker;
 }
@@ -176,21 +190,23 @@ void check_for_table(Checker *checker) {
 }
 
 static Term *build_ruling(Checker *checker, Function *function) {
-    // It is typed in the middle of a battle, and it must not start a clash inside the one that is waiting.
+    // It is typed in the middle of a battle, and it must not start a clash inside the one that is
+    // waiting.
     checker->scope->in_battle = true;
     EACH_NODE (statement, function->node->items) {
         if (statement->kind != NODE_LET && !is_declaration(statement)) continue;
-        return refuse(
-            checker, statement->span,
-            "nothing can be declared at the table\nAdd it to the script, and play the game on from its journal.");
+        return refuse(checker, statement->span,
+                      "nothing can be declared at the table\nAdd it to the script, and play the "
+                      "game on from its journal.");
     }
     return check_block(checker, function->node);
 }
 
 int check_ruling(Checker *checker, const char *text) {
-    Source *source =
-        source_new(checker->loader, SOURCE_SCRIPT, "typed", text_clone(checker->arena, text), text_length(text));
-    Node *tree = parse_source(checker->arena, source, checker->problems, &checker->loader->doubtful);
+    Source *source = source_new(checker->loader, SOURCE_SCRIPT, "typed",
+                                text_clone(checker->arena, text), text_length(text));
+    Node *tree =
+        parse_source(checker->arena, source, checker->problems, &checker->loader->doubtful);
     Function *ruling = tree ? function_new(checker, "ruling", tree, build_ruling) : NULL;
     if (ruling) {
         ruling->result = BASIC(checker, NOTHING);

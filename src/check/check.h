@@ -4,8 +4,8 @@
 #include "check/importer.h"
 
 // The result means nothing if problems were noted.
-Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan, const Importer *importer,
-                      Problems *problems);
+Checker *check_script(Arena *arena, const FrayHost *host, const LoadPlan *plan,
+                      const Importer *importer, Problems *problems);
 Model *checked_model(Checker *checker);
 
 // The standard modules are checked only as far as a script reaches into them. This checks the rest.

@@ -1,7 +1,9 @@
-// The checker's state, which all its files share. Each declares its own functions in its own header.
+// The checker's state, which all its files share. Each declares its own functions in its own
+// header.
 //
-// Checking is on demand: asking for the type of a rule, variable or field checks it there and then, so declarations
-// may stand in any order, and whatever a script never reaches in the standard modules is never checked at all.
+// Checking is on demand: asking for the type of a rule, variable or field checks it there and then,
+// so declarations may stand in any order, and whatever a script never reaches in the standard
+// modules is never checked at all.
 #pragma once
 
 #include "builtins/builtins.h"
@@ -61,8 +63,8 @@ struct Checker {
     const Importer *importer;
 
     // These keep one mistake from becoming many messages.
-    bool hopeless;           // Whatever is found from now on would only follow from an earlier error.
-    bool names_unsure;       // Some declarations were lost to errors.
+    bool hopeless;     // Whatever is found from now on would only follow from an earlier error.
+    bool names_unsure; // Some declarations were lost to errors.
     VEC(Span) missing_names; // Perhaps for want of a `use`.
 
     // What has been declared.
@@ -102,7 +104,9 @@ struct Checker {
 
 #define BASIC(checker, kind) (&(checker)->basic[TYPE_##kind])
 // Expands to a count and an array.
-#define PARTS(...) (int)(sizeof((Term *[]){NULL, __VA_ARGS__}) / sizeof(Term *)) - 1, (Term *[]){NULL, __VA_ARGS__} + 1
+#define PARTS(...)                                                     \
+    (int)(sizeof((Term *[]){NULL, __VA_ARGS__}) / sizeof(Term *)) - 1, \
+        (Term *[]){NULL, __VA_ARGS__} + 1
 
 // Checks a function when it is first needed, and gives its body.
 typedef Term *BodyBuilder(Checker *checker, Function *function);

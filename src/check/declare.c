@@ -10,8 +10,9 @@
 #include "check/types.h"
 
 const char *symbol_kind_name(SymbolKind kind) {
-    static const char *const names[] = {"variable", "param",  "rule", "table",       "action",
-                                        "modifier", "tactic", "type", "enum member", "built-in rule"};
+    static const char *const names[] = {"variable",    "param",        "rule",   "table",
+                                        "action",      "modifier",     "tactic", "type",
+                                        "enum member", "built-in rule"};
     return names[kind];
 }
 
@@ -48,19 +49,22 @@ static const char *advice_on_second(Checker *checker, const Symbol *symbol, cons
     const Node *node = symbol_node(symbol);
     bool is_variable = symbol->kind == SYMBOL_VARIABLE;
     if (is_overridable(first->kind) && (!is_variable || first->kind == SYMBOL_PARAM))
-        return text_format(checker->arena,
-                           "To change that one, write `override %s %s ...`. Otherwise give this one another name.",
-                           symbol_kind_name(first->kind), first->name);
+        return text_format(
+            checker->arena,
+            "To change that one, write `override %s %s ...`. Otherwise give this one another name.",
+            symbol_kind_name(first->kind), first->name);
     if (is_variable && first->kind == SYMBOL_VARIABLE && !node->makes_record)
-        return text_format(checker->arena, "To change its value, leave out `let`: `%s = ...`.", first->name);
+        return text_format(checker->arena, "To change its value, leave out `let`: `%s = ...`.",
+                           first->name);
     return "Give this one another name.";
 }
 
 void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first) {
     const char *kind = kind_in_words(first);
     const char *article = strchr("ae", kind[0]) ? "an" : "a";
-    refuse(checker, name_span(symbol_node(symbol)), "there is already %s %s called `%s`\n%s%s", article, kind,
-           first->name, advice_on_second(checker, symbol, first), show_declaration(checker, symbol_node(first)));
+    refuse(checker, name_span(symbol_node(symbol)), "there is already %s %s called `%s`\n%s%s",
+           article, kind, first->name, advice_on_second(checker, symbol, first),
+           show_declaration(checker, symbol_node(first)));
 }
 
 // What the library's name becomes for a script that has its own of that name.
@@ -105,7 +109,8 @@ static void add_member(Checker *checker, Type *type, Symbol *member) {
 }
 
 static void declare_enum(Checker *checker, Node *node, Type *type) {
-    Map *members = span_in_library(node->span) ? &checker->library_members : &checker->script_members;
+    Map *members =
+        span_in_library(node->span) ? &checker->library_members : &checker->script_members;
     EACH_NODE (item, node->items) {
         if (item->kind == NODE_BROKEN) continue;
         Symbol *member = symbol_new(checker, SYMBOL_MEMBER, item->name, item);
@@ -114,11 +119,12 @@ static void declare_enum(Checker *checker, Node *node, Type *type) {
         add_member(checker, type, member);
         map_set(checker->arena, &type->names, item->name, member);
         member->namesake = first ? NULL : map_get(members, item->name);
-        if (node->name[0] != '_' || !span_in_library(node->span)) map_set(checker->arena, members, item->name, member);
+        if (node->name[0] != '_' || !span_in_library(node->span))
+            map_set(checker->arena, members, item->name, member);
     }
     if (!node->items)
-        refuse(checker, name_span(node), "`%s` has no members\nList them, as in `enum Weather { sun, rain }`.",
-               node->name);
+        refuse(checker, name_span(node),
+               "`%s` has no members\nList them, as in `enum Weather { sun, rain }`.", node->name);
 }
 
 static Field *add_field(Checker *checker, Type *owner, const char *name, Node *node) {
@@ -138,15 +144,18 @@ Field *declare_field(Checker *checker, Type *owner, Node *node) {
     Field *first = find_field(checker, owner, node->name, node->span.source);
     bool hides_first = first && span_in_library(first->node->span) && !span_in_library(node->span);
     if (first && !hides_first) {
-        refuse(checker, name_span(node), "%s already has a field called `%s`\nGive this one another name.%s",
+        refuse(checker, name_span(node),
+               "%s already has a field called `%s`\nGive this one another name.%s",
                describe_type(checker, owner), node->name, show_declaration(checker, first->node));
         return first;
     }
     if (owner->names.count == MAX_FIELDS)
-        refuse(checker, name_span(node), "a record can have no more than the limit of %d fields", MAX_FIELDS);
+        refuse(checker, name_span(node), "a record can have no more than the limit of %d fields",
+               MAX_FIELDS);
     if (!node->type && !node->value)
-        refuse(checker, name_span(node), "`%s` needs a type or a starting value\nWrite `%s: Int` or `%s = 0`.",
-               node->name, node->name, node->name);
+        refuse(checker, name_span(node),
+               "`%s` needs a type or a starting value\nWrite `%s: Int` or `%s = 0`.", node->name,
+               node->name, node->name);
     Field *field = add_field(checker, owner, node->name, node);
     map_set(checker->arena, &owner->names, name_key(checker, node->name, node->span.source), field);
     if (hides_first) {
@@ -154,8 +163,9 @@ Field *declare_field(Checker *checker, Type *owner, Node *node) {
         first->unique_name = name_when_hidden(checker, first->name);
         map_set(checker->arena, &owner->names, first->unique_name, first);
     }
-    field->is_day = node->type && node->type->name &&
-                    find_symbol(checker, node->type->name, node->span.source, KIND(TYPE)) == checker->day;
+    field->is_day =
+        node->type && node->type->name &&
+        find_symbol(checker, node->type->name, node->span.source, KIND(TYPE)) == checker->day;
     if (node->is_worked_out && owner->kind == TYPE_RECORD) {
         field->given = add_field(checker, owner, NULL, node);
         field->given->type = BASIC(checker, BOOL);
@@ -179,8 +189,8 @@ static void declare_type(Checker *checker, Node *node) {
     type->number = checker->model.records.count;
     PUSH(checker->arena, checker->model.records, type);
     if (type->number == MAX_RECORD_TYPES)
-        refuse(checker, name_span(node), "a script can have no more than the limit of %d kinds of record",
-               MAX_RECORD_TYPES);
+        refuse(checker, name_span(node),
+               "a script can have no more than the limit of %d kinds of record", MAX_RECORD_TYPES);
 }
 
 SymbolKind kind_declared_by(const Node *node) {
@@ -215,11 +225,13 @@ Type *record_named(Checker *checker, Node *node) {
     if (text_equal(node->name, "battle")) return model->battle;
     if (text_equal(node->name, "modifier")) return model->modifier;
     Symbol *symbol = find_symbol(checker, node->name, node->span.source, KIND(TYPE));
-    if (symbol && (symbol->type->kind == TYPE_RECORD || symbol->type == model->modifier || span_in_library(node->span)))
+    if (symbol && (symbol->type->kind == TYPE_RECORD || symbol->type == model->modifier ||
+                   span_in_library(node->span)))
         return symbol->type;
     if (symbol)
         refuse(checker, name_span(node),
-               "`%s` is not a record, so it has no fields to give\nThis takes `army`, `hero`, or the name of a record.",
+               "`%s` is not a record, so it has no fields to give\nThis takes `army`, `hero`, or "
+               "the name of a record.",
                node->name);
     else
         unknown_name(checker, node, "kind of record", KIND(TYPE), NULL);
@@ -227,7 +239,8 @@ Type *record_named(Checker *checker, Node *node) {
 }
 
 static void declare_fields(Checker *checker, Node *node) {
-    Type *owner = node->kind == NODE_RECORD ? map_get_pointer(&checker->declared, node) : record_named(checker, node);
+    Type *owner = node->kind == NODE_RECORD ? map_get_pointer(&checker->declared, node)
+                                            : record_named(checker, node);
     EACH_NODE (slot, node->items) {
         if (slot->kind == NODE_BROKEN) continue;
         if (!owner)
@@ -236,7 +249,8 @@ static void declare_fields(Checker *checker, Node *node) {
             declare_field(checker, owner, slot);
         bool made_by_fray = owner == checker->model.battle || owner == checker->model.modifier;
         if (made_by_fray && !slot->value && !span_in_library(slot->span))
-            refuse(checker, name_span(slot), "`%s` needs a starting value\nWrite it as `%s = 0`, or `%s: Army = none`.",
+            refuse(checker, name_span(slot),
+                   "`%s` needs a starting value\nWrite it as `%s = 0`, or `%s: Army = none`.",
                    slot->name, slot->name, slot->name);
     }
 }
@@ -260,7 +274,8 @@ static void declare_basic_types(Checker *checker) {
     for (int i = 0; i < LENGTH(types); i++) {
         Type *type = &checker->basic[types[i].kind];
         *type = (Type){.kind = types[i].kind, .name = types[i].name};
-        if (types[i].can_be_written) declare_built_in(checker, SYMBOL_TYPE, type->name)->type = type;
+        if (types[i].can_be_written)
+            declare_built_in(checker, SYMBOL_TYPE, type->name)->type = type;
     }
     checker->day = declare_built_in(checker, SYMBOL_TYPE, "Day");
     checker->day->type = BASIC(checker, INT);
@@ -271,7 +286,8 @@ static void declare_basic_types(Checker *checker) {
 static void visit_units(Checker *checker, bool library, void (*visit)(Checker *, Node *)) {
     EACH (unit, checker->loader->units) {
         if (((*unit)->source->kind == SOURCE_LIBRARY) != library) continue;
-        EACH_NODE (node, (*unit)->tree->items) visit(checker, node);
+        EACH_NODE (node, (*unit)->tree->items)
+            visit(checker, node);
     }
 }
 

@@ -15,7 +15,8 @@ static unsigned effects_of_request(Request request) {
 
 unsigned own_effects(const Term *term) {
     switch (term->kind) {
-    case TERM_VARIABLE: return EFFECT_READS | (term->variable->holds_battle ? EFFECT_READS_BATTLE : 0);
+    case TERM_VARIABLE:
+        return EFFECT_READS | (term->variable->holds_battle ? EFFECT_READS_BATTLE : 0);
     case TERM_SET_VARIABLE:
     case TERM_SET_FIELD:
     case TERM_HALT: return EFFECT_CHANGES;
@@ -29,24 +30,28 @@ unsigned own_effects(const Term *term) {
 
 unsigned term_effects(const Term *term) {
     unsigned effects = own_effects(term);
-    for (int i = 0; i < term->count; i++) effects |= term->parts[i] ? term_effects(term->parts[i]) : 0;
+    for (int i = 0; i < term->count; i++)
+        effects |= term->parts[i] ? term_effects(term->parts[i]) : 0;
     return effects;
 }
 
-// Short of this, a number can be added up or multiplied by any figure in the books without overflowing.
+// Short of this, a number can be added up or multiplied by any figure in the books without
+// overflowing.
 static const int64_t VAST = INT64_C(1) << 40;
 
 static bool is_vast(int64_t value) { return value > VAST || value < -VAST; }
 
 static bool is_vast_constant(const Term *term) {
-    if (term->kind == TERM_NUMBER) return is_vast(term->number->numerator) || is_vast(term->number->denominator);
+    if (term->kind == TERM_NUMBER)
+        return is_vast(term->number->numerator) || is_vast(term->number->denominator);
     return term->kind == TERM_CONSTANT && is_vast(term->value);
 }
 
 // The others come to no instruction of their own, or seldom do.
 static bool takes_work(const Term *term) {
     bool is_a_name = term->kind == TERM_LOCAL || term->kind == TERM_LET;
-    return !is_constant_term(term) && !is_a_name && term->kind != TERM_LIST && term->kind != TERM_BLOCK;
+    return !is_constant_term(term) && !is_a_name && term->kind != TERM_LIST &&
+           term->kind != TERM_BLOCK;
 }
 
 static void survey(Checker *checker, Function *function, const Term *term) {
@@ -62,7 +67,8 @@ static void survey(Checker *checker, Function *function, const Term *term) {
 static void spread_effects(Checker *checker) {
     Model *model = &checker->model;
     VEC(Function *) changed = {0};
-    EACH (function, model->functions) (*function)->callers.count = (*function)->weight = 0;
+    EACH (function, model->functions)
+        (*function)->callers.count = (*function)->weight = 0;
     EACH (function, model->functions) {
         if ((*function)->body) survey(checker, *function, (*function)->body);
         if ((*function)->effects) PUSH(checker->arena, changed, *function);

@@ -16,30 +16,38 @@ static Term *check_interpolation(Checker *checker, Node *node) {
         if (piece->kind != NODE_TEXT || piece->name[0])
             add_step(checker, &pieces, as_text(checker, check_value(checker, piece, NULL)));
     }
-    return term_new(checker, TERM_BLOCK, BASIC(checker, TEXT), PARTS(joined(checker, pieces.count, pieces.items)));
+    return term_new(checker, TERM_BLOCK, BASIC(checker, TEXT),
+                    PARTS(joined(checker, pieces.count, pieces.items)));
 }
 
-static Type *item_hint(const Type *hint) { return hint && hint->kind == TYPE_LIST ? hint->item : NULL; }
+static Type *item_hint(const Type *hint) {
+    return hint && hint->kind == TYPE_LIST ? hint->item : NULL;
+}
 
 static Term *check_list(Checker *checker, Node *node, Type *hint) {
     Terms items = {0};
-    Type *wanted = item_hint(hint), *type = BASIC(checker, NEVER);
+    Type *wanted = item_hint(hint);
+    Type *type = BASIC(checker, NEVER);
     bool as_wanted = wanted && node->items;
     EACH_NODE (each, node->items) {
         Term *item = check_value(checker, each, wanted ? wanted : type);
         Type *common = common_type(checker, type, item->type);
         if (!common) {
-            common = refuse(checker, item->span,
-                            "`%s` is %s, but the item before it is %s\nA list's items are all of one type.",
-                            excerpt(checker, each), describe_type(checker, item->type), describe_type(checker, type))
-                         ->type;
+            common =
+                refuse(
+                    checker, item->span,
+                    "`%s` is %s, but the item before it is %s\nA list's items are all of one type.",
+                    excerpt(checker, each), describe_type(checker, item->type),
+                    describe_type(checker, type))
+                    ->type;
         }
         type = common;
         as_wanted = as_wanted && fits_type(item->type, wanted);
         add_step(checker, &items, item);
     }
     if (as_wanted && type->kind != TYPE_ERROR) type = wanted;
-    EACH (item, items) *item = coerce(checker, *item, type);
+    EACH (item, items)
+        *item = coerce(checker, *item, type);
     return term_new(checker, TERM_LIST, list_of(checker, type), items.count, items.items);
 }
 
@@ -47,24 +55,27 @@ Term *begin_loop(Checker *checker, Node *node) {
     Node *source = node->subject;
     if (source->kind == NODE_BINARY && source->op == OPERATOR_RANGE) {
         Type *whole = BASIC(checker, INT);
-        Term *first = check_as(checker, source->subject, whole), *last = check_as(checker, source->value, whole);
-        return local_term(checker, TERM_FOR_RANGE, supply_local(checker, node->name, whole), PARTS(first, last, NULL));
+        Term *first = check_as(checker, source->subject, whole);
+        Term *last = check_as(checker, source->value, whole);
+        return local_term(checker, TERM_FOR_RANGE, supply_local(checker, node->name, whole),
+                          PARTS(first, last, NULL));
     }
     Term *list = check_value(checker, source, NULL);
     if (list->type->kind != TYPE_LIST && !is_error(list)) {
-        const char *fix =
-            list->type->kind == TYPE_INT
-                ? text_format(checker->arena, "To count up to it, write `1..%s`.", excerpt(checker, source))
-                : "`for` takes a list, a range such as `1..6`, or an enum.";
+        const char *fix = list->type->kind == TYPE_INT
+                              ? text_format(checker->arena, "To count up to it, write `1..%s`.",
+                                            excerpt(checker, source))
+                              : "`for` takes a list, a range such as `1..6`, or an enum.";
         if (source->kind == NODE_BINARY && source->op == OPERATOR_MINUS)
-            fix = text_format(checker->arena, "For a range, write `%s..%s`.", excerpt(checker, source->subject),
-                              excerpt(checker, source->value));
+            fix = text_format(checker->arena, "For a range, write `%s..%s`.",
+                              excerpt(checker, source->subject), excerpt(checker, source->value));
         list = refuse(checker, source->span, "`%s` is %s, so it has no items to go through\n%s",
                       excerpt(checker, source), describe_type(checker, list->type), fix);
     }
-    return local_term(checker, TERM_FOR_EACH,
-                      supply_local(checker, node->name, is_error(list) ? list->type : list->type->item),
-                      PARTS(list, NULL));
+    return local_term(
+        checker, TERM_FOR_EACH,
+        supply_local(checker, node->name, is_error(list) ? list->type : list->type->item),
+        PARTS(list, NULL));
 }
 
 Term *finish_loop(Checker *checker, Term *loop, Term *body) {
@@ -77,7 +88,8 @@ static Term *check_sort_key(Checker *checker, Node *node) {
     Term *key = check_value(checker, node, NULL);
     if (!is_ordered(key->type) && key->type->kind != TYPE_BOOL) {
         return refuse(checker, node->span,
-                      "`%s` is %s, which has no order to sort by\nSort by a number or a text, such as `by a.troops`.",
+                      "`%s` is %s, which has no order to sort by\nSort by a number or a text, such "
+                      "as `by a.troops`.",
                       excerpt(checker, node), describe_type(checker, key->type));
     }
     oblige(checker, MUST_BE_STILL, key, "a `by` key");
@@ -88,21 +100,26 @@ static Term *check_comprehension(Checker *checker, Node *node, Type *hint) {
     checker->model.repeats |= !span_in_library(node->span);
     Term *loop = begin_loop(checker, node);
     loop->builds_list = true;
-    Term *filter = node->condition ? check_as(checker, node->condition, BASIC(checker, BOOL)) : truth(checker, true);
-    Term *item = check_value(checker, node->value, item_hint(hint)),
-         *key = node->other ? check_sort_key(checker, node->other) : NULL;
-    if (item_hint(hint) && fits_type(item->type, hint->item)) item = coerce(checker, item, hint->item);
+    Term *filter = node->condition ? check_as(checker, node->condition, BASIC(checker, BOOL))
+                                   : truth(checker, true);
+    Term *item = check_value(checker, node->value, item_hint(hint));
+    Term *key = node->other ? check_sort_key(checker, node->other) : NULL;
+    if (item_hint(hint) && fits_type(item->type, hint->item))
+        item = coerce(checker, item, hint->item);
 
-    Terms steps = {0}, body = {0};
-    Local *items = list_local(checker, &steps, item->type), *keys = key ? list_local(checker, &steps, key->type) : NULL;
+    Terms steps = {0};
+    Terms body = {0};
+    Local *items = list_local(checker, &steps, item->type);
+    Local *keys = key ? list_local(checker, &steps, key->type) : NULL;
     if (key) add_step(checker, &body, append_to(checker, keys, key));
-    add_step(
-        checker, &steps,
-        finish_loop(checker, loop, when(checker, filter, sequence(checker, &body, append_to(checker, items, item)))));
+    add_step(checker, &steps,
+             finish_loop(
+                 checker, loop,
+                 when(checker, filter, sequence(checker, &body, append_to(checker, items, item)))));
     Term *result = borrowed(checker, read_local(checker, items));
     if (key)
-        result =
-            builtin(checker, BUILTIN_sort, items->type, PARTS(result, borrowed(checker, read_local(checker, keys))));
+        result = builtin(checker, BUILTIN_sort, items->type,
+                         PARTS(result, borrowed(checker, read_local(checker, keys))));
     return sequence(checker, &steps, result);
 }
 
@@ -112,20 +129,23 @@ static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
     Term *otherwise = check_expression(checker, node->other, hint ? hint : then->type);
     Type *type = common_type(checker, then->type, otherwise->type);
     if (!type) {
-        return refuse(
-            checker, node->other->span, "`%s` is %s, but the value after `then` is %s\nBoth must be of one type.",
-            excerpt(checker, node->other), describe_type(checker, otherwise->type), describe_type(checker, then->type));
+        return refuse(checker, node->other->span,
+                      "`%s` is %s, but the value after `then` is %s\nBoth must be of one type.",
+                      excerpt(checker, node->other), describe_type(checker, otherwise->type),
+                      describe_type(checker, then->type));
     }
-    return term_new(checker, TERM_IF, type,
-                    PARTS(condition, coerce(checker, then, type), coerce(checker, otherwise, type)));
+    return term_new(
+        checker, TERM_IF, type,
+        PARTS(condition, coerce(checker, then, type), coerce(checker, otherwise, type)));
 }
 
 static Term *check_index(Checker *checker, Node *node) {
-    Term *list = check_value(checker, node->subject, NULL),
-         *index = check_as(checker, node->value, BASIC(checker, INT));
+    Term *list = check_value(checker, node->subject, NULL);
+    Term *index = check_as(checker, node->value, BASIC(checker, INT));
     if (is_error(list)) return list;
     if (list->type->kind != TYPE_LIST)
-        return refuse(checker, node->subject->span, "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
+        return refuse(checker, node->subject->span,
+                      "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
                       excerpt(checker, node->subject), describe_type(checker, list->type));
     if (index->kind == TERM_CONSTANT && !is_error(index) && index->value < 1) {
         return refuse(checker, node->value->span, "a list has no item %s\nThe first is `%s[1]`.",
@@ -154,7 +174,8 @@ static Term *check_kind(Checker *checker, Node *node, Type *hint) {
     case NODE_NEW: return check_new(checker, node, NULL);
     case NODE_CELL: return checker->importer->check_cell(checker, node);
     default:
-        return refuse(checker, node->span, "`%s` does not belong here\nA value is needed.", excerpt(checker, node));
+        return refuse(checker, node->span, "`%s` does not belong here\nA value is needed.",
+                      excerpt(checker, node));
     }
 }
 
@@ -162,7 +183,8 @@ bool too_deep(Checker *checker, Span span) {
     if (checker->depth <= MAX_INFERENCE_DEPTH) return false;
     if (!checker->hopeless) {
         refuse(checker, span,
-               "too many rules and variables wait on one another here: the limit is %d levels\nSay what some of them "
+               "too many rules and variables wait on one another here: the limit is %d levels\nSay "
+               "what some of them "
                "give, as in `rule name -> Int`.",
                MAX_INFERENCE_DEPTH);
     }
@@ -185,10 +207,10 @@ Term *check_expression(Checker *checker, Node *node, Type *hint) {
 Term *check_value(Checker *checker, Node *node, Type *hint) {
     Term *term = check_expression(checker, node, hint);
     if (term->type->kind != TYPE_NOTHING) return term;
-    return refuse(
-        checker, node->span,
-        "`%s` does something, but gives no value\nPut it on a line of its own, or end that rule with `return ...`.",
-        excerpt(checker, node));
+    return refuse(checker, node->span,
+                  "`%s` does something, but gives no value\nPut it on a line of its own, or end "
+                  "that rule with `return ...`.",
+                  excerpt(checker, node));
 }
 
 Term *check_as(Checker *checker, Node *node, Type *type) {

@@ -9,7 +9,8 @@
 
 Function *function_new(Checker *checker, const char *name, Node *node, BodyBuilder *build) {
     Function *function = NEW(checker->arena, Function);
-    *function = (Function){.name = name, .number = checker->model.functions.count, .node = node, .build = build};
+    *function = (Function){
+        .name = name, .number = checker->model.functions.count, .node = node, .build = build};
     if (node) function->span = node->span;
     PUSH(checker->arena, checker->model.functions, function);
     return function;
@@ -24,7 +25,8 @@ void require(Checker *checker, Function *function) {
 void check_function(Checker *checker, Function *function) {
     if (has_been_started(function)) return;
     function->progress = CHECKING;
-    Scope scope = {.function = function, .order = -1}, *outer = checker->scope;
+    Scope scope = {.function = function, .order = -1};
+    Scope *outer = checker->scope;
     Span here = checker->here;
     checker->scope = &scope;
     checker->here = function->span;
@@ -42,7 +44,8 @@ static bool returns_value(const Node *node) {
     EACH_NODE (statement, node->items) {
         if (returns_value(statement)) return true;
     }
-    return (node->value && returns_value(node->value)) || (node->other && returns_value(node->other));
+    return (node->value && returns_value(node->value)) ||
+           (node->other && returns_value(node->other));
 }
 
 bool is_only_steps(const Node *rule) {
@@ -51,12 +54,15 @@ bool is_only_steps(const Node *rule) {
 
 static Type *infer(Checker *checker, Function *function) {
     if (function->progress == CHECKING && !function->result) {
-        const char *fix = function->node->kind == NODE_RULE || function->node->kind == NODE_TABLE
-                              ? "Say what it gives, after its parameters: `-> Int`."
-                              : "Work it out from something else, or give it a type, as in `name: Int`.";
-        function->result = refuse(checker, function->node->name ? name_span(function->node) : function->span,
-                                  "`%s` depends on itself, so its type cannot be worked out\n%s", function->name, fix)
-                               ->type;
+        const char *fix =
+            function->node->kind == NODE_RULE || function->node->kind == NODE_TABLE
+                ? "Say what it gives, after its parameters: `-> Int`."
+                : "Work it out from something else, or give it a type, as in `name: Int`.";
+        function->result =
+            refuse(checker, function->node->name ? name_span(function->node) : function->span,
+                   "`%s` depends on itself, so its type cannot be worked out\n%s", function->name,
+                   fix)
+                ->type;
     }
     if (!function->result) check_function(checker, function);
     return function->result;
@@ -70,7 +76,8 @@ Type *result_type(Checker *checker, Function *function) {
     Function *first = layer_body(checker, symbol, 0);
     Node *node = first->node;
     if (!first->result && node->type) first->result = resolve_type(checker, node->type);
-    if (!first->result && symbol->kind == SYMBOL_RULE && is_only_steps(node)) first->result = BASIC(checker, NOTHING);
+    if (!first->result && symbol->kind == SYMBOL_RULE && is_only_steps(node))
+        first->result = BASIC(checker, NOTHING);
     symbol->type = infer(checker, first);
     function->result = symbol->type;
     return function->result;
@@ -101,7 +108,8 @@ Local *add_parameter(Checker *checker, const char *name, Type *type) {
     return local;
 }
 
-// Checks the function's value against its result type if that is known, and otherwise takes the type from it.
+// Checks the function's value against its result type if that is known, and otherwise takes the
+// type from it.
 Term *check_or_infer(Checker *checker, Function *function, Node *value, const char *example) {
     if (function->result) return check_as(checker, value, function->result);
     Term *term = check_value(checker, value, NULL);

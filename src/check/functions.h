@@ -1,5 +1,5 @@
-// Everything that can be called becomes a Function: each layer of a rule, a hook, a default, a modifier's value.
-// This file makes them, and checks each one when it is first needed.
+// Everything that can be called becomes a Function: each layer of a rule, a hook, a default, a
+// modifier's value. This file makes them, and checks each one when it is first needed.
 #pragma once
 
 #include "check/checker.h"

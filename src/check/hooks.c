@@ -20,7 +20,8 @@ static Term *build_hook(Checker *checker, Function *function) {
 
 Function *hook_new(Checker *checker, Node *node, Symbol *symbol, Field *field) {
     Function *hook =
-        function_new(checker, text_format(checker->arena, "%s %s", hook_word(node), node->name), node, build_hook);
+        function_new(checker, text_format(checker->arena, "%s %s", hook_word(node), node->name),
+                     node, build_hook);
     hook->owner = symbol;
     hook->field = field;
     hook->result = BASIC(checker, NOTHING);
@@ -37,16 +38,19 @@ static void add_hook_calls(Checker *checker, Symbol *symbol, Terms *steps, bool 
 // An action's label may quote its parameters.
 static Term *build_announcement(Checker *checker, Function *function) {
     add_parameters(checker, function->symbol, function->layer);
-    Term *hero = read_local(checker, function->parameters.items[0]),
-         *label = check_as(checker, function->node->label, BASIC(checker, TEXT));
+    Term *hero = read_local(checker, function->parameters.items[0]);
+    Term *label = check_as(checker, function->node->label, BASIC(checker, TEXT));
     return call_core(
         checker, "_say_action",
-        PARTS(hero, label, text_term(checker, provenance(checker, LAST(function->symbol->layers).node->span.source))));
+        PARTS(hero, label,
+              text_term(checker,
+                        provenance(checker, LAST(function->symbol->layers).node->span.source))));
 }
 
 static Term *announce(Checker *checker, Symbol *action, Term *hero) {
     int layer = action->layers.count - 1;
-    while (layer >= 0 && !action->layers.items[layer].node->label) layer--;
+    while (layer >= 0 && !action->layers.items[layer].node->label)
+        layer--;
     if (layer < 0) {
         Term *label = text_term(checker, text_format(checker->arena, "does %s", action->name));
         return call_core(checker, "_say_action", PARTS(hero, label, text_term(checker, "")));
@@ -93,6 +97,7 @@ Function *entry_of(Checker *checker, Symbol *symbol) {
     if (symbol->entry) return symbol->entry;
     int top = symbol->layers.count - 1;
     bool needs_wrapping = symbol->hooks.count > 0 || symbol->kind == SYMBOL_ACTION;
-    symbol->entry = needs_wrapping ? part_new(checker, symbol, top, build_entry) : layer_body(checker, symbol, top);
+    symbol->entry = needs_wrapping ? part_new(checker, symbol, top, build_entry)
+                                   : layer_body(checker, symbol, top);
     return symbol->entry;
 }

@@ -1,4 +1,5 @@
-// A symbol's entry is what a call to it reaches: its last layer, inside any `before` and `after` hooks.
+// A symbol's entry is what a call to it reaches: its last layer, inside any `before` and `after`
+// hooks.
 #pragma once
 
 #include "check/checker.h"

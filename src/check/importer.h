@@ -1,5 +1,6 @@
 // How the checker takes in armies from a file that is not Fray source. It knows nothing of such
-// files but that their rows become declarations, whose values are NODE_CELLs. roster/ supplies this.
+// files but that their rows become declarations, whose values are NODE_CELLs. roster/ supplies
+// this.
 #pragma once
 
 #include "check/model.h"

@@ -30,11 +30,13 @@ Term *check_steps(Checker *checker, Function *function, Node *block) {
     scope->may_return = true;
     Term *body = check_block(checker, block);
     if (scope->returns.count) function->result = unify_returns(checker, function);
-    EACH (statement, scope->returns) (*statement)->parts[0] = coerce(checker, (*statement)->parts[0], function->result);
+    EACH (statement, scope->returns)
+        (*statement)->parts[0] = coerce(checker, (*statement)->parts[0], function->result);
     if (!function->result) function->result = BASIC(checker, ERROR);
     if (has_value(function->result) && body->type->kind != TYPE_NEVER && !scope->broken) {
         refuse(checker, name_span(function->node),
-               "`%s` can reach its end without giving %s\nEnd it with `return ...`, or write it as `rule %s = ...`.",
+               "`%s` can reach its end without giving %s\nEnd it with `return ...`, or write it as "
+               "`rule %s = ...`.",
                function->name, describe_type(checker, function->result), function->name);
     }
     return body;
@@ -42,22 +44,27 @@ Term *check_steps(Checker *checker, Function *function, Node *block) {
 
 static Term *check_rule_body(Checker *checker, Function *function, Node *body) {
     if (body->kind == NODE_BLOCK) return check_steps(checker, function, body);
-    if (function->result && function->result->kind != TYPE_NOTHING) return check_as(checker, body, function->result);
+    if (function->result && function->result->kind != TYPE_NOTHING)
+        return check_as(checker, body, function->result);
     Term *term = check_expression(checker, body, NULL);
     if (!function->result)
-        function->result = term->type->kind == TYPE_NEVER ? term->type : storable_type(checker, term, "rule name -> ");
+        function->result = term->type->kind == TYPE_NEVER
+                               ? term->type
+                               : storable_type(checker, term, "rule name -> ");
     return term;
 }
 
 void supply_sides(Checker *checker, Terms *steps) {
     Type *army = checker->model.army;
     Term *hero = read_local(checker, checker->scope->function->parameters.items[0]);
-    Local *us = supply_local(checker, "us", army), *them = supply_local(checker, "them", army);
-    add_step(
-        checker, steps,
-        local_term(checker, TERM_LET, us, PARTS(read_field(checker, hero, core_field(checker, hero->type, "army")))));
+    Local *us = supply_local(checker, "us", army);
+    Local *them = supply_local(checker, "them", army);
     add_step(checker, steps,
-             local_term(checker, TERM_LET, them, PARTS(call_core(checker, "foe_of", PARTS(read_local(checker, us))))));
+             local_term(checker, TERM_LET, us,
+                        PARTS(read_field(checker, hero, core_field(checker, hero->type, "army")))));
+    add_step(checker, steps,
+             local_term(checker, TERM_LET, them,
+                        PARTS(call_core(checker, "foe_of", PARTS(read_local(checker, us))))));
 }
 
 static void begin_layer(Checker *checker, Function *function) {
@@ -74,28 +81,33 @@ static void begin_layer(Checker *checker, Function *function) {
 static void check_result_is_kept(Checker *checker, Function *function) {
     Node *node = function->node;
     if (function->layer == 0 && !node->type) return;
-    Type *kept = result_type(checker, function), *restated = node->type ? resolve_type(checker, node->type) : kept;
+    Type *kept = result_type(checker, function);
+    Type *restated = node->type ? resolve_type(checker, node->type) : kept;
     if (restated != kept && restated->kind != TYPE_ERROR && kept->kind != TYPE_ERROR) {
         refuse(checker, node->type->span,
-               "an override cannot change what `%s` gives\nIt gives %s; leave the type out to keep that.", node->name,
-               describe_type(checker, kept));
+               "an override cannot change what `%s` gives\nIt gives %s; leave the type out to keep "
+               "that.",
+               node->name, describe_type(checker, kept));
     }
 }
 
 // Only a tactic may have nothing after its name.
 static Term *check_empty_layer(Checker *checker, const Symbol *symbol, const Node *node) {
     if (symbol->kind == SYMBOL_MODIFIER)
-        return refuse(checker, name_span(node), "`%s` needs a value\nWrite it as `modifier %s: +10`.", node->name,
+        return refuse(checker, name_span(node),
+                      "`%s` needs a value\nWrite it as `modifier %s: +10`.", node->name,
                       node->name);
     if (symbol->kind != SYMBOL_TACTIC)
-        refuse(checker, name_span(node), "`%s` does not say what it does\nGive its steps in `{ }`%s.", node->name,
+        refuse(checker, name_span(node),
+               "`%s` does not say what it does\nGive its steps in `{ }`%s.", node->name,
                symbol->kind == SYMBOL_RULE ? ", or its value after `=`" : "");
     return nothing(checker);
 }
 
 static Term *check_figure(Checker *checker, Function *function) {
     Node *node = function->node;
-    Term *value = check_or_infer(checker, function, node->value, text_format(checker->arena, "param %s: ", node->name));
+    Term *value = check_or_infer(checker, function, node->value,
+                                 text_format(checker->arena, "param %s: ", node->name));
     if (function->symbol->kind == SYMBOL_PARAM)
         oblige(checker, MUST_BE_CONSTANT, value, "a param");
     else
@@ -117,10 +129,12 @@ static Term *build_layer(Checker *checker, Function *function) {
     Node *node = function->node;
     begin_layer(checker, function);
     check_result_is_kept(checker, function);
-    if (function->layer > 0) checker->scope->previous = layer_body(checker, symbol, function->layer - 1);
+    if (function->layer > 0)
+        checker->scope->previous = layer_body(checker, symbol, function->layer - 1);
     if (symbol->kind == SYMBOL_TABLE) return build_table(checker, function);
     if (!node->value) return check_empty_layer(checker, symbol, node);
-    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER) return check_figure(checker, function);
+    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER)
+        return check_figure(checker, function);
 
     Terms steps = {0};
     if (symbol->kind == SYMBOL_ACTION) supply_sides(checker, &steps);
@@ -132,7 +146,8 @@ static Term *build_layer(Checker *checker, Function *function) {
 }
 
 Function *part_new(Checker *checker, Symbol *symbol, int layer, BodyBuilder *build) {
-    Function *function = function_new(checker, symbol->name, symbol->layers.items[layer].node, build);
+    Function *function =
+        function_new(checker, symbol->name, symbol->layers.items[layer].node, build);
     function->symbol = symbol;
     function->layer = layer;
     return function;
@@ -140,11 +155,14 @@ Function *part_new(Checker *checker, Symbol *symbol, int layer, BodyBuilder *bui
 
 Function *layer_body(Checker *checker, Symbol *symbol, int layer) {
     parse_deferred(checker->arena, symbol_node(symbol), checker->problems);
-    while (layer > 0 && symbol->kind != SYMBOL_TABLE && !symbol->layers.items[layer].node->value) layer--;
+    while (layer > 0 && symbol->kind != SYMBOL_TABLE && !symbol->layers.items[layer].node->value)
+        layer--;
     if (!symbol->layers.items[layer].body) {
-        Function *body = symbol->layers.items[layer].body = part_new(checker, symbol, layer, build_layer);
+        Function *body = symbol->layers.items[layer].body =
+            part_new(checker, symbol, layer, build_layer);
         if (symbol->kind == SYMBOL_MODIFIER) body->result = BASIC(checker, INT);
-        if (symbol->kind == SYMBOL_TACTIC || symbol->kind == SYMBOL_ACTION) body->result = BASIC(checker, NOTHING);
+        if (symbol->kind == SYMBOL_TACTIC || symbol->kind == SYMBOL_ACTION)
+            body->result = BASIC(checker, NOTHING);
     }
     return symbol->layers.items[layer].body;
 }
@@ -152,14 +170,16 @@ Function *layer_body(Checker *checker, Symbol *symbol, int layer) {
 static Term *build_condition(Checker *checker, Function *function) {
     begin_layer(checker, function);
     if (!function->node->condition) return truth(checker, true);
-    if (function->layer > 0) checker->scope->previous = layer_condition(checker, function->symbol, function->layer - 1);
+    if (function->layer > 0)
+        checker->scope->previous = layer_condition(checker, function->symbol, function->layer - 1);
     Term *condition = check_as(checker, function->node->condition, function->result);
     oblige(checker, MUST_BE_STILL, condition, "a `when` condition");
     return condition;
 }
 
 Function *layer_condition(Checker *checker, Symbol *symbol, int layer) {
-    while (layer > 0 && !symbol->layers.items[layer].node->condition) layer--;
+    while (layer > 0 && !symbol->layers.items[layer].node->condition)
+        layer--;
     if (!symbol->layers.items[layer].condition) {
         symbol->layers.items[layer].condition = part_new(checker, symbol, layer, build_condition);
         symbol->layers.items[layer].condition->result = BASIC(checker, BOOL);

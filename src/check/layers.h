@@ -1,5 +1,5 @@
-// Checks the body of a rule, table, action, param, modifier or tactic. Its declaration and each override of it is a
-// layer, with a Function of its own, and `previous` calls the layer beneath.
+// Checks the body of a rule, table, action, param, modifier or tactic. Its declaration and each
+// override of it is a layer, with a Function of its own, and `previous` calls the layer beneath.
 #pragma once
 
 #include "check/checker.h"

@@ -1,5 +1,6 @@
-// A checked script. Names are resolved, overrides and hooks are wired in, and everything that the language offers has
-// been rewritten in a few kinds of typed Term, so the compiler knows nothing of armies, battles or tables.
+// A checked script. Names are resolved, overrides and hooks are wired in, and everything that the
+// language offers has been rewritten in a few kinds of typed Term, so the compiler knows nothing of
+// armies, battles or tables.
 #pragma once
 
 #include "base/map.h"
@@ -42,33 +43,39 @@ struct Type {
     TypeKind kind;
     const char *name;
     Type *item, *list; // There is one Type for each type, so they compare by address.
-    bool items_set;    // Some `xs[i] = ...` changes a list of this type, so such lists need their sharing tracked.
+    bool items_set;    // Some `xs[i] = ...` changes a list of this type, so such lists need their
+                       // sharing tracked.
     int number;        // Of a record.
     VEC(Field *) fields;
-    Symbols members;                // An enum's, or every modifier or tactic. A member's value is its position, from 1.
-    Map names;                      // Of the fields, or of an enum's members.
+    Symbols members; // An enum's, or every modifier or tactic. A member's value is its position,
+                     // from 1.
+    Map names;       // Of the fields, or of an enum's members.
     Function *labels, *identifiers; // Of an enum: the lists of them.
-    // A record with a `name` has this hidden field too. It holds the top-level variable that the record was declared
-    // as, if any, which tells it from others of the same name.
+    // A record with a `name` has this hidden field too. It holds the top-level variable that the
+    // record was declared as, if any, which tells it from others of the same name.
     Field *identity;
 };
 
 // Whether it is a type that fits any other, since there will never be a value of it.
-static inline bool fits_anything(const Type *type) { return type->kind == TYPE_ERROR || type->kind == TYPE_NEVER; }
+static inline bool fits_anything(const Type *type) {
+    return type->kind == TYPE_ERROR || type->kind == TYPE_NEVER;
+}
 
 static inline bool has_value(const Type *type) {
     return type->kind != TYPE_ERROR && type->kind != TYPE_NEVER && type->kind != TYPE_NOTHING;
 }
 
 struct Field {
-    const char *name;        // NULL for a hidden one: a type's `identity`, or another field's `given`.
-    const char *unique_name; // That, unless it is the library's and the script has one of that name.
-    Field *hides;            // The library's field of the same name.
+    const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
+    const char
+        *unique_name; // That, unless it is the library's and the script has one of that name.
+    Field *hides;     // The library's field of the same name.
     Node *node;
     Type *owner, *type;
     int number, position;
-    Field *given;      // Only a `=>` field has one.
-    Field *noted_in;   // The library's `_any_given` flag that setting this one turns on, if there is one.
+    Field *given;    // Only a `=>` field has one.
+    Field *noted_in; // The library's `_any_given` flag that setting this one turns on, if there is
+                     // one.
     Function *initial; // Its starting value, or how it is worked out.
     Function *reader;  // For a modifier's or tactic's field, which is a constant of each.
     VEC(Function *) hooks;
@@ -86,26 +93,26 @@ typedef struct {
 
 // Each kind names the member of Term's union that it uses, if any, and then its parts.
 typedef enum {
-    TERM_CONSTANT,     // value
-    TERM_NUMBER,       // number
-    TERM_TEXT,         // text
-    TERM_KNOWN,        // flag, which is settled only when everything has been checked
-    TERM_PURPOSE,      // purpose: whether the program is being compiled for it
-    TERM_LIST,         // items
-    TERM_LOCAL,        // local
-    TERM_VARIABLE,     // variable
-    TERM_FIELD,        // field: record
-    TERM_NEW,          // a value for each field; NULL for a `=>` field that is not given
-    TERM_OPERATION,    // opcode: one or two operands
-    TERM_BUILTIN,      // builtin: arguments
-    TERM_COMPARE,      // opcode, which is a branch: two operands
-    TERM_CALL,         // function: arguments
-    TERM_ROLL,         // the ROLL_ operands
-    TERM_REQUEST,      // request: its operands
-    TERM_IF,           // condition, then, else
-    TERM_SWITCH,       // a member's value, then a case for each value from 0; NULL where it cannot arise
-    TERM_BLOCK,        // steps; it has the last one's value
-    TERM_LET,          // local: value
+    TERM_CONSTANT,  // value
+    TERM_NUMBER,    // number
+    TERM_TEXT,      // text
+    TERM_KNOWN,     // flag, which is settled only when everything has been checked
+    TERM_PURPOSE,   // purpose: whether the program is being compiled for it
+    TERM_LIST,      // items
+    TERM_LOCAL,     // local
+    TERM_VARIABLE,  // variable
+    TERM_FIELD,     // field: record
+    TERM_NEW,       // a value for each field; NULL for a `=>` field that is not given
+    TERM_OPERATION, // opcode: one or two operands
+    TERM_BUILTIN,   // builtin: arguments
+    TERM_COMPARE,   // opcode, which is a branch: two operands
+    TERM_CALL,      // function: arguments
+    TERM_ROLL,      // the ROLL_ operands
+    TERM_REQUEST,   // request: its operands
+    TERM_IF,        // condition, then, else
+    TERM_SWITCH, // a member's value, then a case for each value from 0; NULL where it cannot arise
+    TERM_BLOCK,  // steps; it has the last one's value
+    TERM_LET,    // local: value
     TERM_SET_LOCAL,    // local: value
     TERM_SET_VARIABLE, // variable: value
     TERM_SET_FIELD,    // field: record, value
@@ -162,7 +169,8 @@ enum {
     EFFECT_CLASHES = 64,
     EFFECT_READS = 128, // A variable.
     EFFECT_READS_BATTLE = 256,
-    EFFECT_FAILS_IN_LOG = 512, // It reaches code of the script's own that can fail, and that only the log uses.
+    EFFECT_FAILS_IN_LOG =
+        512, // It reaches code of the script's own that can fail, and that only the log uses.
     EFFECT_ACTS = EFFECT_ROLLS | EFFECT_ASKS | EFFECT_CHANGES | EFFECT_REPORTS,
 };
 
@@ -181,7 +189,8 @@ struct Function {
     bool runs_unread; // It can be called even when nobody reads the log.
     VEC(Function *) callers;
 
-    // It is checked only when something needs it, by calling `build`, which the other members are for.
+    // It is checked only when something needs it, by calling `build`, which the other members are
+    // for.
     Progress progress;
     Term *(*build)(Checker *checker, Function *function);
     Node *node;
@@ -210,8 +219,8 @@ typedef enum {
 
 // The kinds that are declared in layers, each of which can replace the last.
 static inline bool is_overridable(SymbolKind kind) {
-    return kind == SYMBOL_PARAM || kind == SYMBOL_RULE || kind == SYMBOL_TABLE || kind == SYMBOL_ACTION ||
-           kind == SYMBOL_MODIFIER || kind == SYMBOL_TACTIC;
+    return kind == SYMBOL_PARAM || kind == SYMBOL_RULE || kind == SYMBOL_TABLE ||
+           kind == SYMBOL_ACTION || kind == SYMBOL_MODIFIER || kind == SYMBOL_TACTIC;
 }
 
 // A declaration, or one override of it.
@@ -231,8 +240,8 @@ struct Symbol {
     SymbolKind kind;
     const char *name;
     const char *unique_name; // As for a field.
-    Type *type;              // A variable's, a member's, a rule's result, or the type that it names.
-    int number;              // A variable's, a member's value, or which built-in.
+    Type *type; // A variable's, a member's, a rule's result, or the type that it names.
+    int number; // A variable's, a member's value, or which built-in.
     VEC(Layer) layers;
     VEC(Parameter) parameters;
     VEC(Function *) hooks;
@@ -271,21 +280,27 @@ typedef struct {
     bool repeats; // The script has loops, rules or a system of its own, so a run may be long.
 
     bool makes_armies;     // With `new`, so not all their names are known.
-    bool makes_anonymous;  // Some army or hero is not a top-level variable's, and so has no `identity`.
-    bool has_vast_numbers; // The script writes a number so large that even the library's own sums might overflow.
+    bool makes_anonymous;  // Some army or hero is not a top-level variable's, and so has no
+                           // `identity`.
+    bool has_vast_numbers; // The script writes a number so large that even the library's own sums
+                           // might overflow.
 } Model;
 
 SlotKind slot_kind(const Type *type);
 unsigned term_effects(const Term *term);
-// Whether a rule, or a statement, does nothing but write the log, and can be left out if nobody reads it.
+// Whether a rule, or a statement, does nothing but write the log, and can be left out if nobody
+// reads it.
 bool only_narrates(const Function *function);
 bool is_skippable_narration(const Term *statement);
 static inline Node *symbol_node(const Symbol *symbol) {
     return symbol->layers.count ? symbol->layers.items[0].node : NULL;
 }
 // An action's first parameter is its hero, which is not written.
-static inline int hidden_parameters(const Symbol *symbol) { return symbol->kind == SYMBOL_ACTION ? 1 : 0; }
-// The field that a record was first given under this name, even if the script has hidden it; or NULL.
+static inline int hidden_parameters(const Symbol *symbol) {
+    return symbol->kind == SYMBOL_ACTION ? 1 : 0;
+}
+// The field that a record was first given under this name, even if the script has hidden it; or
+// NULL.
 static inline Field *original_field(const Type *type, const char *name) {
     Field *field = map_get(&type->names, name);
     return field && field->hides ? field->hides : field;

@@ -48,7 +48,8 @@ void check_modifier_entries(Checker *checker, Symbol *modifier) {
         Node *label = layer->node->label;
         if (label && label->kind != NODE_TEXT)
             refuse(checker, label->span,
-                   "this label never changes, so it cannot hold `{ }`\nFor a label that does, give a one-off: `legion "
+                   "this label never changes, so it cannot hold `{ }`\nFor a label that does, give "
+                   "a one-off: `legion "
                    "has \"Week {week}\" +10`.");
         if (label && label->kind != NODE_TEXT) layer->node->label = NULL;
         EACH_NODE (entry, layer->node->items) {
@@ -73,7 +74,8 @@ static Term *field_case(Checker *checker, Function *reader, Symbol *member) {
         if (text_equal(field->name, "_needs_battle")) return known(checker, &member->needs_battle);
     }
     if (!field->node->value) return error_term(checker);
-    if (!field->node->is_worked_out) return call_function(checker, field_initial(checker, field), PARTS());
+    if (!field->node->is_worked_out)
+        return call_function(checker, field_initial(checker, field), PARTS());
     Term *self = constant(checker, member->type, member->number);
     return call_function(checker, field_initial(checker, field), PARTS(self));
 }
@@ -91,13 +93,16 @@ static Term *switch_on_first(Checker *checker, Function *function, Type *type,
                              Term *(*case_for)(Checker *, Function *, Symbol *)) {
     Terms parts = {0};
     add_step(checker, &parts, read_local(checker, function->parameters.items[0]));
-    const char *message =
-        text_format(checker->arena, "this is `none`, where %s is needed\nCheck first that it is `!= none`.",
-                    describe_type(checker, type));
+    const char *message = text_format(
+        checker->arena, "this is `none`, where %s is needed\nCheck first that it is `!= none`.",
+        describe_type(checker, type));
     add_step(checker, &parts,
-             function->result->kind == TYPE_NOTHING ? nothing(checker) : failure(checker, text_term(checker, message)));
+             function->result->kind == TYPE_NOTHING
+                 ? nothing(checker)
+                 : failure(checker, text_term(checker, message)));
     EACH (member, type->members)
-        add_step(checker, &parts, is_in_play(*member) ? case_for(checker, function, *member) : NULL);
+        add_step(checker, &parts,
+                 is_in_play(*member) ? case_for(checker, function, *member) : NULL);
     return term_new(checker, TERM_SWITCH, function->result, parts.count, parts.items);
 }
 
@@ -111,14 +116,17 @@ static Term *build_dispatcher(Checker *checker, Function *function) {
     Terms parts = {0};
     if (function->index == DISPATCH_LIST) {
         EACH (member, model->modifier->members) {
-            if (is_in_play(*member)) add_step(checker, &parts, constant(checker, model->modifier, (*member)->number));
+            if (is_in_play(*member))
+                add_step(checker, &parts, constant(checker, model->modifier, (*member)->number));
         }
         return term_new(checker, TERM_LIST, function->result, parts.count, parts.items);
     }
     if (function->index == DISPATCH_RULING) {
-        add_step(checker, &parts, read_local(checker, add_parameter(checker, "", BASIC(checker, INT))));
+        add_step(checker, &parts,
+                 read_local(checker, add_parameter(checker, "", BASIC(checker, INT))));
         add_step(checker, &parts, nothing(checker));
-        EACH (ruling, checker->rulings) add_step(checker, &parts, call_function(checker, *ruling, PARTS()));
+        EACH (ruling, checker->rulings)
+            add_step(checker, &parts, call_function(checker, *ruling, PARTS()));
         return term_new(checker, TERM_SWITCH, function->result, parts.count, parts.items);
     }
     Type *type = function->index == DISPATCH_TACTIC ? model->tactic : model->modifier;
@@ -128,7 +136,8 @@ static Term *build_dispatcher(Checker *checker, Function *function) {
     return switch_on_first(checker, function, type, part_case);
 }
 
-static Function *dispatcher_new(Checker *checker, const char *name, BodyBuilder *build, Type *result) {
+static Function *dispatcher_new(Checker *checker, const char *name, BodyBuilder *build,
+                                Type *result) {
     Function *function = function_new(checker, name, NULL, build);
     function->result = result;
     // There is nothing to build until it is known what is in play.
@@ -142,7 +151,8 @@ Function *dispatch(Checker *checker, Dispatch kind) {
     if (!checker->dispatches[kind]) {
         Type *results[] = {BASIC(checker, INT), BASIC(checker, BOOL), BASIC(checker, NOTHING),
                            list_of(checker, checker->model.modifier), BASIC(checker, NOTHING)};
-        checker->dispatches[kind] = dispatcher_new(checker, names[kind], build_dispatcher, results[kind]);
+        checker->dispatches[kind] =
+            dispatcher_new(checker, names[kind], build_dispatcher, results[kind]);
         checker->dispatches[kind]->index = (int)kind;
     }
     return checker->dispatches[kind];
@@ -159,8 +169,10 @@ Function *field_reader(Checker *checker, Field *field) {
 
 bool rebuild_dispatchers(Checker *checker) {
     int extent = checker->dispatchers.count + checker->rulings.count;
-    EACH (member, checker->model.modifier->members) extent += is_in_play(*member);
-    EACH (member, checker->model.tactic->members) extent += is_in_play(*member);
+    EACH (member, checker->model.modifier->members)
+        extent += is_in_play(*member);
+    EACH (member, checker->model.tactic->members)
+        extent += is_in_play(*member);
     if (extent == checker->dispatch_extent) return false;
     checker->dispatch_extent = extent;
     for (int i = 0; i < checker->dispatchers.count; i++) {
@@ -181,7 +193,9 @@ static bool looks_at_battle(const Function *part) {
     return is_checked(part) && (foe_in(part)->used || part->effects & EFFECT_READS_BATTLE);
 }
 
-static bool allows_for_no_foe(const Function *part) { return is_checked(part) && foe_in(part)->tested; }
+static bool allows_for_no_foe(const Function *part) {
+    return is_checked(part) && foe_in(part)->tested;
+}
 
 // Such a modifier does not count between battles, where working it out would be an error.
 static bool needs_battle(const Symbol *modifier) {
@@ -198,14 +212,16 @@ static void check_is_given(Checker *checker, const Symbol *modifier) {
     const Source *source = node->span.source;
     const Loader *loader = checker->loader;
     // A file that the script merely uses may offer modifiers that this script has no need of.
-    bool is_added_house_rule =
-        source->kind == SOURCE_SCRIPT && source->house_rule && loader->plan->source.house_rule_count > 0;
+    bool is_added_house_rule = source->kind == SOURCE_SCRIPT && source->house_rule &&
+                               loader->plan->source.house_rule_count > 0;
     if (source != loader->script->source && !is_added_house_rule) return;
-    if (!node->condition || modifier->automatic || modifier->in_use || modifier->is_duplicate) return;
+    if (!node->condition || modifier->automatic || modifier->in_use || modifier->is_duplicate)
+        return;
     bool may_be_misspelt = checker->missing_names.count > 0 || loader->doubtful.count > 0;
     if (may_be_misspelt) return;
     refuse(checker, name_span(node),
-           "nothing ever gives `%s`, so its `when` can never count\nWrite `automatic modifier %s` to make it count for "
+           "nothing ever gives `%s`, so its `when` can never count\nWrite `automatic modifier %s` "
+           "to make it count for "
            "every army, or give it with `legion has %s`.",
            node->name, node->name, node->name);
 }
@@ -222,7 +238,8 @@ void settle_modifiers(Checker *checker) {
         Symbol *modifier = *each;
         check_is_given(checker, modifier);
         // Giving one of a group switches off the automatic ones in it.
-        bool may_be_switched_off = checker->gives_any_modifier || (groups_in_use && modifier_entry(modifier, "group"));
+        bool may_be_switched_off =
+            checker->gives_any_modifier || (groups_in_use && modifier_entry(modifier, "group"));
         modifier->in_use |= modifier->automatic && may_be_switched_off;
         modifier->needs_battle = needs_battle(modifier);
     }

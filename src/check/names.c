@@ -13,24 +13,30 @@
 #include "check/types.h"
 
 const char *name_key(Checker *checker, const char *name, const Source *source) {
-    return name[0] == '_' ? text_format(checker->arena, "%s %d", name, source ? source->module : -1) : name;
+    return name[0] == '_' ? text_format(checker->arena, "%s %d", name, source ? source->module : -1)
+                          : name;
 }
 
 static Symbol *of_kind(Symbol *symbol, SymbolKinds kinds) {
     return symbol && kinds & kind_set(symbol->kind) ? symbol : NULL;
 }
 
-// The other standard modules are built on the core module, so they see its private names as well as their own.
-static void *find_keyed(Checker *checker, const Map *names, const char *name, const Source *source) {
+// The other standard modules are built on the core module, so they see its private names as well as
+// their own.
+static void *find_keyed(Checker *checker, const Map *names, const char *name,
+                        const Source *source) {
     void *found = map_get(names, name_key(checker, name, source));
     bool sees_core = name[0] == '_' && source && source->kind == SOURCE_LIBRARY;
     if (found || !sees_core) return found;
     return map_get(names, name_key(checker, name, checker->loader->core->source));
 }
 
-static Symbol *script_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds) {
-    if (name[0] == '_') return of_kind(find_keyed(checker, &checker->private_names, name, source), kinds);
-    return source->kind == SOURCE_LIBRARY ? NULL : of_kind(map_get(&checker->script_names, name), kinds);
+static Symbol *script_symbol(Checker *checker, const char *name, const Source *source,
+                             SymbolKinds kinds) {
+    if (name[0] == '_')
+        return of_kind(find_keyed(checker, &checker->private_names, name, source), kinds);
+    return source->kind == SOURCE_LIBRARY ? NULL
+                                          : of_kind(map_get(&checker->script_names, name), kinds);
 }
 
 Symbol *find_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds) {
@@ -58,7 +64,8 @@ Field *find_field(Checker *checker, Type *type, const char *name, const Source *
     Field *field = is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
     // The library goes on using its own, and never sees a script's.
     bool is_asked_by_library = source && source->kind == SOURCE_LIBRARY;
-    return field && is_asked_by_library && !span_in_library(field->node->span) ? field->hides : field;
+    return field && is_asked_by_library && !span_in_library(field->node->span) ? field->hides
+                                                                               : field;
 }
 
 Field *core_field(Checker *checker, Type *type, const char *name) {
@@ -77,7 +84,8 @@ Local *supply_local(Checker *checker, const char *name, Type *type) {
     Local *local = local_new(checker, name, type);
     if (checker->scope->locals.count == MAX_LOCALS) {
         refuse(checker, checker->here,
-               "a block can have no more than the limit of %d variables\nSplit it into rules, or keep the values in a "
+               "a block can have no more than the limit of %d variables\nSplit it into rules, or "
+               "keep the values in a "
                "list.",
                MAX_LOCALS);
     }
@@ -93,7 +101,8 @@ Local *declare_local(Checker *checker, Node *node, Type *type) {
     for (int i = scope->block_start; i < scope->locals.count; i++) {
         if (!text_equal(scope->locals.items[i]->name, node->name)) continue;
         refuse(checker, name_span(node),
-               "there is already a variable called `%s` here\nTo change its value, leave out `let`: `%s = ...`.",
+               "there is already a variable called `%s` here\nTo change its value, leave out "
+               "`let`: `%s = ...`.",
                node->name, node->name);
     }
     Local *local = supply_local(checker, node->name, type);
@@ -109,7 +118,8 @@ const char *provenance(Checker *checker, const Source *source) {
 }
 
 static bool declared_later(const Checker *checker, const Symbol *symbol) {
-    return symbol->kind == SYMBOL_VARIABLE && checker->scope->order >= 0 && symbol->order >= checker->scope->order;
+    return symbol->kind == SYMBOL_VARIABLE && checker->scope->order >= 0 &&
+           symbol->order >= checker->scope->order;
 }
 
 static bool is_being_declared(const Checker *checker, const Symbol *symbol) {
@@ -118,21 +128,24 @@ static bool is_being_declared(const Checker *checker, const Symbol *symbol) {
 
 Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
     if (is_being_declared(checker, variable)) {
-        return refuse(
-            checker, name_span(node),
-            "`%s` is used in its own declaration\nDeclare it first, and change it on a later line, without `let`.",
-            variable->name);
+        return refuse(checker, name_span(node),
+                      "`%s` is used in its own declaration\nDeclare it first, and change it on a "
+                      "later line, without `let`.",
+                      variable->name);
     }
     if (declared_later(checker, variable)) {
         return refuse(checker, name_span(node),
-                      "`%s` is used before it is declared\nMove its declaration above this line.%s", variable->name,
-                      show_declaration(checker, symbol_node(variable)));
+                      "`%s` is used before it is declared\nMove its declaration above this line.%s",
+                      variable->name, show_declaration(checker, symbol_node(variable)));
     }
     Node *declaration = symbol_node(variable);
-    if (!variable->type && declaration->type) variable->type = resolve_type(checker, declaration->type);
-    if (!variable->type && declaration->makes_record) variable->type = record_named(checker, declaration->value);
+    if (!variable->type && declaration->type)
+        variable->type = resolve_type(checker, declaration->type);
+    if (!variable->type && declaration->makes_record)
+        variable->type = record_named(checker, declaration->value);
     if (!variable->type) variable_start(checker, variable);
-    Term *term = term_new(checker, TERM_VARIABLE, variable->type ? variable->type : BASIC(checker, ERROR), 0, NULL);
+    Term *term = term_new(checker, TERM_VARIABLE,
+                          variable->type ? variable->type : BASIC(checker, ERROR), 0, NULL);
     term->variable = variable;
     return term;
 }
@@ -140,13 +153,15 @@ Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
 static Term *all_members(Checker *checker, Symbol *symbol, Node *node) {
     Type *type = symbol->type;
     if (type->kind != TYPE_ENUM && type->kind != TYPE_MODIFIER && type->kind != TYPE_TACTIC) {
-        return refuse(checker, name_span(node), "`%s` is a type, not a value\n%s", node->name,
-                      type->kind == TYPE_RECORD
-                          ? text_format(checker->arena, "To make one, write `new %s { ... }`.", node->name)
-                          : "");
+        return refuse(
+            checker, name_span(node), "`%s` is a type, not a value\n%s", node->name,
+            type->kind == TYPE_RECORD
+                ? text_format(checker->arena, "To make one, write `new %s { ... }`.", node->name)
+                : "");
     }
     Terms members = {0};
-    EACH (member, type->members) add_step(checker, &members, mention(checker, *member, true));
+    EACH (member, type->members)
+        add_step(checker, &members, mention(checker, *member, true));
     return term_new(checker, TERM_LIST, list_of(checker, type), members.count, members.items);
 }
 
@@ -156,7 +171,8 @@ Symbol *resolve_name(Checker *checker, const Node *node, Type *hint) {
     if (!symbol) symbol = script_symbol(checker, node->name, source, ANY_KIND);
     // In `let winner = winner`, the second is still the library's.
     if (symbol && symbol->hides && is_being_declared(checker, symbol)) return symbol->hides;
-    if (!symbol && source->kind != SOURCE_LIBRARY) symbol = map_get(&checker->script_members, node->name);
+    if (!symbol && source->kind != SOURCE_LIBRARY)
+        symbol = map_get(&checker->script_members, node->name);
     if (!symbol) symbol = map_get(&checker->library_names, node->name);
     return symbol ? symbol : map_get(&checker->library_members, node->name);
 }
@@ -184,14 +200,17 @@ Term *check_name(Checker *checker, Node *node, Type *hint) {
     case SYMBOL_TYPE: return all_members(checker, symbol, node);
     case SYMBOL_MEMBER:
         if (symbol->namesake && symbol->type != hint) {
-            return refuse(checker, name_span(node), "more than one enum has a `%s`\nSay which: `%s.%s` or `%s.%s`.",
-                          node->name, symbol->namesake->type->name, node->name, symbol->type->name, node->name);
+            return refuse(checker, name_span(node),
+                          "more than one enum has a `%s`\nSay which: `%s.%s` or `%s.%s`.",
+                          node->name, symbol->namesake->type->name, node->name, symbol->type->name,
+                          node->name);
         }
         return mention(checker, symbol, true);
     case SYMBOL_MODIFIER:
     case SYMBOL_TACTIC: return mention(checker, symbol, true);
     case SYMBOL_ACTION:
-        return refuse(checker, name_span(node), "`%s` is an action, which a hero must do\nWrite it as `mei does %s`.",
+        return refuse(checker, name_span(node),
+                      "`%s` is an action, which a hero must do\nWrite it as `mei does %s`.",
                       node->name, node->name);
     default: return call_symbol(checker, symbol, node, NULL, hint);
     }

@@ -11,7 +11,8 @@ bool only_narrates(const Function *function) {
 // Here the statement's arguments are left out too. They could fail, so that is done only in the
 // library, whose own cannot.
 bool is_skippable_narration(const Term *statement) {
-    if (statement->type->kind != TYPE_NOTHING || !statement->span.source || !span_in_library(statement->span))
+    if (statement->type->kind != TYPE_NOTHING || !statement->span.source ||
+        !span_in_library(statement->span))
         return false;
     const Term *last = statement->ends_in_call ? statement->parts[statement->count - 1] : statement;
     bool sends_event = last->kind == TERM_REQUEST && last->request == REQUEST_EVENT;
@@ -46,7 +47,8 @@ static bool operation_can_be_refused(const Term *term) {
 }
 
 static bool can_fail_by_itself(const Term *term) {
-    if (term->kind == TERM_FAIL || (term->kind == TERM_OPERATION && operation_can_be_refused(term))) return true;
+    if (term->kind == TERM_FAIL || (term->kind == TERM_OPERATION && operation_can_be_refused(term)))
+        return true;
     for (int i = 0; i < term->count; i++) {
         if (term->parts[i] && can_fail_by_itself(term->parts[i])) return true;
     }
@@ -57,14 +59,17 @@ bool mark_failures_in_log(Checker *checker) {
     Functions suspects = {0};
     EACH (each, checker->model.functions) {
         Function *function = *each;
-        bool is_own = function->body && !span_in_library(function->span) && function != checker->model.top;
+        bool is_own =
+            function->body && !span_in_library(function->span) && function != checker->model.top;
         bool is_settled = function->runs_unread || function->effects & EFFECT_FAILS_IN_LOG;
-        if (is_own && !is_settled && can_fail_by_itself(function->body)) PUSH(checker->arena, suspects, function);
+        if (is_own && !is_settled && can_fail_by_itself(function->body))
+            PUSH(checker->arena, suspects, function);
     }
     if (suspects.count == 0) return false;
 
     Functions reached = {0};
-    EACH (function, checker->model.functions) (*function)->runs_unread = false;
+    EACH (function, checker->model.functions)
+        (*function)->runs_unread = false;
     PUSH(checker->arena, reached, checker->model.top);
     for (int i = 0; i < reached.count; i++) {
         if (reached.items[i]->body) find_unread_calls(checker, reached.items[i]->body, &reached);

@@ -22,18 +22,21 @@ static const char *deed_of(unsigned effects) {
 
 static const char *fix_for(Demand demand) {
     if (demand == MUST_BE_CONSTANT) return "For a value that is rolled or that varies, use `let`.";
-    if (demand == MUST_ONLY_NARRATE) return "It is left out when nobody reads the log. Do that in an ordinary rule.";
+    if (demand == MUST_ONLY_NARRATE)
+        return "It is left out when nobody reads the log. Do that in an ordinary rule.";
     return "Do that beforehand and keep the result in a field or a variable. A one-off such as "
            "`legion has \"Luck\" +d6` is rolled once, when given.";
 }
 
 static void check_stillness(Checker *checker, const Obligation *obligation) {
     bool must_be_constant = obligation->demand == MUST_BE_CONSTANT;
-    const Term *term = culprit(obligation->term, must_be_constant ? EFFECT_ACTS | EFFECT_READS : EFFECT_ACTS);
+    const Term *term =
+        culprit(obligation->term, must_be_constant ? EFFECT_ACTS | EFFECT_READS : EFFECT_ACTS);
     if (!term) return;
     Span span = term->span.source ? term->span : obligation->span;
-    refuse(checker, span, "`%s` %s, and %s %s\n%s", span_excerpt(checker->arena, span), deed_of(own_effects(term)),
-           obligation->what, must_be_constant ? "must be a constant" : "may not", fix_for(obligation->demand));
+    refuse(checker, span, "`%s` %s, and %s %s\n%s", span_excerpt(checker->arena, span),
+           deed_of(own_effects(term)), obligation->what,
+           must_be_constant ? "must be a constant" : "may not", fix_for(obligation->demand));
 }
 
 // A modifier that is given where nobody fights can never count, so that is no use of it.
@@ -53,7 +56,8 @@ static void check_clashes(Checker *checker, const Obligation *obligation) {
 }
 
 void oblige(Checker *checker, Demand demand, Term *term, const char *what) {
-    if (!checker->scope->broken) PUSH(checker->arena, checker->obligations, {demand, term, what, checker->here});
+    if (!checker->scope->broken)
+        PUSH(checker->arena, checker->obligations, {demand, term, what, checker->here});
 }
 
 void check_obligations(Checker *checker) {

@@ -1,4 +1,5 @@
-// Enforces what a term may or must do, which can be judged only once every rule's effects are known.
+// Enforces what a term may or must do, which can be judged only once every rule's effects are
+// known.
 #pragma once
 
 #include "check/checker.h"

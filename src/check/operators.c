@@ -35,9 +35,11 @@ static const struct {
 static const char *operator_text(Operator op) { return operators[op].text; }
 static bool works_on_lists(Operator op) { return op == OPERATOR_PLUS || op == OPERATOR_MINUS; }
 
-static Term *refuse_operands(Checker *checker, Operator op, const Term *left, const Term *right, const char *fix) {
-    return refuse(checker, checker->here, "`%s` cannot be used between %s and %s\n%s", operator_text(op),
-                  describe_type(checker, left->type), describe_type(checker, right->type), fix);
+static Term *refuse_operands(Checker *checker, Operator op, const Term *left, const Term *right,
+                             const char *fix) {
+    return refuse(checker, checker->here, "`%s` cannot be used between %s and %s\n%s",
+                  operator_text(op), describe_type(checker, left->type),
+                  describe_type(checker, right->type), fix);
 }
 
 static Term *number_arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
@@ -45,7 +47,8 @@ static Term *number_arithmetic(Checker *checker, Operator op, Term *left, Term *
     Terms steps = {0};
     left = coerce(checker, left, number);
     right = coerce(checker, right, number);
-    if (operators[op].on_numbers != OP_NONE) return operation(checker, operators[op].on_numbers, number, left, right);
+    if (operators[op].on_numbers != OP_NONE)
+        return operation(checker, operators[op].on_numbers, number, left, right);
 
     // `a // b` is `floor(a / b)`, and `a mod b` is what that leaves over.
     left = keep(checker, &steps, left);
@@ -53,23 +56,25 @@ static Term *number_arithmetic(Checker *checker, Operator op, Term *left, Term *
     Term *quotient = operation(checker, OP_FLOOR, BASIC(checker, INT),
                                operation(checker, OP_NUMBER_DIVIDE, number, left, right), NULL);
     if (op == OPERATOR_FLOOR_OVER) return sequence(checker, &steps, quotient);
-    return sequence(
-        checker, &steps,
-        number_arithmetic(checker, OPERATOR_MINUS, left, number_arithmetic(checker, OPERATOR_TIMES, quotient, right)));
+    return sequence(checker, &steps,
+                    number_arithmetic(checker, OPERATOR_MINUS, left,
+                                      number_arithmetic(checker, OPERATOR_TIMES, quotient, right)));
 }
 
 static Term *list_arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
     Type *type = common_type(checker, left->type, right->type);
     if (!type) {
         type = common_type(checker, left->type, list_of(checker, right->type));
-        if (!type) return refuse_operands(checker, op, left, right, "A list's items are all of one type.");
+        if (!type)
+            return refuse_operands(checker, op, left, right, "A list's items are all of one type.");
         right = term_new(checker, TERM_LIST, type, PARTS(coerce(checker, right, type->item)));
     }
     if (type->kind == TYPE_ERROR) return error_term(checker);
     left = coerce(checker, left, type);
     right = coerce(checker, right, type);
     if (op == OPERATOR_MINUS)
-        return builtin(checker, BUILTIN_remove, type, PARTS(borrowed(checker, left), borrowed(checker, right)));
+        return builtin(checker, BUILTIN_remove, type,
+                       PARTS(borrowed(checker, left), borrowed(checker, right)));
     if (right->kind == TERM_LIST && right->count == 1)
         return operation(checker, OP_APPEND, type, left, right->parts[0]);
     return builtin(checker, BUILTIN_join, type, PARTS(left, borrowed(checker, right)));
@@ -77,13 +82,16 @@ static Term *list_arithmetic(Checker *checker, Operator op, Term *left, Term *ri
 
 Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
     if (is_error(left) || is_error(right)) return error_term(checker);
-    TypeKind a = left->type->kind, b = right->type->kind;
+    TypeKind a = left->type->kind;
+    TypeKind b = right->type->kind;
     if (a == TYPE_INT && b == TYPE_INT)
-        return operation(checker, operators[op].on_ints, op == OPERATOR_OVER ? BASIC(checker, NUMBER) : left->type,
-                         left, right);
-    if (is_numeric(left->type) && is_numeric(right->type)) return number_arithmetic(checker, op, left, right);
+        return operation(checker, operators[op].on_ints,
+                         op == OPERATOR_OVER ? BASIC(checker, NUMBER) : left->type, left, right);
+    if (is_numeric(left->type) && is_numeric(right->type))
+        return number_arithmetic(checker, op, left, right);
     if (a == TYPE_LIST && works_on_lists(op)) return list_arithmetic(checker, op, left, right);
-    if (a == TYPE_TEXT && b == TYPE_TEXT && op == OPERATOR_PLUS) return joined(checker, PARTS(left, right));
+    if (a == TYPE_TEXT && b == TYPE_TEXT && op == OPERATOR_PLUS)
+        return joined(checker, PARTS(left, right));
     const char *fix = "Arithmetic needs numbers on both sides.";
     if (op == OPERATOR_PLUS && (a == TYPE_TEXT || b == TYPE_TEXT))
         fix = "To put a value into text, write it in braces: \"lost {n} men\".";
@@ -94,22 +102,27 @@ Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
 
 static Term *compare_slots(Checker *checker, Operator op, Term *left, Term *right) {
     if (op == OPERATOR_EQUAL || op == OPERATOR_UNEQUAL)
-        return compare(checker, op == OPERATOR_EQUAL ? OP_JUMP_EQUAL : OP_JUMP_UNEQUAL, left, right);
+        return compare(checker, op == OPERATOR_EQUAL ? OP_JUMP_EQUAL : OP_JUMP_UNEQUAL, left,
+                       right);
     if (op == OPERATOR_LESS || op == OPERATOR_AT_LEAST)
         return compare(checker, op == OPERATOR_LESS ? OP_JUMP_LESS : OP_JUMP_NOT_LESS, left, right);
-    // The other two are those with their sides exchanged, once each side has been worked out in its turn.
+    // The other two are those with their sides exchanged, once each side has been worked out in its
+    // turn.
     Terms steps = {0};
     left = keep(checker, &steps, left);
-    return sequence(checker, &steps,
-                    compare(checker, op == OPERATOR_GREATER ? OP_JUMP_LESS : OP_JUMP_NOT_LESS, right, left));
+    return sequence(
+        checker, &steps,
+        compare(checker, op == OPERATOR_GREATER ? OP_JUMP_LESS : OP_JUMP_NOT_LESS, right, left));
 }
 
 Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
-    Type *type = common_type(checker, left->type, right->type), *whole = BASIC(checker, INT);
+    Type *type = common_type(checker, left->type, right->type);
+    Type *whole = BASIC(checker, INT);
     if (!type) {
         bool quoted = left->kind == TERM_TEXT || right->kind == TERM_TEXT;
         return refuse_operands(checker, op, left, right,
-                               quoted ? "Leave out the quotes." : "Both sides must be of one type.");
+                               quoted ? "Leave out the quotes."
+                                      : "Both sides must be of one type.");
     }
     if (type->kind == TYPE_ERROR) return error_term(checker);
     if (is_ordering(op) && !is_ordered(type)) {
@@ -125,14 +138,16 @@ Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
         return compare_slots(checker, op, operation(checker, OP_NUMBER_COMPARE, whole, left, right),
                              integer(checker, 0));
     if (type->kind == TYPE_TEXT || type->kind == TYPE_LIST)
-        return compare_slots(checker, op, builtin(checker, BUILTIN_compare, whole, PARTS(left, right)),
+        return compare_slots(checker, op,
+                             builtin(checker, BUILTIN_compare, whole, PARTS(left, right)),
                              integer(checker, 0));
     return compare_slots(checker, op, left, right);
 }
 
 static bool is_member_name(Checker *checker, const Node *node) {
     return node->kind == NODE_NAME && !find_local(checker, node->name) &&
-           (map_get(&checker->script_members, node->name) || map_get(&checker->library_members, node->name));
+           (map_get(&checker->script_members, node->name) ||
+            map_get(&checker->library_members, node->name));
 }
 
 Type *right_hint(Checker *checker, Operator op, const Node *right, Type *left) {
@@ -150,7 +165,8 @@ void check_operands(Checker *checker, Node *node, Term **left, Term **right) {
         *left = check_value(checker, node->subject, node->op == OPERATOR_IN ? type->item : type);
     } else {
         *left = check_value(checker, node->subject, NULL);
-        *right = check_value(checker, node->value, right_hint(checker, node->op, node->value, (*left)->type));
+        *right = check_value(checker, node->value,
+                             right_hint(checker, node->op, node->value, (*left)->type));
     }
 }
 
@@ -165,31 +181,39 @@ static Term *check_in_range(Checker *checker, Node *node) {
 }
 
 static Term *check_in(Checker *checker, Node *node) {
-    if (node->value->kind == NODE_BINARY && node->value->op == OPERATOR_RANGE) return check_in_range(checker, node);
-    Term *item, *list;
+    if (node->value->kind == NODE_BINARY && node->value->op == OPERATOR_RANGE)
+        return check_in_range(checker, node);
+    Term *item;
+    Term *list;
     check_operands(checker, node, &item, &list);
     if (is_error(item) || is_error(list)) return error_term(checker);
     Terms steps = {0};
     item = keep(checker, &steps, item);
     if (item->type->kind == TYPE_TEXT && list->type->kind == TYPE_TEXT)
-        return sequence(checker, &steps,
-                        builtin(checker, BUILTIN_text_contains, BASIC(checker, BOOL), PARTS(list, item)));
-    Type *type = list->type->kind == TYPE_LIST ? common_type(checker, item->type, list->type->item) : NULL;
+        return sequence(
+            checker, &steps,
+            builtin(checker, BUILTIN_text_contains, BASIC(checker, BOOL), PARTS(list, item)));
+    Type *type =
+        list->type->kind == TYPE_LIST ? common_type(checker, item->type, list->type->item) : NULL;
     if (!type)
-        return refuse_operands(checker, OPERATOR_IN, item, list, "`in` asks whether a list or a range has an item.");
+        return refuse_operands(checker, OPERATOR_IN, item, list,
+                               "`in` asks whether a list or a range has an item.");
     item = coerce(checker, item, type);
     // A short list that is written out needs no list at all.
     if (list->kind == TERM_LIST && list->count <= 4) {
-        Term *found = truth(checker, false), *candidates[4] = {0};
-        for (int i = 0; i < list->count; i++) candidates[i] = keep(checker, &steps, list->parts[i]);
+        Term *found = truth(checker, false);
+        Term *candidates[4] = {0};
+        for (int i = 0; i < list->count; i++)
+            candidates[i] = keep(checker, &steps, list->parts[i]);
         for (int i = list->count - 1; i >= 0; i--)
-            found =
-                choice(checker, comparison(checker, OPERATOR_EQUAL, item, candidates[i]), truth(checker, true), found);
+            found = choice(checker, comparison(checker, OPERATOR_EQUAL, item, candidates[i]),
+                           truth(checker, true), found);
         return sequence(checker, &steps, found);
     }
     Term *position = builtin(checker, BUILTIN_position, BASIC(checker, INT),
                              PARTS(coerce(checker, list, list_of(checker, type)), item));
-    return sequence(checker, &steps, compare(checker, OP_JUMP_UNEQUAL, position, integer(checker, 0)));
+    return sequence(checker, &steps,
+                    compare(checker, OP_JUMP_UNEQUAL, position, integer(checker, 0)));
 }
 
 static Term *check_range(Checker *checker, Node *node) {
@@ -204,19 +228,21 @@ static Term *check_logic(Checker *checker, Node *node) {
     Type *type = BASIC(checker, BOOL);
     Term *left = check_as(checker, node->subject, type);
     Term *right = check_as(checker, node->value, type);
-    if (node->op == OPERATOR_AND) return term_new(checker, TERM_IF, type, PARTS(left, right, truth(checker, false)));
+    if (node->op == OPERATOR_AND)
+        return term_new(checker, TERM_IF, type, PARTS(left, right, truth(checker, false)));
     return term_new(checker, TERM_IF, type, PARTS(left, truth(checker, true), right));
 }
 
 Term *check_binary(Checker *checker, Node *node, Type *hint) {
     Operator op = node->op;
     if (!node->subject || !node->value)
-        return refuse(checker, node->span,
-                      "a range needs both of its ends here\nOnly a table's keys can leave one out.");
-    if (op == OPERATOR_AND && hint == checker->model.army)
         return refuse(
             checker, node->span,
-            "this takes one army\nJoin them first, or under war_machine use `engage` for several forces a side.");
+            "a range needs both of its ends here\nOnly a table's keys can leave one out.");
+    if (op == OPERATOR_AND && hint == checker->model.army)
+        return refuse(checker, node->span,
+                      "this takes one army\nJoin them first, or under war_machine use `engage` for "
+                      "several forces a side.");
     if (op == OPERATOR_HAS) return check_has(checker, node);
     if (op == OPERATOR_IN) return check_in(checker, node);
     if (op == OPERATOR_RANGE) return check_range(checker, node);
@@ -235,17 +261,20 @@ Term *check_binary(Checker *checker, Node *node, Type *hint) {
 
 Term *check_unary(Checker *checker, Node *node, Type *hint) {
     if (node->op == OPERATOR_NOT && hint == checker->model.modifier)
-        return refuse(checker, node->span, "`not` goes before the whole condition\nWrite `not legion has %s`.",
+        return refuse(checker, node->span,
+                      "`not` goes before the whole condition\nWrite `not legion has %s`.",
                       excerpt(checker, node->value));
-    if (node->op == OPERATOR_NOT) return negation(checker, check_as(checker, node->value, BASIC(checker, BOOL)));
+    if (node->op == OPERATOR_NOT)
+        return negation(checker, check_as(checker, node->value, BASIC(checker, BOOL)));
     Term *operand = check_value(checker, node->value, hint);
     if (is_error(operand)) return operand;
     if (!is_numeric(operand->type))
-        return refuse(checker, node->span, "`%s` cannot go before %s\nIt needs a number.", operator_text(node->op),
-                      describe_type(checker, operand->type));
+        return refuse(checker, node->span, "`%s` cannot go before %s\nIt needs a number.",
+                      operator_text(node->op), describe_type(checker, operand->type));
     if (node->op == OPERATOR_PLUS) return operand;
     if (operand->kind == TERM_CONSTANT) return integer(checker, -operand->value);
     if (operand->kind == TERM_NUMBER)
-        return fraction_term(checker, (Fraction){-operand->number->numerator, operand->number->denominator});
+        return fraction_term(checker,
+                             (Fraction){-operand->number->numerator, operand->number->denominator});
     return arithmetic(checker, OPERATOR_MINUS, integer(checker, 0), operand);
 }

@@ -34,7 +34,8 @@ static const TimeUnit time_units[] = {
 
 static Term *refuse_unit(Checker *checker, const Node *node, bool calendar_only) {
     Speller speller = {.word = node->name};
-    for (int i = 0; i < LENGTH(time_units); i++) speller_offer(&speller, time_units[i].many);
+    for (int i = 0; i < LENGTH(time_units); i++)
+        speller_offer(&speller, time_units[i].many);
     const char *fix = text_format(checker->arena, "It can be %sdays, weeks, months or years.",
                                   calendar_only ? "" : "clashes, battles, ");
     if (speller.best) fix = text_format(checker->arena, "Did you mean `%s`?", speller.best);
@@ -48,9 +49,11 @@ static Duration check_duration(Checker *checker, Node *node, bool calendar_only)
     Term *amount = check_as(checker, node->value, BASIC(checker, INT));
     for (const TimeUnit *unit = time_units; unit < time_units + LENGTH(time_units); unit++) {
         if (!text_equal(node->name, unit->one) && !text_equal(node->name, unit->many)) continue;
-        if (unit->times > 1) amount = arithmetic(checker, OPERATOR_TIMES, amount, integer(checker, unit->times));
+        if (unit->times > 1)
+            amount = arithmetic(checker, OPERATOR_TIMES, amount, integer(checker, unit->times));
         if (unit->of_months)
-            amount = arithmetic(checker, OPERATOR_TIMES, amount, call_core(checker, "month_days", PARTS()));
+            amount = arithmetic(checker, OPERATOR_TIMES, amount,
+                                call_core(checker, "month_days", PARTS()));
         return (Duration){unit->lasting, amount};
     }
     return (Duration){LASTS_DAYS, refuse_unit(checker, node, calendar_only)};
@@ -75,42 +78,47 @@ static Term *check_modifier(Checker *checker, Node *node, bool gives) {
     checker->gives_any_modifier |= gives;
     Term *term = check_value(checker, node, checker->model.modifier);
     if (term->type == checker->model.tactic)
-        return refuse(checker, node->span, "`%s` is a tactic, not a modifier\nAn army `uses` a tactic.",
+        return refuse(checker, node->span,
+                      "`%s` is a tactic, not a modifier\nAn army `uses` a tactic.",
                       excerpt(checker, node));
     return term;
 }
 
-static Term *check_holding(Checker *checker, Node *holding, bool gives, Term *army, Duration duration) {
+static Term *check_holding(Checker *checker, Node *holding, bool gives, Term *army,
+                           Duration duration) {
     Type *text = BASIC(checker, TEXT);
     Term *lasting = integer(checker, duration.lasting);
     checker->holds_anything = true;
     checker->lastings[duration.lasting] = true;
-    Term *named =
-        holding->subject ? check_modifier(checker, holding->subject, true) : check_as(checker, holding->label, text);
+    Term *named = holding->subject ? check_modifier(checker, holding->subject, true)
+                                   : check_as(checker, holding->label, text);
     bool ends_with_battle = duration.lasting == LASTS_UNSTATED || duration.lasting == LASTS_CLASHES;
     bool is_timed = duration.lasting != LASTS_UNSTATED && duration.lasting != LASTS_FOREVER;
     bool drops_for_good = !gives && named->type == text;
     if (checker->scope->fought_out && ends_with_battle && !drops_for_good)
-        return refuse(
-            checker, holding->span,
-            "this would end with the battle, which has already been fought, so it can do nothing\nMove it above "
-            "the fighting. For later battles, put it after the closing `}`, or add a length such as `for 1 week`.");
+        return refuse(checker, holding->span,
+                      "this would end with the battle, which has already been fought, so it can do "
+                      "nothing\nMove it above "
+                      "the fighting. For later battles, put it after the closing `}`, or add a "
+                      "length such as `for 1 week`.");
     if (named->type != text)
-        return call_core(checker, gives ? "_give" : "_drop",
-                         PARTS(army, coerce(checker, named, checker->model.modifier), lasting, duration.amount));
+        return call_core(
+            checker, gives ? "_give" : "_drop",
+            PARTS(army, coerce(checker, named, checker->model.modifier), lasting, duration.amount));
     if (gives && !holding->value)
         return refuse(checker, holding->span,
-                      "a one-off modifier needs a value\nWrite it as `\"Stolen plans\" +50`. A declared modifier takes "
+                      "a one-off modifier needs a value\nWrite it as `\"Stolen plans\" +50`. A "
+                      "declared modifier takes "
                       "no quotes.");
     if (!gives && (holding->value || is_timed))
-        return refuse(
-            checker, holding->span,
-            "`drops` takes a one-off modifier away for good\nGive its label alone, as in `drops \"Dysentery\"`.");
+        return refuse(checker, holding->span,
+                      "`drops` takes a one-off modifier away for good\nGive its label alone, as in "
+                      "`drops \"Dysentery\"`.");
     if (!gives) return call_core(checker, "_drop_one_off", PARTS(army, named));
     checker->gives_one_offs = true;
-    return call_core(
-        checker, "_give_one_off",
-        PARTS(army, named, check_as(checker, holding->value, BASIC(checker, INT)), lasting, duration.amount));
+    return call_core(checker, "_give_one_off",
+                     PARTS(army, named, check_as(checker, holding->value, BASIC(checker, INT)),
+                           lasting, duration.amount));
 }
 
 // A duration covers everything before it that has none of its own.
@@ -119,7 +127,8 @@ Term *give_all(Checker *checker, Term *army, Node *holdings, bool gives) {
     army = keep(checker, &steps, army);
     for (Node *first = holdings; first;) {
         Node *last = first;
-        while (!last->other && last->next) last = last->next;
+        while (!last->other && last->next)
+            last = last->next;
         Duration duration = check_duration(checker, last->other, false);
         duration.amount = keep(checker, &steps, duration.amount);
         // A rule that is called after the fighting can be caught only as it runs.
@@ -134,19 +143,24 @@ Term *give_all(Checker *checker, Term *army, Node *holdings, bool gives) {
 }
 
 Term *check_has_or_drops(Checker *checker, Node *node) {
-    return give_all(checker, check_army(checker, node->subject), node->items, node->kind == NODE_HAS);
+    return give_all(checker, check_army(checker, node->subject), node->items,
+                    node->kind == NODE_HAS);
 }
 
 Term *check_has(Checker *checker, Node *node) {
-    Term *army = check_army(checker, node->subject), *named = check_modifier(checker, node->value, false);
-    if (named->type->kind == TYPE_TEXT) return call_core(checker, "_has_one_off", PARTS(army, named));
+    Term *army = check_army(checker, node->subject);
+    Term *named = check_modifier(checker, node->value, false);
+    if (named->type->kind == TYPE_TEXT)
+        return call_core(checker, "_has_one_off", PARTS(army, named));
     return call_core(checker, "_has", PARTS(army, coerce(checker, named, checker->model.modifier)));
 }
 
 Term *check_uses(Checker *checker, Node *node) {
-    Term *army = check_army(checker, node->subject), *tactic = check_value(checker, node->value, checker->model.tactic);
+    Term *army = check_army(checker, node->subject);
+    Term *tactic = check_value(checker, node->value, checker->model.tactic);
     if (tactic->type == checker->model.modifier)
-        return refuse(checker, node->value->span, "`%s` is a modifier, not a tactic\nAn army `has` a modifier.",
+        return refuse(checker, node->value->span,
+                      "`%s` is a modifier, not a tactic\nAn army `has` a modifier.",
                       excerpt(checker, node->value));
     return call_core(checker, "_use", PARTS(army, coerce(checker, tactic, checker->model.tactic)));
 }
@@ -158,5 +172,6 @@ Term *check_does(Checker *checker, Node *node) {
     if (!find_symbol(checker, node->name, node->span.source, KIND(RULE)))
         return unknown_name(checker, node, "action", KIND(ACTION), NULL);
     return refuse(checker, name_span(node),
-                  "`%s` is a rule, not an action\nCall it with a dot, as in `legion.%s(...)`.", node->name, node->name);
+                  "`%s` is a rule, not an action\nCall it with a dot, as in `legion.%s(...)`.",
+                  node->name, node->name);
 }

@@ -1,5 +1,5 @@
-// `has`, `drops`, `uses`, `does` and `wait`: the statements that tell armies, heroes and the calendar what to do.
-// Each becomes a call to a rule in the core module.
+// `has`, `drops`, `uses`, `does` and `wait`: the statements that tell armies, heroes and the
+// calendar what to do. Each becomes a call to a rule in the core module.
 #pragma once
 
 #include "check/checker.h"

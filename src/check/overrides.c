@@ -16,13 +16,16 @@ static void refuse_override(Checker *checker, Node *node, SymbolKind kind) {
     const char *word = symbol_kind_name(other->kind);
     if (node->span.source->kind == SOURCE_SETTING) {
         refuse(checker, name_span(node),
-               "`%s` is a %s, and only a param can be set from outside\nDeclare it with `param %s = ...`.", node->name,
-               word, node->name);
+               "`%s` is a %s, and only a param can be set from outside\nDeclare it with `param %s "
+               "= ...`.",
+               node->name, word, node->name);
     } else if (is_overridable(other->kind)) {
-        refuse(checker, name_span(node), "`%s` is a %s, not a %s\nWrite `override %s %s`.%s", node->name, word,
-               symbol_kind_name(kind), word, node->name, show_declaration(checker, symbol_node(other)));
+        refuse(checker, name_span(node), "`%s` is a %s, not a %s\nWrite `override %s %s`.%s",
+               node->name, word, symbol_kind_name(kind), word, node->name,
+               show_declaration(checker, symbol_node(other)));
     } else {
-        refuse(checker, name_span(node), "`%s` is a %s, which cannot be overridden\n`fray rules` lists what can be.",
+        refuse(checker, name_span(node),
+               "`%s` is a %s, which cannot be overridden\n`fray rules` lists what can be.",
                node->name, word);
     }
 }
@@ -36,8 +39,10 @@ static void add_override(Checker *checker, Node *node) {
     }
     const Node *first = symbol_node(symbol);
     if (first->is_fixed) {
-        refuse(checker, name_span(node), "`%s` is fixed, so it cannot be overridden\n%s", node->name,
-               first->documentation ? first->documentation : "Override or set what it is worked out from.");
+        refuse(checker, name_span(node), "`%s` is fixed, so it cannot be overridden\n%s",
+               node->name,
+               first->documentation ? first->documentation
+                                    : "Override or set what it is worked out from.");
         return;
     }
     PUSH(checker->arena, symbol->layers, {.node = node});
@@ -47,9 +52,11 @@ static void add_override(Checker *checker, Node *node) {
 // A battle and a clash can stop short, so hooks on them hang on steps that the core module reaches
 // at the right moments, such as `_after_clash`.
 static Symbol *hooked_symbol(Checker *checker, const Node *hook) {
-    Symbol *named = find_symbol(checker, hook->name, hook->span.source, KIND(RULE) | KIND(TABLE) | KIND(ACTION));
+    Symbol *named = find_symbol(checker, hook->name, hook->span.source,
+                                KIND(RULE) | KIND(TABLE) | KIND(ACTION));
     if (named && !span_in_library(symbol_node(named)->span)) return named;
-    Symbol *step = core_symbol(checker, text_format(checker->arena, "_%s_%s", hook_word(hook), hook->name));
+    Symbol *step =
+        core_symbol(checker, text_format(checker->arena, "_%s_%s", hook_word(hook), hook->name));
     return step ? step : named;
 }
 
@@ -77,12 +84,12 @@ static bool is_overridden_by_script(const Symbol *symbol) {
     return false;
 }
 
-// A library field that is declared `= _any_given(a, b)` turns true once one of those fields is given a value. A rule
-// among them counts as given, for every record, if the script overrides it.
+// A library field that is declared `= _any_given(a, b)` turns true once one of those fields is
+// given a value. A rule among them counts as given, for every record, if the script overrides it.
 static void wire_given_flag(Checker *checker, Field *flag) {
     Node *call = flag->node->value;
-    bool is_flag =
-        call && call->kind == NODE_CALL && span_in_library(call->span) && text_equal(call->name, "_any_given");
+    bool is_flag = call && call->kind == NODE_CALL && span_in_library(call->span) &&
+                   text_equal(call->name, "_any_given");
     if (!is_flag) return;
     bool starts_true = false;
     EACH_NODE (name, call->items) {
@@ -90,20 +97,23 @@ static void wire_given_flag(Checker *checker, Field *flag) {
         if (field && span_in_library(field->node->span))
             field->noted_in = flag;
         else
-            starts_true |= is_overridden_by_script(find_symbol(checker, name->name, name->span.source, KIND(RULE)));
+            starts_true |= is_overridden_by_script(
+                find_symbol(checker, name->name, name->span.source, KIND(RULE)));
     }
-    flag->node->value =
-        node_new(checker->arena, (Node){NODE_BOOL, .span = call->span, .number = fraction_whole(starts_true)});
+    flag->node->value = node_new(checker->arena, (Node){NODE_BOOL, .span = call->span,
+                                                        .number = fraction_whole(starts_true)});
 }
 
 bool declares_text(const Node *node) {
     if (node->type) return node->type->name && text_equal(node->type->name, "Text");
-    return node->value && (node->value->kind == NODE_TEXT || node->value->kind == NODE_INTERPOLATION);
+    return node->value &&
+           (node->value->kind == NODE_TEXT || node->value->kind == NODE_INTERPOLATION);
 }
 
 // NULL, with a problem noted, if the setting is not one name and one value.
 static Node *parse_setting(Checker *checker, Span setting) {
-    Node *tree = parse_source(checker->arena, setting.source, checker->problems, &checker->loader->doubtful);
+    Node *tree =
+        parse_source(checker->arena, setting.source, checker->problems, &checker->loader->doubtful);
     Node *statement = tree ? tree->items : NULL;
     if (!statement || nodes_broken(statement)) return NULL;
     if (statement->kind == NODE_ASSIGN && !statement->next) return statement->value;
@@ -119,14 +129,15 @@ static void add_setting(Checker *checker, int number) {
     const char *written = text_format(arena, "%s=%s", setting.name, setting.value);
     Span span = setting_span(checker->loader, plan->source.setting_origins[number], written);
     span.source->from_journal = number < plan->journal_settings;
-    Node node = {NODE_PARAM, .overrides = true, .span = span, .name = text_clone(arena, setting.name),
-                 .name_end = text_length(setting.name)};
+    Node node = {NODE_PARAM, .overrides = true, .span = span,
+                 .name = text_clone(arena, setting.name), .name_end = text_length(setting.name)};
 
     // A shell takes the quotes off, so text may come without them.
     const Symbol *param = find_symbol(checker, node.name, span.source, KIND(PARAM));
     bool is_bare_text = !param || (declares_text(symbol_node(param)) && setting.value[0] != '"');
     if (is_bare_text)
-        node.value = node_new(arena, (Node){NODE_TEXT, .span = span, .name = text_clone(arena, setting.value)});
+        node.value = node_new(
+            arena, (Node){NODE_TEXT, .span = span, .name = text_clone(arena, setting.value)});
     else
         node.value = parse_setting(checker, span);
     if (node.value) add_override(checker, node_new(arena, node));
@@ -139,6 +150,8 @@ void apply_overrides(Checker *checker) {
             if (node->kind == NODE_HOOK) add_hook(checker, node);
         }
     }
-    EACH (field, checker->model.army->fields) wire_given_flag(checker, *field);
-    for (int i = 0; i < checker->loader->plan->source.setting_count; i++) add_setting(checker, i);
+    EACH (field, checker->model.army->fields)
+        wire_given_flag(checker, *field);
+    for (int i = 0; i < checker->loader->plan->source.setting_count; i++)
+        add_setting(checker, i);
 }

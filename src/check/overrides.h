@@ -5,5 +5,6 @@
 
 // Stacks each override and setting on what it replaces, and hangs each hook.
 void apply_overrides(Checker *checker);
-// Whether a param or a field is plainly one of text, which can be known before anything has been checked.
+// Whether a param or a field is plainly one of text, which can be known before anything has been
+// checked.
 bool declares_text(const Node *node);

@@ -12,12 +12,14 @@
 
 Field *entry_field(Checker *checker, Type *type, Node *entry, Term *const *values) {
     if (entry->kind == NODE_BROKEN) return NULL;
-    Field *field = entry->value->kind == NODE_CELL ? checker->importer->field_of(checker, entry->value)
-                                                   : find_field(checker, type, entry->name, entry->span.source);
+    Field *field = entry->value->kind == NODE_CELL
+                       ? checker->importer->field_of(checker, entry->value)
+                       : find_field(checker, type, entry->name, entry->span.source);
     if (!field)
         unknown_field(checker, entry, type, true);
     else if (values && values[field->position])
-        refuse(checker, name_span(entry), "`%s` is given twice\nTake one of them out.", entry->name);
+        refuse(checker, name_span(entry), "`%s` is given twice\nTake one of them out.",
+               entry->name);
     else
         return field;
     return NULL;
@@ -25,7 +27,8 @@ Field *entry_field(Checker *checker, Type *type, Node *entry, Term *const *value
 
 Field *missing_field(const Type *type, Term *const *values) {
     EACH (field, type->fields) {
-        if ((*field)->name && !values[(*field)->position] && !(*field)->node->value && (*field)->node->type)
+        if ((*field)->name && !values[(*field)->position] && !(*field)->node->value &&
+            (*field)->node->type)
             return *field;
     }
     return NULL;
@@ -42,7 +45,8 @@ static Term *default_of(Checker *checker, Field *field) {
 
 // Fills in the fields that Fray keeps about the others.
 static void add_bookkeeping(Checker *checker, const Type *type, Term *const *values, Term **parts) {
-    if (type->identity && !values[type->identity->position]) parts[type->identity->position] = text_term(checker, "");
+    if (type->identity && !values[type->identity->position])
+        parts[type->identity->position] = text_term(checker, "");
     EACH (each, type->fields) {
         const Field *field = *each;
         bool is_given = values[field->position] != NULL;
@@ -77,7 +81,8 @@ static Node *declaration_of(const Term *term) {
     return term->kind == TERM_VARIABLE ? symbol_node(term->variable) : NULL;
 }
 
-// Writes the other declaration's entries into this one, so that a chain of `like` never has to be followed.
+// Writes the other declaration's entries into this one, so that a chain of `like` never has to be
+// followed.
 static bool expand_like(Checker *checker, Node *node, Type *type) {
     Node *name = node->subject;
     Term *pattern = check_as(checker, name, type);
@@ -85,13 +90,15 @@ static bool expand_like(Checker *checker, Node *node, Type *type) {
     Node *declaration = declaration_of(pattern);
     if (!declaration || declaration->value->kind != NODE_NEW) {
         refuse(checker, name->span,
-               "`like` repeats what was written in a declaration, and `%s` has none\nFor an army as it stands now, "
+               "`like` repeats what was written in a declaration, and `%s` has none\nFor an army "
+               "as it stands now, "
                "write `copy(%s)`.",
                name->name, name->name);
         return false;
     }
     // If the other has a `like` of its own, checking it expands that first.
-    if (pattern->kind == TERM_VARIABLE && declaration->value->subject) variable_start(checker, pattern->variable);
+    if (pattern->kind == TERM_VARIABLE && declaration->value->subject)
+        variable_start(checker, pattern->variable);
 
     Node *own_entries = node->items;
     Node **link = &node->items;
@@ -108,7 +115,8 @@ static bool expand_like(Checker *checker, Node *node, Type *type) {
 
 Term *register_record(Checker *checker, Term *record) {
     if (record->type == checker->model.army) return call_core(checker, "_enlist", PARTS(record));
-    return record->type == checker->model.hero ? call_core(checker, "_enrol", PARTS(record)) : record;
+    return record->type == checker->model.hero ? call_core(checker, "_enrol", PARTS(record))
+                                               : record;
 }
 
 // The top-level variable that this `new` is the whole starting value of, or NULL.
@@ -139,14 +147,17 @@ static bool check_label(Checker *checker, Making *making, const char *identifier
     Node *node = making->node;
     Field *name = original_field(making->type, "name");
     if (!name) {
-        refuse(checker, node->label->span,
-               "%s has no `name` for this label\nLeave the label out, or add the field `name: Text`.",
-               describe_type(checker, making->type));
+        refuse(
+            checker, node->label->span,
+            "%s has no `name` for this label\nLeave the label out, or add the field `name: Text`.",
+            describe_type(checker, making->type));
         return false;
     }
-    // With no label written, the parser supplies the identifier, and a `name:` entry may replace that.
+    // With no label written, the parser supplies the identifier, and a `name:` entry may replace
+    // that.
     bool is_supplied = identifier && text_equal(identifier, excerpt(checker, node->label));
-    if (!is_supplied || !restates(node->items, "name")) give_field(checker, making, name, node->label);
+    if (!is_supplied || !restates(node->items, "name"))
+        give_field(checker, making, name, node->label);
     return true;
 }
 
@@ -160,7 +171,8 @@ static void note_origin(Checker *checker, Making *making, const char *identifier
     checker->model.makes_armies |= !identifier;
     if (identifier) values[checker->model.army_id->position] = text_term(checker, identifier);
     if (making->node->span.source->kind == SOURCE_ROSTER)
-        values[core_field(checker, type, "_roster_note")->position] = text_term(checker, making->node->documentation);
+        values[core_field(checker, type, "_roster_note")->position] =
+            text_term(checker, making->node->documentation);
 }
 
 static bool check_entries(Checker *checker, Making *making) {
@@ -175,7 +187,8 @@ static bool check_entries(Checker *checker, Making *making) {
 
 static void refuse_missing_field(Checker *checker, const Making *making, const Field *missing) {
     bool is_name = missing == original_field(making->type, "name");
-    refuse(checker, making->node->span, "this %s needs its `%s`\nGive it between the braces, as in `{ %s: ... }`.%s",
+    refuse(checker, making->node->span,
+           "this %s needs its `%s`\nGive it between the braces, as in `{ %s: ... }`.%s",
            making->node->name, missing->name, missing->name,
            is_name ? " A label in quotes before them does as well." : "");
 }
@@ -212,21 +225,27 @@ Term *identity_of(Checker *checker, Term *value) {
     if (type != checker->model.army && type != checker->model.hero) return declared;
 
     // One that no variable was declared as is known by its place among its namesakes.
-    Term *counted = call_core(checker, type == checker->model.army ? "_army_number" : "_hero_number", PARTS(value));
-    Term *is_anonymous = both(checker, known(checker, &checker->model.makes_anonymous),
-                              compare(checker, OP_JUMP_EQUAL, count_of(checker, declared), integer(checker, 0)));
+    Term *counted = call_core(
+        checker, type == checker->model.army ? "_army_number" : "_hero_number", PARTS(value));
+    Term *is_anonymous =
+        both(checker, known(checker, &checker->model.makes_anonymous),
+             compare(checker, OP_JUMP_EQUAL, count_of(checker, declared), integer(checker, 0)));
     return choice(checker, is_anonymous, counted, declared);
 }
 
 Term *copy_record(Checker *checker, Term *record) {
     Type *type = record->type;
-    Terms steps = {0}, values = {0};
+    Terms steps = {0};
+    Terms values = {0};
     record = keep(checker, &steps, record);
     note_anonymous(checker, type);
     EACH (field, type->fields) {
-        bool identifies = *field == type->identity || *field == core_field(checker, checker->model.army, "_id");
-        add_step(checker, &values, identifies ? text_term(checker, "") : stored_field(checker, record, *field));
+        bool identifies =
+            *field == type->identity || *field == core_field(checker, checker->model.army, "_id");
+        add_step(checker, &values,
+                 identifies ? text_term(checker, "") : stored_field(checker, record, *field));
     }
-    return sequence(checker, &steps,
-                    register_record(checker, term_new(checker, TERM_NEW, type, values.count, values.items)));
+    return sequence(
+        checker, &steps,
+        register_record(checker, term_new(checker, TERM_NEW, type, values.count, values.items)));
 }

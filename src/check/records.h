@@ -11,7 +11,7 @@ Term *construct(Checker *checker, Type *type, Term **values);
 // Adds a new army or hero to the list of them.
 Term *register_record(Checker *checker, Term *record);
 Term *check_new(Checker *checker, Node *node, const char *identifier);
-// The text that tells a record, modifier or tactic from others with its label. The value, which is read more than
-// once, is not `none`.
+// The text that tells a record, modifier or tactic from others with its label. The value, which is
+// read more than once, is not `none`.
 Term *identity_of(Checker *checker, Term *value);
 Term *copy_record(Checker *checker, Term *record);

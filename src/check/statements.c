@@ -18,7 +18,8 @@ Term *check_starting_value(Checker *checker, Node *node) {
         return term_new(checker, TERM_BLOCK, type, PARTS(check_as(checker, node->value, type)));
     }
     Term *value = check_value(checker, node->value, NULL);
-    return storable_type(checker, value, text_format(checker->arena, "let %s: ", node->name)) == value->type
+    return storable_type(checker, value, text_format(checker->arena, "let %s: ", node->name)) ==
+                   value->type
                ? value
                : error_term(checker);
 }
@@ -29,7 +30,9 @@ static Term *check_let(Checker *checker, Node *node) {
 }
 
 // Any statement might call a rule that does.
-static bool may_end_battle(const Node *node) { return node->kind != NODE_BLOCK && node->kind != NODE_BROKEN; }
+static bool may_end_battle(const Node *node) {
+    return node->kind != NODE_BLOCK && node->kind != NODE_BROKEN;
+}
 
 Term *check_block(Checker *checker, Node *node) {
     Scope *scope = checker->scope;
@@ -49,23 +52,26 @@ Term *check_block(Checker *checker, Node *node) {
     scope->fought_out = was_fought_out;
     scope->locals.count = scope->block_start;
     scope->block_start = outer_start;
-    return term_new(checker, TERM_BLOCK, finishes ? BASIC(checker, NOTHING) : BASIC(checker, NEVER), steps.count,
-                    steps.items);
+    return term_new(checker, TERM_BLOCK, finishes ? BASIC(checker, NOTHING) : BASIC(checker, NEVER),
+                    steps.count, steps.items);
 }
 
 static Term *check_if(Checker *checker, Node *node) {
-    Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL)),
-         *then = check_block(checker, node->value);
-    return choice(checker, condition, then, node->other ? check_statement(checker, node->other) : nothing(checker));
+    Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
+    Term *then = check_block(checker, node->value);
+    return choice(checker, condition, then,
+                  node->other ? check_statement(checker, node->other) : nothing(checker));
 }
 
 Term *check_loop_body(Checker *checker, Term *term, Node *body, bool phases) {
     Scope *scope = checker->scope;
-    Loop loop = {.term = term, .outer = scope->loop, .phases = phases, .in_battle = scope->in_battle};
+    Loop loop = {
+        .term = term, .outer = scope->loop, .phases = phases, .in_battle = scope->in_battle};
     scope->loop = &loop;
     Term *block = check_block(checker, body);
     scope->loop = loop.outer;
-    bool endless = term->kind == TERM_WHILE && term->parts[0]->kind == TERM_CONSTANT && term->parts[0]->value;
+    bool endless =
+        term->kind == TERM_WHILE && term->parts[0]->kind == TERM_CONSTANT && term->parts[0]->value;
     if (endless && !loop.left && !phases) term->type = BASIC(checker, NEVER);
     return block;
 }
@@ -87,7 +93,9 @@ Term *leave_loop(Checker *checker, TermKind kind, Loop *loop) {
     Term *jump = term_new(checker, kind, BASIC(checker, NEVER), 0, NULL);
     jump->loop = loop->term;
     loop->left |= kind == TERM_BREAK;
-    return checker->scope->in_battle && !loop->in_battle ? after_finishing_battle(checker, &(Terms){0}, jump) : jump;
+    return checker->scope->in_battle && !loop->in_battle
+               ? after_finishing_battle(checker, &(Terms){0}, jump)
+               : jump;
 }
 
 static Term *check_return(Checker *checker, Node *node) {
@@ -95,21 +103,24 @@ static Term *check_return(Checker *checker, Node *node) {
     Type *result = scope->function->result;
     bool gives_value = !result || result->kind != TYPE_NOTHING;
     if (!scope->may_return)
+        return refuse(checker, node->span,
+                      "`return` belongs inside a rule\nTo leave a loop write `break`, and to end a "
+                      "battle, `battle.end(none)`.");
+    if (node->value && !gives_value)
+        return refuse(checker, node->value->span, "`%s` gives no value\nWrite just `return`.",
+                      scope->function->name);
+    if (!node->value && gives_value)
         return refuse(
             checker, node->span,
-            "`return` belongs inside a rule\nTo leave a loop write `break`, and to end a battle, `battle.end(none)`.");
-    if (node->value && !gives_value)
-        return refuse(checker, node->value->span, "`%s` gives no value\nWrite just `return`.", scope->function->name);
-    if (!node->value && gives_value)
-        return refuse(checker, node->span,
-                      "`%s` gives a value, so `return` needs one\nWrite it after `return`, on the same line.",
-                      scope->function->name);
+            "`%s` gives a value, so `return` needs one\nWrite it after `return`, on the same line.",
+            scope->function->name);
     Terms steps = {0};
-    Term *value = node->value ? check_value(checker, node->value,
-                                            result                 ? result
-                                            : scope->returns.count ? scope->returns.items[0]->parts[0]->type
-                                                                   : NULL)
-                              : NULL;
+    Term *value = node->value
+                      ? check_value(checker, node->value,
+                                    result                 ? result
+                                    : scope->returns.count ? scope->returns.items[0]->parts[0]->type
+                                                           : NULL)
+                      : NULL;
     if (value && scope->in_battle) value = keep(checker, &steps, value);
     Term *jump = term_new(checker, TERM_RETURN, BASIC(checker, NEVER), value != NULL, &value);
     if (value) add_step(checker, &scope->returns, jump);
@@ -117,14 +128,20 @@ static Term *check_return(Checker *checker, Node *node) {
 }
 
 Term *check_report(Checker *checker, Term *label, Term *value) {
-    static const FrayValueKind kinds[] = {
-        [TYPE_INT] = FRAY_INT, [TYPE_NUMBER] = FRAY_NUMBER, [TYPE_BOOL] = FRAY_BOOL, [TYPE_ENUM] = FRAY_ENUM};
+    static const FrayValueKind kinds[] = {[TYPE_INT] = FRAY_INT,
+                                          [TYPE_NUMBER] = FRAY_NUMBER,
+                                          [TYPE_BOOL] = FRAY_BOOL,
+                                          [TYPE_ENUM] = FRAY_ENUM};
     Terms steps = {0};
     label = keep(checker, &steps, label);
     value = keep(checker, &steps, value);
     TypeKind type = value->type->kind;
-    Term *empty = text_term(checker, ""), *zero = integer(checker, 0), *kind = integer(checker, FRAY_STRING),
-         *text = empty, *shown = empty, *identity = empty;
+    Term *empty = text_term(checker, "");
+    Term *zero = integer(checker, 0);
+    Term *kind = integer(checker, FRAY_STRING);
+    Term *text = empty;
+    Term *shown = empty;
+    Term *identity = empty;
     if (type == TYPE_ENUM) {
         text = member_text(checker, value, false);
         shown = member_text(checker, value, true);
@@ -137,48 +154,54 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
         if (is_nullable(value->type) || type == TYPE_NONE)
             kind = choice(checker, is_none, integer(checker, FRAY_NONE), kind);
         if (is_nullable(value->type)) {
-            Term *is_wanted = both(checker, for_purpose(checker, PURPOSE_ODDS), negation(checker, is_none));
+            Term *is_wanted =
+                both(checker, for_purpose(checker, PURPOSE_ODDS), negation(checker, is_none));
             identity = choice(checker, is_wanted, identity_of(checker, value), empty);
         }
         value = zero;
     }
     checker->model.reports |= !checker->scope->in_test && !span_in_core(checker->here);
-    return sequence(
-        checker, &steps,
-        request(checker, REQUEST_REPORT, BASIC(checker, NOTHING), PARTS(label, kind, value, text, shown, identity)));
+    return sequence(checker, &steps,
+                    request(checker, REQUEST_REPORT, BASIC(checker, NOTHING),
+                            PARTS(label, kind, value, text, shown, identity)));
 }
 
 static Term *show_side(Checker *checker, Node *node, Term *value) {
     if (is_constant_term(value)) return text_term(checker, "");
     const char *quote = value->type->kind == TYPE_TEXT ? "\"" : "";
-    return joined(checker,
-                  PARTS(text_term(checker, text_format(checker->arena, "\n`%s` is %s", excerpt(checker, node), quote)),
-                        as_text(checker, value), text_term(checker, quote)));
+    return joined(checker, PARTS(text_term(checker, text_format(checker->arena, "\n`%s` is %s",
+                                                                excerpt(checker, node), quote)),
+                                 as_text(checker, value), text_term(checker, quote)));
 }
 
 static Term *check_expect(Checker *checker, Node *node) {
     Terms steps = {0};
     Term *message =
-             text_term(checker, text_format(checker->arena, "expected `%s`, but it is not so", excerpt(checker, node))),
-         *holds;
+        text_term(checker, text_format(checker->arena, "expected `%s`, but it is not so",
+                                       excerpt(checker, node)));
+    Term *holds;
     if (node->kind == NODE_BINARY && is_comparison(node->op)) {
-        Term *left, *right;
+        Term *left;
+        Term *right;
         check_operands(checker, node, &left, &right);
         left = keep(checker, &steps, left);
         right = keep(checker, &steps, right);
         holds = comparison(checker, node->op, left, right);
-        message = joined(
-            checker, PARTS(message, show_side(checker, node->subject, left), show_side(checker, node->value, right)));
+        message = joined(checker, PARTS(message, show_side(checker, node->subject, left),
+                                        show_side(checker, node->value, right)));
     } else {
         holds = check_as(checker, node, BASIC(checker, BOOL));
     }
-    return sequence(checker, &steps, when(checker, negation(checker, holds), failure(checker, message)));
+    return sequence(checker, &steps,
+                    when(checker, negation(checker, holds), failure(checker, message)));
 }
 
 static bool is_call(const Term *term) {
-    while (term->kind == TERM_BLOCK && term->count > 0) term = term->parts[term->count - 1];
-    return term->kind == TERM_CALL ? !term->function->symbol || term->function->symbol->kind != SYMBOL_PARAM
-                                   : term->kind == TERM_ROLL;
+    while (term->kind == TERM_BLOCK && term->count > 0)
+        term = term->parts[term->count - 1];
+    return term->kind == TERM_CALL
+               ? !term->function->symbol || term->function->symbol->kind != SYMBOL_PARAM
+               : term->kind == TERM_ROLL;
 }
 
 static Term *check_lone_expression(Checker *checker, Node *node) {
@@ -190,27 +213,34 @@ static Term *check_lone_expression(Checker *checker, Node *node) {
     bool acts = is_call(term) || (node->value->kind == NODE_CALL && node->value->bracketed);
     if (at_top && checker->loader->plan->source.report_expression &&
         (!acts || !node->next || node->value->kind == NODE_DICE)) {
-        return check_report(checker, text_term(checker, span_text(checker->arena, node->span)), term);
+        return check_report(checker, text_term(checker, span_text(checker->arena, node->span)),
+                            term);
     }
-    if (acts) return term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING), PARTS(term, nothing(checker)));
+    if (acts)
+        return term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
+                        PARTS(term, nothing(checker)));
     const char *fix = "To see it, write `say` or `report \"Label\":` before it.";
-    if (scope->may_return && !node->next) fix = "To give it as the rule's result, write `return` before it.";
+    if (scope->may_return && !node->next)
+        fix = "To give it as the rule's result, write `return` before it.";
     if (node->value->kind == NODE_BINARY && node->value->op == OPERATOR_EQUAL)
         fix = "`==` compares. To set a value, write `=`.";
     if (node->value->kind == NODE_UNARY)
         fix = "To carry a sum over from the line before, end that line with the `+` or `-`.";
     if (term->type == checker->model.modifier)
-        fix = text_format(checker->arena, "To give it to an army, write `legion has %s`.", excerpt(checker, node));
+        fix = text_format(checker->arena, "To give it to an army, write `legion has %s`.",
+                          excerpt(checker, node));
     if (term->type == checker->model.tactic)
-        fix = text_format(checker->arena, "To give the order, write `legion uses %s`.", excerpt(checker, node));
-    return refuse(checker, node->span, "`%s` is worked out, but nothing is done with it\n%s", excerpt(checker, node),
-                  fix);
+        fix = text_format(checker->arena, "To give the order, write `legion uses %s`.",
+                          excerpt(checker, node));
+    return refuse(checker, node->span, "`%s` is worked out, but nothing is done with it\n%s",
+                  excerpt(checker, node), fix);
 }
 
 static Term *check_say(Checker *checker, Node *node) {
     const Source *source = node->span.source;
     bool from_house_rule = source->house_rule || checker->scope->house_rule;
-    return narration(checker, FRAY_EVENT_LINE, as_text(checker, check_value(checker, node->value, NULL)),
+    return narration(checker, FRAY_EVENT_LINE,
+                     as_text(checker, check_value(checker, node->value, NULL)),
                      from_house_rule ? provenance(checker, source) : "");
 }
 
@@ -230,11 +260,12 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_BREAK:
     case NODE_CONTINUE:
         if (!checker->scope->loop)
-            return refuse(
-                checker, node->span,
-                "`%s` belongs inside a loop\nTo leave a rule write `return`, and to end a battle, `battle.end(none)`.",
-                excerpt(checker, node));
-        return leave_loop(checker, node->kind == NODE_BREAK ? TERM_BREAK : TERM_CONTINUE, checker->scope->loop);
+            return refuse(checker, node->span,
+                          "`%s` belongs inside a loop\nTo leave a rule write `return`, and to end "
+                          "a battle, `battle.end(none)`.",
+                          excerpt(checker, node));
+        return leave_loop(checker, node->kind == NODE_BREAK ? TERM_BREAK : TERM_CONTINUE,
+                          checker->scope->loop);
     case NODE_RETURN: return check_return(checker, node);
     case NODE_BATTLE: return check_battle(checker, node);
     case NODE_PHASES: return check_phases(checker, node);
@@ -251,7 +282,8 @@ static Term *check_kind(Checker *checker, Node *node) {
     default:
         if (node->name) map_set(checker->arena, &checker->loader->doubtful, node->name, node);
         return refuse(checker, node->span,
-                      "this declaration cannot stand inside `{ }`\nMove it to the top level of the file: it holds "
+                      "this declaration cannot stand inside `{ }`\nMove it to the top level of the "
+                      "file: it holds "
                       "everywhere from there.");
     }
 }
@@ -261,7 +293,8 @@ Term *check_statement(Checker *checker, Node *node) {
     Span outer = checker->here;
     checker->here = node->span;
     checker->model.repeats |=
-        !span_in_library(node->span) && (node->kind == NODE_FOR || node->kind == NODE_WHILE || node->kind == NODE_WAIT);
+        !span_in_library(node->span) &&
+        (node->kind == NODE_FOR || node->kind == NODE_WHILE || node->kind == NODE_WAIT);
     checker->depth++;
     Term *term = check_kind(checker, node);
     checker->depth--;

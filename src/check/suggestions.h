@@ -3,7 +3,8 @@
 
 #include "check/names.h"
 
-Term *unknown_name(Checker *checker, Node *node, const char *what, SymbolKinds kinds, const Type *hint);
+Term *unknown_name(Checker *checker, Node *node, const char *what, SymbolKinds kinds,
+                   const Type *hint);
 Term *unknown_field(Checker *checker, Node *node, Type *owner, bool setting);
 Term *refuse_setting_rule(Checker *checker, Node *node, Symbol *rule);
 const char *show_declaration(Checker *checker, const Node *node);

@@ -15,7 +15,9 @@ Term *error_term(Checker *checker) {
     return constant(checker, BASIC(checker, ERROR), 0);
 }
 
-const char *excerpt(Checker *checker, const Node *node) { return span_excerpt(checker->arena, node->span); }
+const char *excerpt(Checker *checker, const Node *node) {
+    return span_excerpt(checker->arena, node->span);
+}
 
 Term *term_new(Checker *checker, TermKind kind, Type *type, int count, Term *const *parts) {
     Term *term = NEW(checker->arena, Term);
@@ -30,7 +32,9 @@ Term *constant(Checker *checker, Type *type, int64_t value) {
     return term;
 }
 
-Term *integer(Checker *checker, int64_t value) { return constant(checker, BASIC(checker, INT), value); }
+Term *integer(Checker *checker, int64_t value) {
+    return constant(checker, BASIC(checker, INT), value);
+}
 Term *truth(Checker *checker, bool value) { return constant(checker, BASIC(checker, BOOL), value); }
 Term *nothing(Checker *checker) { return constant(checker, BASIC(checker, NOTHING), 0); }
 
@@ -70,7 +74,8 @@ Term *builtin(Checker *checker, BuiltinId id, Type *type, int count, Term *const
     term->builtin = id;
     // One that makes a list of its own may build it from its arguments' items.
     if (builtins[id].flags & BUILTIN_FRESH) return term;
-    for (int i = 0; i < count; i++) term->parts[i] = borrowed(checker, term->parts[i]);
+    for (int i = 0; i < count; i++)
+        term->parts[i] = borrowed(checker, term->parts[i]);
     return term;
 }
 
@@ -87,13 +92,16 @@ Term *choice(Checker *checker, Term *condition, Term *then, Term *otherwise) {
 }
 
 Term *when(Checker *checker, Term *condition, Term *then) {
-    return term_new(checker, TERM_IF, BASIC(checker, NOTHING), PARTS(condition, then, nothing(checker)));
+    return term_new(checker, TERM_IF, BASIC(checker, NOTHING),
+                    PARTS(condition, then, nothing(checker)));
 }
 
 Term *negation(Checker *checker, Term *condition) {
     return choice(checker, condition, truth(checker, false), truth(checker, true));
 }
-Term *both(Checker *checker, Term *a, Term *b) { return choice(checker, a, b, truth(checker, false)); }
+Term *both(Checker *checker, Term *a, Term *b) {
+    return choice(checker, a, b, truth(checker, false));
+}
 Term *failure(Checker *checker, Term *message) {
     return term_new(checker, TERM_FAIL, BASIC(checker, NEVER), PARTS(message));
 }
@@ -102,8 +110,9 @@ Term *joined(Checker *checker, int count, Term *const *texts) {
     if (count <= 1) return count ? texts[0] : text_term(checker, "");
     // Appending is quickest from the left, but a long run is halved so that the term stays shallow.
     int left = count > 32 ? count / 2 : count - 1;
-    return builtin(checker, BUILTIN_join, BASIC(checker, TEXT),
-                   PARTS(joined(checker, left, texts), joined(checker, count - left, texts + left)));
+    return builtin(
+        checker, BUILTIN_join, BASIC(checker, TEXT),
+        PARTS(joined(checker, left, texts), joined(checker, count - left, texts + left)));
 }
 
 Term *request(Checker *checker, Request kind, Type *type, int count, Term *const *operands) {
@@ -113,14 +122,15 @@ Term *request(Checker *checker, Request kind, Type *type, int count, Term *const
 }
 
 Term *narration(Checker *checker, FrayEventKind kind, Term *text, const char *source) {
-    return request(checker, REQUEST_EVENT, BASIC(checker, NOTHING),
-                   PARTS(integer(checker, kind), text, text_term(checker, ""), text_term(checker, source)));
+    return request(
+        checker, REQUEST_EVENT, BASIC(checker, NOTHING),
+        PARTS(integer(checker, kind), text, text_term(checker, ""), text_term(checker, source)));
 }
 
 Term *borrowed(Checker *checker, Term *term) {
     if (term->type->kind != TYPE_LIST) return term;
-    bool place = term->kind == TERM_LOCAL || term->kind == TERM_VARIABLE || term->kind == TERM_FIELD ||
-                 term->kind == TERM_OPERATION;
+    bool place = term->kind == TERM_LOCAL || term->kind == TERM_VARIABLE ||
+                 term->kind == TERM_FIELD || term->kind == TERM_OPERATION;
     if (!place) return term;
     Term *copy = arena_copy(checker->arena, term, sizeof *term);
     copy->borrowed = true;
@@ -175,18 +185,22 @@ Term *sequence(Checker *checker, Terms *steps, Term *last) {
 
 Local *list_local(Checker *checker, Terms *steps, Type *item) {
     Local *list = local_new(checker, "", list_of(checker, item));
-    add_step(checker, steps, local_term(checker, TERM_LET, list, PARTS(constant(checker, list->type, 0))));
+    add_step(checker, steps,
+             local_term(checker, TERM_LET, list, PARTS(constant(checker, list->type, 0))));
     return list;
 }
 
 Term *append_to(Checker *checker, Local *list, Term *item) {
-    Term *longer = operation(checker, OP_APPEND, list->type, borrowed(checker, read_local(checker, list)), item);
+    Term *longer = operation(checker, OP_APPEND, list->type,
+                             borrowed(checker, read_local(checker, list)), item);
     return local_term(checker, TERM_SET_LOCAL, list, PARTS(longer));
 }
 
-Term *map_list(Checker *checker, Term *list, Term *(*convert)(Checker *, Term *, Type *), Type *item) {
+Term *map_list(Checker *checker, Term *list, Term *(*convert)(Checker *, Term *, Type *),
+               Type *item) {
     Terms steps = {0};
-    Local *result = list_local(checker, &steps, item), *each = local_new(checker, "", list->type->item);
+    Local *result = list_local(checker, &steps, item);
+    Local *each = local_new(checker, "", list->type->item);
     Term *body = append_to(checker, result, convert(checker, read_local(checker, each), item));
     add_step(checker, &steps, local_term(checker, TERM_FOR_EACH, each, PARTS(list, body)));
     return sequence(checker, &steps, borrowed(checker, read_local(checker, result)));

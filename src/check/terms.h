@@ -1,4 +1,5 @@
-// Small builders for terms. The rest of the checker says what a construct means by putting these together.
+// Small builders for terms. The rest of the checker says what a construct means by putting these
+// together.
 #pragma once
 
 #include "check/checker.h"
@@ -42,4 +43,5 @@ Term *sequence(Checker *checker, Terms *steps, Term *last);
 // A list that starts empty, and the step that adds to it.
 Local *list_local(Checker *checker, Terms *steps, Type *item);
 Term *append_to(Checker *checker, Local *list, Term *item);
-Term *map_list(Checker *checker, Term *list, Term *(*convert)(Checker *, Term *, Type *), Type *item);
+Term *map_list(Checker *checker, Term *list, Term *(*convert)(Checker *, Term *, Type *),
+               Type *item);

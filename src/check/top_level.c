@@ -24,11 +24,13 @@ static void place_use(Checker *checker, Node *use) {
     if (!used) {
         Nodes rows = {0};
         checker->importer->declare(checker, use, &rows);
-        EACH (row, rows) add_statement(checker, *row);
+        EACH (row, rows)
+            add_statement(checker, *row);
         return;
     }
     if (use->items)
-        refuse(checker, use->span, "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
+        refuse(checker, use->span,
+               "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
     place_statements(checker, used);
 }
 
@@ -42,7 +44,8 @@ static void place_statement(Checker *checker, const Unit *unit, Node *node) {
         return;
     } else if (unit->added && node->kind != NODE_LET && node->kind != NODE_BROKEN) {
         refuse(checker, node->span,
-               "a house-rule file holds declarations only\nMove this into the script, or into a hook such as "
+               "a house-rule file holds declarations only\nMove this into the script, or into a "
+               "hook such as "
                "`before battle { ... }`.");
     } else {
         add_statement(checker, node);
@@ -53,7 +56,8 @@ static void place_statement(Checker *checker, const Unit *unit, Node *node) {
 static void place_statements(Checker *checker, const Unit *unit) {
     if (map_get_pointer(&checker->placed, unit)) return;
     map_set_pointer(checker->arena, &checker->placed, unit, checker);
-    EACH_NODE (node, unit->tree->items) place_statement(checker, unit, node);
+    EACH_NODE (node, unit->tree->items)
+        place_statement(checker, unit, node);
 }
 
 void order_statements(Checker *checker) {
@@ -73,11 +77,12 @@ static Term *check_test(Checker *checker, Node *node) {
     Model *model = &checker->model;
     PUSH(checker->arena, model->tests, node->label->name);
     checker->scope->in_test = true;
-    Term *body = term_new(
-        checker, TERM_BLOCK, BASIC(checker, NOTHING),
-        PARTS(check_block(checker, node->value), term_new(checker, TERM_HALT, BASIC(checker, NEVER), PARTS())));
+    Term *body = term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
+                          PARTS(check_block(checker, node->value),
+                                term_new(checker, TERM_HALT, BASIC(checker, NEVER), PARTS())));
     checker->scope->in_test = false;
-    Term *chosen = compare(checker, OP_JUMP_EQUAL, request(checker, REQUEST_TEST, BASIC(checker, INT), PARTS()),
+    Term *chosen = compare(checker, OP_JUMP_EQUAL,
+                           request(checker, REQUEST_TEST, BASIC(checker, INT), PARTS()),
                            integer(checker, model->tests.count));
     return when(checker, both(checker, for_purpose(checker, PURPOSE_TESTS), chosen), body);
 }
@@ -88,8 +93,8 @@ static Term *check_top_statement(Checker *checker, Node *node) {
     if (node->kind == NODE_TEST) return check_test(checker, node);
     if (node->kind != NODE_LET) return check_statement(checker, node);
     Symbol *variable = map_get_pointer(&checker->declared, node);
-    Term *declaration =
-        term_new(checker, TERM_SET_VARIABLE, BASIC(checker, NOTHING), PARTS(variable_start(checker, variable)));
+    Term *declaration = term_new(checker, TERM_SET_VARIABLE, BASIC(checker, NOTHING),
+                                 PARTS(variable_start(checker, variable)));
     declaration->variable = variable;
     declaration->declares = true;
     return declaration;
@@ -111,11 +116,12 @@ static void announce_house_rules(Checker *checker, const Unit *unit, Terms *step
     Strings names = {0};
     EACH_NODE (node, unit->tree->items) {
         const char *name = name_of_change(checker, node);
-        if (name && names.count <= MOST_NAMED) PUSH(arena, names, names.count < MOST_NAMED ? name : "more");
+        if (name && names.count <= MOST_NAMED)
+            PUSH(arena, names, names.count < MOST_NAMED ? name : "more");
     }
     if (names.count == 0) return;
-    const char *line =
-        text_format(arena, "House rules from %s: %s", source_basename(unit->source), text_list(arena, &names, " and "));
+    const char *line = text_format(arena, "House rules from %s: %s", source_basename(unit->source),
+                                   text_list(arena, &names, " and "));
     add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
 }
 
@@ -125,20 +131,26 @@ static Term *save_roster(Checker *checker) {
 }
 
 static Term *mark_statement(Checker *checker, int number, PurposeFlag purpose) {
-    Term *mark = request(checker, REQUEST_STATEMENT, BASIC(checker, NOTHING), PARTS(integer(checker, number)));
+    Term *mark = request(checker, REQUEST_STATEMENT, BASIC(checker, NOTHING),
+                         PARTS(integer(checker, number)));
     return when(checker, for_purpose(checker, purpose), mark);
 }
 
-// What opens and closes the log is about the script as a whole, and is no part of the game that an audit compares.
+// What opens and closes the log is about the script as a whole, and is no part of the game that an
+// audit compares.
 static Term *unless_audited(Checker *checker, Term *statement) {
     return when(checker, negation(checker, for_purpose(checker, PURPOSE_AUDITS)), statement);
 }
 
-// Taking a file's rules and statements in the order written keeps the chains of waiting types short.
+// Taking a file's rules and statements in the order written keeps the chains of waiting types
+// short.
 static void check_declarations_above(Checker *checker, const Node *statement, int *checked) {
-    for (; *checked < checker->queue.count && statement->span.source->kind == SOURCE_SCRIPT; ++*checked) {
+    for (; *checked < checker->queue.count && statement->span.source->kind == SOURCE_SCRIPT;
+         ++*checked) {
         Function *function = checker->queue.items[*checked];
-        if (function->span.source == statement->span.source && function->span.start > statement->span.start) return;
+        if (function->span.source == statement->span.source &&
+            function->span.start > statement->span.start)
+            return;
         check_function(checker, function);
     }
 }
@@ -147,9 +159,11 @@ Term *build_top(Checker *checker, Function *function) {
     Terms steps = {0};
     int checked = 0;
     Terms opening = {0};
-    EACH (unit, checker->loader->units) announce_house_rules(checker, *unit, &opening);
+    EACH (unit, checker->loader->units)
+        announce_house_rules(checker, *unit, &opening);
     checker->importer->announce(checker, &opening);
-    add_step(checker, &steps, unless_audited(checker, sequence(checker, &opening, nothing(checker))));
+    add_step(checker, &steps,
+             unless_audited(checker, sequence(checker, &opening, nothing(checker))));
     for (int i = 0; i < checker->statements.count; i++) {
         if (checker->loader->plan->source.journal_length > 0)
             add_step(checker, &steps, mark_statement(checker, i, PURPOSE_AUDITS));
@@ -172,13 +186,14 @@ Term *variable_start(Checker *checker, Symbol *variable) {
     Node *node = symbol_node(variable);
     if (variable->progress == CHECKING) {
         variable->type = BASIC(checker, ERROR);
-        return refuse(
-            checker, name_span(node),
-            "`%s` depends on itself, so its type cannot be worked out\nGive it a type, as in `let %s: Int = ...`.",
-            node->name, node->name);
+        return refuse(checker, name_span(node),
+                      "`%s` depends on itself, so its type cannot be worked out\nGive it a type, "
+                      "as in `let %s: Int = ...`.",
+                      node->name, node->name);
     }
     if (variable->progress == CHECKED) return variable->start;
-    Scope scope = {.function = checker->model.top, .order = variable->order}, *outer = checker->scope;
+    Scope scope = {.function = checker->model.top, .order = variable->order};
+    Scope *outer = checker->scope;
     Span here = checker->here;
     checker->scope = &scope;
     checker->here = node->span;

@@ -1,4 +1,5 @@
-// Puts the top-level statements of every file in order, and makes of them the function that a run starts in.
+// Puts the top-level statements of every file in order, and makes of them the function that a run
+// starts in.
 #pragma once
 
 #include "check/checker.h"

@@ -23,7 +23,8 @@ Type *list_of(Checker *checker, Type *item) {
     if (item->list) return item->list;
     // Each `let b = [a]` adds a level without nesting any text, and comparing lists recurses.
     if (strspn(item->name, "[") >= MAX_NESTING)
-        return refuse(checker, checker->here, "lists are nested more deeply than the limit of %d levels", MAX_NESTING)
+        return refuse(checker, checker->here,
+                      "lists are nested more deeply than the limit of %d levels", MAX_NESTING)
             ->type;
     item->list = NEW(checker->arena, Type);
     *item->list = (Type){TYPE_LIST, text_format(checker->arena, "[%s]", item->name), .item = item};
@@ -38,7 +39,8 @@ Type *resolve_type(Checker *checker, Node *node) {
 
 bool is_ordered(const Type *type) {
     if (type->kind == TYPE_LIST) return is_ordered(type->item);
-    return is_numeric(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ENUM || fits_anything(type);
+    return is_numeric(type) || type->kind == TYPE_TEXT || type->kind == TYPE_ENUM ||
+           fits_anything(type);
 }
 
 const char *describe_type(Checker *checker, const Type *type) {
@@ -50,16 +52,20 @@ const char *describe_type(Checker *checker, const Type *type) {
     case TYPE_BOOL: return "true or false";
     case TYPE_TEXT: return "text";
     case TYPE_LIST:
-        return type->item->kind == TYPE_NEVER ? "an empty list"
-                                              : text_format(checker->arena, "a list of %s", type->item->name);
-    default: return text_format(checker->arena, "%s %s", strchr("AEIOUaeiou", type->name[0]) ? "an" : "a", type->name);
+        return type->item->kind == TYPE_NEVER
+                   ? "an empty list"
+                   : text_format(checker->arena, "a list of %s", type->item->name);
+    default:
+        return text_format(checker->arena, "%s %s",
+                           strchr("AEIOUaeiou", type->name[0]) ? "an" : "a", type->name);
     }
 }
 
 bool fits_type(const Type *from, const Type *to) {
     if (from == to || fits_anything(from) || to->kind == TYPE_ERROR) return true;
     if (from->kind == TYPE_LIST && to->kind == TYPE_LIST) return fits_type(from->item, to->item);
-    return (from->kind == TYPE_INT && to->kind == TYPE_NUMBER) || (from->kind == TYPE_NONE && is_nullable(to));
+    return (from->kind == TYPE_INT && to->kind == TYPE_NUMBER) ||
+           (from->kind == TYPE_NONE && is_nullable(to));
 }
 
 Type *common_type(Checker *checker, Type *a, Type *b) {
@@ -67,18 +73,23 @@ Type *common_type(Checker *checker, Type *a, Type *b) {
     return fits_type(b, a) ? a : fits_type(a, b) ? b : NULL;
 }
 
-static const char *advice_on_mismatch(Checker *checker, const Term *term, const Type *type, const char *text) {
+static const char *advice_on_mismatch(Checker *checker, const Term *term, const Type *type,
+                                      const char *text) {
     const Type *given = term->type;
     if (type->kind == TYPE_BOOL && is_numeric(given))
         return text_format(checker->arena, "Compare it with something, as in `%s > 0`.", text);
     if (type->kind == TYPE_BOOL && given->kind == TYPE_MODIFIER)
-        return text_format(checker->arena, "To ask whether an army has it, write `legion has %s`.", text);
+        return text_format(checker->arena, "To ask whether an army has it, write `legion has %s`.",
+                           text);
     if (type->kind == TYPE_BOOL && is_nullable(given))
-        return text_format(checker->arena, "To ask whether there is one, write `%s != none`.", text);
+        return text_format(checker->arena, "To ask whether there is one, write `%s != none`.",
+                           text);
     if (type->kind == TYPE_BOOL && given->kind == TYPE_LIST)
-        return text_format(checker->arena, "To ask whether it has items, write `%s.count > 0`.", text);
+        return text_format(checker->arena, "To ask whether it has items, write `%s.count > 0`.",
+                           text);
     if (type->kind == TYPE_BOOL) return "Write `true` or `false`, or a comparison.";
-    if (type->kind == TYPE_TEXT) return text_format(checker->arena, "To make text of it, write `\"{%s}\"`.", text);
+    if (type->kind == TYPE_TEXT)
+        return text_format(checker->arena, "To make text of it, write `\"{%s}\"`.", text);
     if (term->kind == TERM_TEXT) return "Leave out the quotes.";
     if (is_numeric(type) && given == checker->model.army)
         return text_format(checker->arena, "Did you mean `%s.troops`?", text);
@@ -90,7 +101,8 @@ static const char *advice_on_mismatch(Checker *checker, const Term *term, const 
         return text_format(checker->arena, "For a list of one, write `[%s]`.", text);
     if (type->kind != TYPE_ENUM) return "";
     Strings names = {0};
-    for (int i = 0; i < type->members.count && i < 12; i++) PUSH(checker->arena, names, type->members.items[i]->name);
+    for (int i = 0; i < type->members.count && i < 12; i++)
+        PUSH(checker->arena, names, type->members.items[i]->name);
     return text_format(checker->arena, "It can be %s.", text_list(checker->arena, &names, " or "));
 }
 
@@ -99,15 +111,18 @@ static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
     bool written = term->kind == TERM_NUMBER && type->kind == TYPE_INT;
     const char *point = strchr(text, '.');
     if (written && (text_ends(text, "%") || (point && strlen(point) == 4))) {
-        return refuse(checker, term->span, "`%s` is a fraction, but a whole number is needed here\n%s", text,
-                      text_ends(text, "%") ? "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. For "
-                                             "so many points, leave out the `%`."
-                                           : "For thousands, write `_` in place of the point, as in `1_000`.");
+        return refuse(
+            checker, term->span, "`%s` is a fraction, but a whole number is needed here\n%s", text,
+            text_ends(text, "%")
+                ? "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. For "
+                  "so many points, leave out the `%`."
+                : "For thousands, write `_` in place of the point, as in `1_000`.");
     }
     if (term->type->kind == TYPE_NUMBER && type->kind == TYPE_INT) {
         return refuse(checker, term->span,
                       "`%s` can be a fraction, but a whole number is needed here\n"
-                      "Say how to round it: `ceil(%s)` goes up, `floor(...)` down, and `round(...)` to the nearest.",
+                      "Say how to round it: `ceil(%s)` goes up, `floor(...)` down, and "
+                      "`round(...)` to the nearest.",
                       text, text);
     }
     return refuse(checker, term->span, "`%s` is %s, but %s is needed here\n%s", text,
@@ -116,8 +131,9 @@ static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
 }
 
 static bool needs_conversion(const Type *from, const Type *to) {
-    return from->kind == TYPE_LIST && to->kind == TYPE_LIST ? needs_conversion(from->item, to->item)
-                                                            : from->kind == TYPE_INT && to->kind == TYPE_NUMBER;
+    return from->kind == TYPE_LIST && to->kind == TYPE_LIST
+               ? needs_conversion(from->item, to->item)
+               : from->kind == TYPE_INT && to->kind == TYPE_NUMBER;
 }
 
 Term *coerce(Checker *checker, Term *term, Type *type) {
@@ -133,17 +149,21 @@ Term *coerce(Checker *checker, Term *term, Type *type) {
         result = fraction_term(checker, fraction_whole(term->value));
     else
         result = operation(checker, OP_TO_NUMBER, type, term, NULL);
-    if (term->kind == TERM_CONSTANT && result->kind == TERM_BLOCK) result = constant(checker, type, term->value);
+    if (term->kind == TERM_CONSTANT && result->kind == TERM_BLOCK)
+        result = constant(checker, type, term->value);
     result->span = term->span;
     return result;
 }
 
 Type *storable_type(Checker *checker, Term *term, const char *example) {
     const Type *inner = term->type;
-    while (inner->kind == TYPE_LIST) inner = inner->item;
+    while (inner->kind == TYPE_LIST)
+        inner = inner->item;
     if (inner->kind != TYPE_NONE && inner->kind != TYPE_NEVER) return term->type;
-    return refuse(checker, term->span, "`%s` does not show what this will hold\nSay so with a type, as in `%s%s = %s`.",
-                  span_excerpt(checker->arena, term->span), example, term->type->kind == TYPE_LIST ? "[Army]" : "Army",
+    return refuse(checker, term->span,
+                  "`%s` does not show what this will hold\nSay so with a type, as in `%s%s = %s`.",
+                  span_excerpt(checker->arena, term->span), example,
+                  term->type->kind == TYPE_LIST ? "[Army]" : "Army",
                   span_excerpt(checker->arena, term->span))
         ->type;
 }
@@ -154,7 +174,8 @@ Term *member_text(Checker *checker, Term *member, bool labels) {
     if (!*names) {
         Terms texts = {0};
         EACH (each, type->members)
-            add_step(checker, &texts, text_term(checker, labels ? symbol_label(*each) : (*each)->name));
+            add_step(checker, &texts,
+                     text_term(checker, labels ? symbol_label(*each) : (*each)->name));
         *names = function_new(checker, type->name, NULL, NULL);
         (*names)->result = list_of(checker, BASIC(checker, TEXT));
         (*names)->body = term_new(checker, TERM_LIST, (*names)->result, texts.count, texts.items);
@@ -166,7 +187,8 @@ Term *member_text(Checker *checker, Term *member, bool labels) {
 static Term *item_text(Checker *checker, Term *item, Type *text) {
     (void)text;
     if (item->type->kind != TYPE_LIST) return as_text(checker, item);
-    return joined(checker, PARTS(text_term(checker, "["), as_text(checker, item), text_term(checker, "]")));
+    return joined(checker,
+                  PARTS(text_term(checker, "["), as_text(checker, item), text_term(checker, "]")));
 }
 
 static Term *name_or_none(Checker *checker, Term *term) {
@@ -174,10 +196,11 @@ static Term *name_or_none(Checker *checker, Term *term) {
     term = keep(checker, &steps, term);
     Field *field = original_field(term->type, "name");
     bool named = field && field_type(checker, field)->kind == TYPE_TEXT;
-    Term *name = named ? read_field(checker, term, field) : text_term(checker, describe_type(checker, term->type));
-    return sequence(
-        checker, &steps,
-        choice(checker, compare(checker, OP_JUMP_EQUAL, term, integer(checker, 0)), text_term(checker, "none"), name));
+    Term *name = named ? read_field(checker, term, field)
+                       : text_term(checker, describe_type(checker, term->type));
+    return sequence(checker, &steps,
+                    choice(checker, compare(checker, OP_JUMP_EQUAL, term, integer(checker, 0)),
+                           text_term(checker, "none"), name));
 }
 
 Term *as_text(Checker *checker, Term *term) {
@@ -185,8 +208,10 @@ Term *as_text(Checker *checker, Term *term) {
     switch (term->type->kind) {
     case TYPE_INT: return builtin(checker, BUILTIN_int_text, text, PARTS(term));
     case TYPE_NUMBER: return builtin(checker, BUILTIN_number_text, text, PARTS(term));
-    case TYPE_BOOL: return choice(checker, term, text_term(checker, "true"), text_term(checker, "false"));
-    case TYPE_NONE: return term_new(checker, TERM_BLOCK, text, PARTS(term, text_term(checker, "none")));
+    case TYPE_BOOL:
+        return choice(checker, term, text_term(checker, "true"), text_term(checker, "false"));
+    case TYPE_NONE:
+        return term_new(checker, TERM_BLOCK, text, PARTS(term, text_term(checker, "none")));
     case TYPE_ENUM: return member_text(checker, term, true);
     case TYPE_LIST:
         return builtin(checker, BUILTIN_join_texts, text,

@@ -5,7 +5,9 @@
 
 Type *list_of(Checker *checker, Type *item);
 Type *resolve_type(Checker *checker, Node *node);
-static inline bool is_numeric(const Type *type) { return type->kind == TYPE_INT || type->kind == TYPE_NUMBER; }
+static inline bool is_numeric(const Type *type) {
+    return type->kind == TYPE_INT || type->kind == TYPE_NUMBER;
+}
 static inline bool is_nullable(const Type *type) {
     return type->kind == TYPE_RECORD || type->kind == TYPE_MODIFIER || type->kind == TYPE_TACTIC;
 }

@@ -8,7 +8,8 @@ int command_run(const Options *options);
 int command_odds(const Options *options);
 int command_play(const Options *options);
 
-// Finds the odds as the options ask: exactly, by sampling on every core, or the one and then the other.
+// Finds the odds as the options ask: exactly, by sampling on every core, or the one and then the
+// other.
 FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result);
 
 // Keeps a roster's bytes until the run has finished well.

@@ -25,8 +25,10 @@ typedef struct {
 static void add_cell(void *bytes, size_t length, void *context) {
     Sheet *sheet = context;
     const char *text = bytes ? bytes : "";
-    if (!sheet->row_with_break && strpbrk(text, "\r\n")) sheet->row_with_break = sheet->row_count + 1;
-    if (sheet->text) sheet->cells[sheet->cell_count] = memcpy(sheet->text + sheet->text_used, text, length + 1);
+    if (!sheet->row_with_break && strpbrk(text, "\r\n"))
+        sheet->row_with_break = sheet->row_count + 1;
+    if (sheet->text)
+        sheet->cells[sheet->cell_count] = memcpy(sheet->text + sheet->text_used, text, length + 1);
     sheet->text_used += length + 1;
     sheet->cell_count++;
 }
@@ -38,18 +40,21 @@ static void end_row(int terminator, void *context) {
     bool second_half = terminator == '\n' && sheet->after_return && width == 0;
     sheet->after_return = terminator == '\r';
     if (second_half) return;
-    if (sheet->rows) sheet->rows[sheet->row_count] = (FrayRow){sheet->cells + sheet->row_start, width};
+    if (sheet->rows)
+        sheet->rows[sheet->row_count] = (FrayRow){sheet->cells + sheet->row_start, width};
     sheet->row_count++;
     sheet->row_start = sheet->cell_count;
 }
 
 static bool parse(const char *text, unsigned char separator, bool strict, Sheet *sheet) {
     struct csv_parser parser;
-    csv_init(&parser, CSV_APPEND_NULL | CSV_REPALL_NL | (strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
+    csv_init(&parser,
+             CSV_APPEND_NULL | CSV_REPALL_NL | (strict ? CSV_STRICT | CSV_STRICT_FINI : 0));
     csv_set_delim(&parser, separator);
     csv_set_blk_size(&parser, 1 << 20);
-    bool parsed = csv_parse(&parser, text, strlen(text), add_cell, end_row, sheet) == strlen(text) &&
-                  csv_parse(&parser, "\n", 1, add_cell, end_row, sheet) == 1;
+    bool parsed =
+        csv_parse(&parser, text, strlen(text), add_cell, end_row, sheet) == strlen(text) &&
+        csv_parse(&parser, "\n", 1, add_cell, end_row, sheet) == 1;
     parsed = csv_fini(&parser, add_cell, end_row, sheet) == 0 && parsed;
     csv_free(&parser);
     return parsed;
@@ -57,7 +62,8 @@ static bool parse(const char *text, unsigned char separator, bool strict, Sheet 
 
 static const char *refuse_format(const FrayFile *file) {
     enum { MOST_BYTES = 32 << 20 };
-    if (file->length >= 4 && (memcmp(file->text, "PK\3\4", 4) == 0 || memcmp(file->text, "\xD0\xCF\x11\xE0", 4) == 0))
+    if (file->length >= 4 &&
+        (memcmp(file->text, "PK\3\4", 4) == 0 || memcmp(file->text, "\xD0\xCF\x11\xE0", 4) == 0))
         return "it is a workbook, not CSV\nIn the spreadsheet, choose Save As and then CSV UTF-8.";
     if (file->length > MOST_BYTES) return "it is larger than the limit of 32 MB";
     return is_utf8(file->text, file->length)
@@ -99,12 +105,14 @@ void read_csv(FrayFile *file) {
     const char *text = file->text + (has_mark ? strlen(BYTE_ORDER_MARK) : 0);
     char separator = choose_separator(text);
     Sheet sheet = read_sheet(text, separator);
-    // A stray quote is harmless within a line, but one that is left open would swallow the rows after it.
+    // A stray quote is harmless within a line, but one that is left open would swallow the rows
+    // after it.
     Sheet strict = {0};
     if (sheet.row_with_break && !parse(text, (unsigned char)separator, true, &strict)) {
-        file->problem = formatted("a quote in row %d is not closed where its cell ends\nPut the whole cell in quotes, "
-                                  "and double each quote inside it.",
-                                  strict.row_count + (strict.cell_count >= strict.row_start));
+        file->problem = formatted(
+            "a quote in row %d is not closed where its cell ends\nPut the whole cell in quotes, "
+            "and double each quote inside it.",
+            strict.row_count + (strict.cell_count >= strict.row_start));
         return;
     }
     *file = (FrayFile){.grid = {sheet.rows, sheet.row_count},
@@ -141,7 +149,8 @@ char *roster_csv(const FrayEvent *roster, size_t *length) {
 // It may go to a terminal as well as a spreadsheet, and must stay text in both.
 static void write_text_cell(FILE *stream, const char *text, bool first, bool may_be_guarded) {
     char *cell = checked(malloc(strlen(text) + 2));
-    (void)sprintf(cell, "%s%s", may_be_guarded && fray_spreadsheet_would_change(text) ? "'" : "", text);
+    (void)sprintf(cell, "%s%s", may_be_guarded && fray_spreadsheet_would_change(text) ? "'" : "",
+                  text);
     for (unsigned char *c = (unsigned char *)cell; *c; c++) {
         if (c[0] == 0xC2 && c[1] < 0xA0) c[0] = c[1] = '?';
         if ((*c < ' ' && *c != '\n') || *c == 0x7F) *c = '?';
@@ -166,8 +175,8 @@ static void write_value(FILE *stream, const FrayValue *value) {
                         value->kind == FRAY_STRING);
 }
 
-static void write_outcome(FILE *stream, const FrayStudy *study, int index, const FrayDistribution *report,
-                          const FrayOutcome *outcome) {
+static void write_outcome(FILE *stream, const FrayStudy *study, int index,
+                          const FrayDistribution *report, const FrayOutcome *outcome) {
     int each = study->settings_each;
     int case_number = study->versus ? index / 2 : index;
     for (int i = 0; i < each; i++) {
@@ -177,16 +186,18 @@ static void write_outcome(FILE *stream, const FrayStudy *study, int index, const
     if (study->versus) write_cell(stream, index % 2 ? "with" : "without", each == 0, ',');
     write_text_cell(stream, report->label, each == 0 && !study->versus, true);
     write_value(stream, &outcome->value);
-    (void)fprintf(stream, ",%.15g,%.6g,%.15g,%s\n", outcome->probability, outcome->margin, report->per_run,
-                  study->results[index].exact ? "exact" : "sampled");
+    (void)fprintf(stream, ",%.15g,%.6g,%.15g,%s\n", outcome->probability, outcome->margin,
+                  report->per_run, study->results[index].exact ? "exact" : "sampled");
 }
 
 void write_odds_csv(const FrayStudy *study) {
     char *bytes = NULL;
     size_t length = 0;
     FILE *stream = checked(open_memstream(&bytes, &length));
-    for (int i = 0; i < study->settings_each; i++) (void)fprintf(stream, "%s,", study->settings[i].name);
-    (void)fprintf(stream, "%sreport,value,probability,margin,per_run,method\n", study->versus ? "house_rule," : "");
+    for (int i = 0; i < study->settings_each; i++)
+        (void)fprintf(stream, "%s,", study->settings[i].name);
+    (void)fprintf(stream, "%sreport,value,probability,margin,per_run,method\n",
+                  study->versus ? "house_rule," : "");
     for (int index = 0; index < study->result_count; index++) {
         const FrayResult *result = &study->results[index];
         for (int k = 0; k < result->report_count; k++) {
@@ -197,9 +208,11 @@ void write_odds_csv(const FrayStudy *study) {
     }
     checked(fclose(stream) == 0 ? bytes : NULL);
 
-    // Excel needs the mark for anything but ASCII. It is left off otherwise, since many programs trip on it.
+    // Excel needs the mark for anything but ASCII. It is left off otherwise, since many programs
+    // trip on it.
     size_t ascii = 0;
-    while (bytes[ascii] > 0) ascii++;
+    while (bytes[ascii] > 0)
+        ascii++;
     if (ascii < length) write_bytes(stdout, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
     write_bytes(stdout, bytes, length);
     free(bytes);

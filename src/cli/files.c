@@ -47,12 +47,16 @@ void sync_folder_of(const char *path) {
     close(folder);
 }
 
-// Some network and Windows drives cannot do it, and say so. What was written is then as safe as they can make it.
-bool sync_file(int descriptor) { return fdatasync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP; }
+// Some network and Windows drives cannot do it, and say so. What was written is then as safe as
+// they can make it.
+bool sync_file(int descriptor) {
+    return fdatasync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP;
+}
 
 int create_unused(const char *stem, const char *ending, mode_t mode, const char **path) {
     for (int number = 1;; number++) {
-        *path = number == 1 ? formatted("%s%s", stem, ending) : formatted("%s-%d%s", stem, number, ending);
+        *path = number == 1 ? formatted("%s%s", stem, ending)
+                            : formatted("%s-%d%s", stem, number, ending);
         int descriptor = open(*path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
         if (descriptor >= 0 || errno != EEXIST) return descriptor;
     }
@@ -97,13 +101,15 @@ static bool read_old_file(const char *path, const struct stat *status, Contents 
     return contents->length == (size_t)status->st_size;
 }
 
-static bool refuse_to_replace(const char *path, bool exists, const char *draft, const char *backup) {
+static bool refuse_to_replace(const char *path, bool exists, const char *draft,
+                              const char *backup) {
     int error = errno;
     if (draft) unlink(draft);
     if (backup) unlink(backup);
     const char *advice = "Check that its folder exists, and that you may write there.";
     if (error == ENOSPC || error == EDQUOT || error == EFBIG) advice = "Make room, and try again.";
-    complain("cannot save %s: %s\n%s%s", path, strerror(error), exists ? "The file is as it was. " : "", advice);
+    complain("cannot save %s: %s\n%s%s", path, strerror(error),
+             exists ? "The file is as it was. " : "", advice);
     return false;
 }
 
@@ -113,18 +119,23 @@ bool replace_file(const char *path, const char *ending, Contents contents) {
     Contents old = {0};
     bool exists = target && stat(target, &status) == 0;
     if (!exists) target = path;
-    if (exists && !read_old_file(target, &status, &old)) return refuse_to_replace(path, exists, NULL, NULL);
-    if (exists && old.length == contents.length && memcmp(old.bytes, contents.bytes, old.length) == 0) return true;
+    if (exists && !read_old_file(target, &status, &old))
+        return refuse_to_replace(path, exists, NULL, NULL);
+    if (exists && old.length == contents.length &&
+        memcmp(old.bytes, contents.bytes, old.length) == 0)
+        return true;
 
     mode_t mode = exists ? status.st_mode & 0777 : 0666;
     const char *draft = write_new_file(target, ".part", mode, contents);
     if (!draft) return refuse_to_replace(path, exists, NULL, NULL);
-    // This only puts back what the umask took off, so a drive that has no such permissions may refuse it.
+    // This only puts back what the umask took off, so a drive that has no such permissions may
+    // refuse it.
     if (exists) (void)chmod(draft, mode);
 
     const char *backup = NULL;
     if (old.length > 0) {
-        backup = write_new_file(formatted("%s-before", without_ending(path, ending)), ending, mode, old);
+        backup =
+            write_new_file(formatted("%s-before", without_ending(path, ending)), ending, mode, old);
         if (!backup) return refuse_to_replace(path, exists, draft, NULL);
     }
     if (rename(draft, target) != 0) return refuse_to_replace(path, exists, draft, backup);

@@ -37,7 +37,8 @@ void *keep(void *block) {
 }
 
 void free_kept(void) {
-    while (kept_count > 0) free(kept[--kept_count]);
+    while (kept_count > 0)
+        free(kept[--kept_count]);
     free((void *)kept);
     kept = NULL;
 }
@@ -52,7 +53,8 @@ char *formatted(const char *format, ...) {
 }
 
 bool has_ending(const char *text, const char *ending) {
-    return strlen(text) >= strlen(ending) && strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
+    return strlen(text) >= strlen(ending) &&
+           strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
 }
 
 bool is_utf8(const char *bytes, size_t length) {
@@ -62,20 +64,24 @@ bool is_utf8(const char *bytes, size_t length) {
 
 const char *composed(const char *text) {
     const char *at = text;
-    while (*at > 0) at++;
+    while (*at > 0)
+        at++;
     return *at && is_utf8(text, strlen(text)) ? keep(utf8proc_NFC((const uint8_t *)text)) : text;
 }
 
 const char *for_shell(const char *word) {
     if (!word[strcspn(word, " \t'\"\\$`&|;<>()*?[]{}#~!")]) return word;
     const char *quoted = "'";
-    for (; *word; word++) quoted = *word == '\'' ? formatted("%s'\\''", quoted) : formatted("%s%c", quoted, *word);
+    for (; *word; word++)
+        quoted = *word == '\'' ? formatted("%s'\\''", quoted) : formatted("%s%c", quoted, *word);
     return formatted("%s'", quoted);
 }
 
 static bool uses_color(FILE *stream) {
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-    return isatty(fileno(stream)) && !(refusal && *refusal) && !(terminal && strcmp(terminal, "dumb") == 0);
+    const char *refusal = getenv("NO_COLOR");
+    const char *terminal = getenv("TERM");
+    return isatty(fileno(stream)) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 void write_bytes(void *stream, const char *bytes, size_t length) {
@@ -98,8 +104,9 @@ static void diagnose(void *context, const FrayDiagnostic *diagnostic) {
     flush_output();
     if (divert_diagnostics)
         divert_diagnostics(diagnostic);
-    else if (fray_write_diagnostic(&host, diagnostic,
-                                   &(FrayOutput){stderr, write_bytes, FRAY_TEXT, uses_color(stderr)}) != FRAY_OK)
+    else if (fray_write_diagnostic(
+                 &host, diagnostic,
+                 &(FrayOutput){stderr, write_bytes, FRAY_TEXT, uses_color(stderr)}) != FRAY_OK)
         checked(NULL);
 }
 
@@ -111,14 +118,16 @@ void complain(const char *format, ...) {
     va_end(arguments);
     char *fix = strchr(checked(message), '\n');
     if (fix) *fix++ = '\0';
-    diagnose(NULL, &(FrayDiagnostic){.file = "", .message = message, .fix = fix ? fix : "", .line_text = ""});
+    diagnose(NULL, &(FrayDiagnostic){
+                       .file = "", .message = message, .fix = fix ? fix : "", .line_text = ""});
     free(message);
 }
 
 // It goes through a log, which makes a file's name safe for a terminal.
 void remark(const char *text) {
     flush_output();
-    FrayLog *log = checked(fray_log_open(&host, &(FrayOutput){stderr, write_bytes, FRAY_TEXT, false}, ""));
+    FrayLog *log =
+        checked(fray_log_open(&host, &(FrayOutput){stderr, write_bytes, FRAY_TEXT, false}, ""));
     log_line(log, text);
     fray_log_close(log);
 }
@@ -134,7 +143,9 @@ static bool should_stop(void *context) {
 }
 
 static int width_of(uint32_t character) { return utf8proc_charwidth((utf8proc_int32_t)character); }
-static uint32_t lowercase_of(uint32_t character) { return (uint32_t)utf8proc_tolower((utf8proc_int32_t)character); }
+static uint32_t lowercase_of(uint32_t character) {
+    return (uint32_t)utf8proc_tolower((utf8proc_int32_t)character);
+}
 
 const FrayHost host = {.load = load_for_script,
                        .diagnose = diagnose,
@@ -148,13 +159,15 @@ static void note_interruption(int signal) {
 }
 
 void host_start(void) {
-    // These would kill the command part-way through a write. Ignored, they come back as errors from it.
+    // These would kill the command part-way through a write. Ignored, they come back as errors from
+    // it.
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     sigaction(SIGINT, &(struct sigaction){.sa_handler = note_interruption}, NULL);
     (void)atexit(free_kept);
 #if defined(M_TOP_PAD) && defined(MADV_HUGEPAGE)
-    // Faulting memory in a page at a time, and handing it back between passes, would be a third of a short run.
+    // Faulting memory in a page at a time, and handing it back between passes, would be a third of
+    // a short run.
     enum { HUGE_PAGE = 2 << 20 };
     mallopt(M_TOP_PAD, 4 * HUGE_PAGE);
     mallopt(M_TRIM_THRESHOLD, 8 * HUGE_PAGE);
@@ -176,7 +189,8 @@ int finish_output(int status) {
     flush_output();
     if (interrupted && (status == EXIT_INTERRUPTED || output_error == EINTR)) {
         (void)fputs("\nStopped.\n", stderr);
-        // A shell leaves its loop only if the command was killed by the signal, and not if it merely exits.
+        // A shell leaves its loop only if the command was killed by the signal, and not if it
+        // merely exits.
         (void)signal(SIGINT, SIG_DFL);
         (void)raise(SIGINT);
         return EXIT_INTERRUPTED;

@@ -1,4 +1,5 @@
-// What the command provides to the library and to itself: files, the terminal, signals and small allocations.
+// What the command provides to the library and to itself: files, the terminal, signals and small
+// allocations.
 #pragma once
 
 #include "cli/options.h"

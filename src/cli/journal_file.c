@@ -11,26 +11,34 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int create(const char *path) { return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
+static int create(const char *path) {
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
 
 static const char *stem_of(const char *path) { return without_ending(path, ".journal"); }
 
-// Some network drives have no locks. Play goes on there, since each save still notices another game's writing.
-static bool is_in_use(int descriptor) { return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; }
+// Some network drives have no locks. Play goes on there, since each save still notices another
+// game's writing.
+static bool is_in_use(int descriptor) {
+    return flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
 
 bool journal_file_open(JournalFile *file, const char *path, const char *title) {
     struct stat status;
     *file = (JournalFile){.path = path};
     file->descriptor = path ? create(path) : create_unused(title, ".journal", 0666, &file->path);
     file->created = file->descriptor >= 0;
-    if (path && !file->created && errno == EEXIST) file->descriptor = open(path, O_RDWR | O_CLOEXEC);
+    if (path && !file->created && errno == EEXIST)
+        file->descriptor = open(path, O_RDWR | O_CLOEXEC);
     if (file->descriptor < 0) {
-        complain("cannot keep a journal in %s: %s\nName a file that can be written, with --journal.", file->path,
-                 strerror(errno));
+        complain(
+            "cannot keep a journal in %s: %s\nName a file that can be written, with --journal.",
+            file->path, strerror(errno));
     } else if (fstat(file->descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
         complain("cannot keep a journal in %s: it is not an ordinary file", file->path);
     } else if (is_in_use(file->descriptor)) {
-        complain("%s is in use by another game\nQuit that one first, or name another journal.", file->path);
+        complain("%s is in use by another game\nQuit that one first, or name another journal.",
+                 file->path);
         file->created = false;
     } else if (!read_all(file->descriptor, &file->saved)) {
         complain("cannot read %s: %s", file->path, strerror(errno));
@@ -42,13 +50,15 @@ bool journal_file_open(JournalFile *file, const char *path, const char *title) {
     return false;
 }
 
-// An editor or a sync tool can put another file in the journal's place, and what went to the old one would be lost.
-// The game then goes on in the new file if that is a true copy, and otherwise in one of its own.
+// An editor or a sync tool can put another file in the journal's place, and what went to the old
+// one would be lost. The game then goes on in the new file if that is a true copy, and otherwise in
+// one of its own.
 static bool follow_replacement(JournalFile *file) {
-    struct stat ours, named;
+    struct stat ours;
+    struct stat named;
     if (fstat(file->descriptor, &ours) != 0) return true;
-    if (stat(file->path, &named) == 0 && named.st_dev == ours.st_dev && named.st_ino == ours.st_ino &&
-        (size_t)named.st_size == file->saved.length)
+    if (stat(file->path, &named) == 0 && named.st_dev == ours.st_dev &&
+        named.st_ino == ours.st_ino && (size_t)named.st_size == file->saved.length)
         return true;
     JournalFile next;
     const char *path = file->path;
@@ -61,8 +71,9 @@ static bool follow_replacement(JournalFile *file) {
         journal_file_close(&next);
         opened = journal_file_open(&next, NULL, formatted("%s-continued", stem_of(path)));
         if (opened)
-            complain("something else has changed %s\nIt is left as it is, and this game is now being kept in %s.", path,
-                     next.path);
+            complain("something else has changed %s\nIt is left as it is, and this game is now "
+                     "being kept in %s.",
+                     path, next.path);
     }
     if (!opened) return false;
     free(file->saved.bytes);
@@ -70,14 +81,15 @@ static bool follow_replacement(JournalFile *file) {
     return true;
 }
 
-// An older journal gets a new format number when it is carried forward. That one byte is changed where it stands, since
-// writing the whole file again would put every entry at risk.
+// An older journal gets a new format number when it is carried forward. That one byte is changed
+// where it stands, since writing the whole file again would put every entry at risk.
 static bool renumber(JournalFile *file, const char *text, size_t length) {
     char *saved = file->saved.bytes;
-    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that `*file = next` replaces the freed bytes
+    // The analyser misses that `*file = next` replaces the freed bytes.
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc)
     size_t digit = strcspn(saved, "0123456789");
-    bool differs_there =
-        digit < length && digit < file->saved.length && memcmp(text, saved, digit) == 0 && text[digit] != saved[digit];
+    bool differs_there = digit < length && digit < file->saved.length &&
+                         memcmp(text, saved, digit) == 0 && text[digit] != saved[digit];
     if (!differs_there) return true;
     if (pwrite(file->descriptor, text + digit, 1, (off_t)digit) != 1) return false;
     saved[digit] = text[digit];
@@ -93,8 +105,10 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     Contents *saved = &file->saved;
     size_t common = length < saved->length ? length : saved->length;
     if (memcmp(text, saved->bytes, common) != 0) {
-        for (common = 0; text[common] == saved->bytes[common];) common++;
-        while (common > 0 && text[common - 1] != '\n') common--;
+        for (common = 0; text[common] == saved->bytes[common];)
+            common++;
+        while (common > 0 && text[common - 1] != '\n')
+            common--;
     }
     if (common == length && length == saved->length) return true;
     int descriptor = file->descriptor;
@@ -102,7 +116,8 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
                    lseek(descriptor, (off_t)common, SEEK_SET) >= 0 &&
                    write_all(descriptor, text + common, length - common) && sync_file(descriptor);
     if (!written) {
-        complain("cannot write to %s: %s\nThe last answer was not saved, and all before it were. Make room, then go on "
+        complain("cannot write to %s: %s\nThe last answer was not saved, and all before it were. "
+                 "Make room, then go on "
                  "with --journal %s.",
                  file->path, strerror(errno), file->path);
         saved->length = ftruncate(descriptor, (off_t)common) == 0 ? common : saved->length;
@@ -116,8 +131,11 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
 }
 
 const char *journal_file_copy(const JournalFile *file) {
-    const char *path = write_new_file(formatted("%s-before-edit", stem_of(file->path)), ".journal", 0666, file->saved);
-    if (!path) complain("cannot keep a copy of %s: %s\nThe journal is as it was.", file->path, strerror(errno));
+    const char *path = write_new_file(formatted("%s-before-edit", stem_of(file->path)), ".journal",
+                                      0666, file->saved);
+    if (!path)
+        complain("cannot keep a copy of %s: %s\nThe journal is as it was.", file->path,
+                 strerror(errno));
     return path;
 }
 

@@ -10,8 +10,9 @@
 
 static void put(FILE *stream, const char *text) { write_bytes(stream, text, strlen(text)); }
 
-// On a terminal everything but ASCII is escaped, since some of the rest are control characters. Fifteen digits are the
-// most that survive the trip from decimal to binary and back, so 0.07 prints as 0.07.
+// On a terminal everything but ASCII is escaped, since some of the rest are control characters.
+// Fifteen digits are the most that survive the trip from decimal to binary and back, so 0.07 prints
+// as 0.07.
 static void put_json(FILE *stream, json_t *value) {
     static int on_terminal = -1;
     if (on_terminal < 0) on_terminal = isatty(STDOUT_FILENO);
@@ -44,7 +45,9 @@ static json_t *rows_json(FrayGrid grid) {
 }
 
 static const char *cell_at(FrayGrid grid, int row, int column) {
-    return row >= 0 && row < grid.count && column < grid.rows[row].count ? grid.rows[row].cells[column] : "";
+    return row >= 0 && row < grid.count && column < grid.rows[row].count
+               ? grid.rows[row].cells[column]
+               : "";
 }
 
 // A figure is a number if it is a whole one, however the log wrote it, and otherwise stays text.
@@ -59,11 +62,12 @@ static json_t *ledgers_json(const FrayEvent *event) {
     for (const FrayGrid *grid = event->grids; grid < event->grids + event->grid_count; grid++) {
         json_t *entries = json_array();
         for (int row = 1; row < grid->count - 1; row++) {
-            json_array_append_new(entries,
-                                  json_pack("{ss so ss}", "name", cell_at(*grid, row, 0), "value",
-                                            figure_json(cell_at(*grid, row, 1)), "note", cell_at(*grid, row, 2)));
+            json_array_append_new(entries, json_pack("{ss so ss}", "name", cell_at(*grid, row, 0),
+                                                     "value", figure_json(cell_at(*grid, row, 1)),
+                                                     "note", cell_at(*grid, row, 2)));
         }
-        json_array_append_new(sides, json_pack("{ss so so}", "title", cell_at(*grid, 0, 0), "entries", entries, "total",
+        json_array_append_new(sides, json_pack("{ss so so}", "title", cell_at(*grid, 0, 0),
+                                               "entries", entries, "total",
                                                figure_json(cell_at(*grid, grid->count - 1, 1))));
     }
     return sides;
@@ -72,31 +76,36 @@ static json_t *ledgers_json(const FrayEvent *event) {
 static json_t *troops_json(FrayGrid grid) {
     json_t *armies = json_array();
     for (int row = 0; row < grid.count; row++)
-        json_array_append_new(
-            armies, json_pack("{ss so}", "name", cell_at(grid, row, 0), "troops", figure_json(cell_at(grid, row, 1))));
+        json_array_append_new(armies, json_pack("{ss so}", "name", cell_at(grid, row, 0), "troops",
+                                                figure_json(cell_at(grid, row, 1))));
     return armies;
 }
 
 static void add_roll(json_t *object, const FrayRoll *roll) {
     json_t *faces = json_array();
-    for (int i = 0; i < roll->face_count; i++) json_array_append_new(faces, json_integer(roll->faces[i]));
-    json_object_update_new(object, json_pack("{ss ss ss so so sb}", "dice", roll->dice, "label", roll->label, "army",
-                                             roll->army, "faces", faces, "result",
-                                             roll->lists_faces ? json_null() : json_integer(roll->result), "typed",
-                                             roll->given));
+    for (int i = 0; i < roll->face_count; i++)
+        json_array_append_new(faces, json_integer(roll->faces[i]));
+    json_object_update_new(object,
+                           json_pack("{ss ss ss so so sb}", "dice", roll->dice, "label",
+                                     roll->label, "army", roll->army, "faces", faces, "result",
+                                     roll->lists_faces ? json_null() : json_integer(roll->result),
+                                     "typed", roll->given));
 }
 
 static json_t *event_json(const FrayEvent *event) {
-    static const char *const kinds[] = {"line",   "heading", "battle", "battle_end", "verdict", "ledger", "table",
-                                        "troops", "clash",   "roster", "roll",       "answer",  "ruling"};
+    static const char *const kinds[] = {"line",   "heading", "battle", "battle_end", "verdict",
+                                        "ledger", "table",   "troops", "clash",      "roster",
+                                        "roll",   "answer",  "ruling"};
     json_t *object = checked(json_pack("{ss}", "kind", kinds[event->kind]));
     if (*event->text) json_object_set_new(object, "text", json_string(event->text));
     if (*event->source) json_object_set_new(object, "source", json_string(event->source));
     if (event->kind == FRAY_EVENT_LEDGER) json_object_set_new(object, "sides", ledgers_json(event));
-    if (event->kind == FRAY_EVENT_TABLE) json_object_set_new(object, "rows", rows_json(event->grids[0]));
+    if (event->kind == FRAY_EVENT_TABLE)
+        json_object_set_new(object, "rows", rows_json(event->grids[0]));
     if (event->kind == FRAY_EVENT_TROOPS || event->kind == FRAY_EVENT_CLASH)
         json_object_set_new(object, "armies", troops_json(event->grids[0]));
-    if (event->kind == FRAY_EVENT_ANSWER) json_object_set_new(object, "answer", value_json(&event->value));
+    if (event->kind == FRAY_EVENT_ANSWER)
+        json_object_set_new(object, "answer", value_json(&event->value));
     if (event->kind == FRAY_EVENT_ROLL) add_roll(object, &event->roll);
     return object;
 }
@@ -110,7 +119,8 @@ void json_run_begin(JsonRun *run, uint64_t seed) {
 static void add_report(JsonRun *run, const FrayEvent *event) {
     enum { MOST_IN_MEMORY = 1 << 20 };
     put(run->reports, run->has_reports ? ",\n  " : "\n  ");
-    put_json(run->reports, json_pack("{ss so}", "label", event->text, "value", value_json(&event->value)));
+    put_json(run->reports,
+             json_pack("{ss so}", "label", event->text, "value", value_json(&event->value)));
     run->has_reports = true;
     FILE *file = !run->in_file && ftell(run->reports) > MOST_IN_MEMORY ? tmpfile() : NULL;
     if (!file) return;
@@ -148,12 +158,15 @@ bool json_run_end(JsonRun *run) {
 
 // As it would be reported, as far as its text shows.
 static json_t *setting_json(const char *text) {
-    char *digits = formatted("%s", text), *out = digits;
-    for (const char *at = text; *at; at++) *(*at == '_' ? out : out++) = *at;
+    char *digits = formatted("%s", text);
+    char *out = digits;
+    for (const char *at = text; *at; at++)
+        *(*at == '_' ? out : out++) = *at;
     *out = '\0';
     bool percent = has_ending(digits, "%");
     if (percent) out[-1] = '\0';
-    json_t *value = json_loads(text[0] == '"' ? text : digits + (digits[0] == '+'), JSON_DECODE_ANY, NULL);
+    json_t *value =
+        json_loads(text[0] == '"' ? text : digits + (digits[0] == '+'), JSON_DECODE_ANY, NULL);
     if (!value) return strcmp(text, "none") == 0 ? json_null() : json_string(text);
     double number = json_number_value(value);
     if (percent) json_decref(value);
@@ -162,9 +175,11 @@ static json_t *setting_json(const char *text) {
 
 static json_t *settings_json(const Options *options, const FrayStudy *study, int index) {
     json_t *settings = json_object();
-    const FraySetting *varied = study->settings + (size_t)(index / (study->versus ? 2 : 1) * study->settings_each);
+    const FraySetting *varied =
+        study->settings + (size_t)(index / (study->versus ? 2 : 1) * study->settings_each);
     for (int i = 0; i < options->setting_count; i++)
-        json_object_set_new(settings, options->settings[i].name, setting_json(options->settings[i].value));
+        json_object_set_new(settings, options->settings[i].name,
+                            setting_json(options->settings[i].value));
     for (int i = 0; i < study->settings_each; i++)
         json_object_set_new(settings, varied[i].name, setting_json(varied[i].value));
     return settings;
@@ -174,11 +189,12 @@ static json_t *settings_json(const Options *options, const FrayStudy *study, int
 static json_t *outcome_json(const FrayDistribution *report, const FrayOutcome *outcome,
                             const FrayDistribution *without) {
     const FrayValue *value = &outcome->value;
-    json_t *object =
-        json_pack("{so ss* sf sf}", "value", value_json(value), "id", *value->identity ? value->identity : NULL,
-                  "probability", outcome->probability, "margin", outcome->margin);
+    json_t *object = json_pack("{so ss* sf sf}", "value", value_json(value), "id",
+                               *value->identity ? value->identity : NULL, "probability",
+                               outcome->probability, "margin", outcome->margin);
     if (without)
-        json_object_set_new(object, "difference_margin", json_real(fray_difference_margin(without, report, value)));
+        json_object_set_new(object, "difference_margin",
+                            json_real(fray_difference_margin(without, report, value)));
     return object;
 }
 
@@ -186,11 +202,13 @@ static json_t *distribution_json(const FrayDistribution *report, const FrayDistr
     json_t *outcomes = json_array();
     for (int i = 0; i < report->outcome_count; i++)
         json_array_append_new(outcomes, outcome_json(report, &report->outcomes[i], without));
-    json_t *object = json_pack("{ss sf sf so so}", "label", report->label, "per_run", report->per_run, "per_run_margin",
-                               report->per_run_margin, "mean", report->numeric ? json_real(report->mean) : json_null(),
-                               "mean_margin", report->numeric ? json_real(report->mean_margin) : json_null());
+    json_t *object = json_pack(
+        "{ss sf sf so so}", "label", report->label, "per_run", report->per_run, "per_run_margin",
+        report->per_run_margin, "mean", report->numeric ? json_real(report->mean) : json_null(),
+        "mean_margin", report->numeric ? json_real(report->mean_margin) : json_null());
     if (without && without->numeric && report->numeric)
-        json_object_set_new(object, "mean_difference_margin", json_real(fray_difference_margin(without, report, NULL)));
+        json_object_set_new(object, "mean_difference_margin",
+                            json_real(fray_difference_margin(without, report, NULL)));
     json_object_set_new(object, "outcomes", outcomes);
     return object;
 }
@@ -203,7 +221,8 @@ static json_t *reports_json(const FrayResult *result, const FrayResult *without)
     json_t *reports = json_array();
     for (int i = 0; i < result->report_count; i++) {
         const json_t *position = json_object_get(positions, result->reports[i].label);
-        const FrayDistribution *twin = position ? &without->reports[json_integer_value(position)] : NULL;
+        const FrayDistribution *twin =
+            position ? &without->reports[json_integer_value(position)] : NULL;
         json_array_append_new(reports, distribution_json(&result->reports[i], twin));
     }
     json_decref(positions);
@@ -218,11 +237,14 @@ void write_odds_json(const Options *options, const FrayStudy *study) {
         json_t *reports = reports_json(result, has_house_rule ? result - 1 : NULL);
         put(stdout, index ? ",\n  " : "\n  ");
         put_json(stdout,
-                 json_pack("{so ss* ss sI ss* sf ss* so}", "settings", settings_json(options, study, index), "with",
-                           index % 2 ? study->versus : NULL, "method", result->exact ? "exact" : "sampled", "trials",
+                 json_pack("{so ss* ss sI ss* sf ss* so}", "settings",
+                           settings_json(options, study, index), "with",
+                           index % 2 ? study->versus : NULL, "method",
+                           result->exact ? "exact" : "sampled", "trials",
                            (json_int_t)result->trials, "seed",
-                           result->exact ? NULL : formatted("%" PRIu64, study->seed), "unresolved", result->unresolved,
-                           "obstacle", *result->obstacle ? result->obstacle : NULL, "reports", reports));
+                           result->exact ? NULL : formatted("%" PRIu64, study->seed), "unresolved",
+                           result->unresolved, "obstacle",
+                           *result->obstacle ? result->obstacle : NULL, "reports", reports));
     }
     put(stdout, "\n]}\n");
 }
@@ -235,7 +257,8 @@ void json_diagnostics_end(const Words *rosters) {
     put(stdout, "\n]");
     if (rosters->count > 0) {
         json_t *paths = json_array();
-        for (int i = 0; i < rosters->count; i++) json_array_append_new(paths, json_string(rosters->items[i]));
+        for (int i = 0; i < rosters->count; i++)
+            json_array_append_new(paths, json_string(rosters->items[i]));
         put(stdout, ", \"rosters\": ");
         put_json(stdout, paths);
     }
@@ -244,8 +267,9 @@ void json_diagnostics_end(const Words *rosters) {
 
 void json_diagnostic(const FrayDiagnostic *diagnostic) {
     put(stdout, has_diagnostics ? ",\n  " : "\n  ");
-    put_json(stdout, json_pack("{ss si si si ss ss}", "file", diagnostic->file, "line", diagnostic->line, "column",
-                               diagnostic->column, "length", diagnostic->length, "message", diagnostic->message, "fix",
-                               diagnostic->fix));
+    put_json(stdout,
+             json_pack("{ss si si si ss ss}", "file", diagnostic->file, "line", diagnostic->line,
+                       "column", diagnostic->column, "length", diagnostic->length, "message",
+                       diagnostic->message, "fix", diagnostic->fix));
     has_diagnostics = true;
 }

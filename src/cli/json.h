@@ -1,10 +1,12 @@
-// The JSON of commands.md, through jansson. Events are written as they happen, so a long run takes no more memory.
+// The JSON of commands.md, through jansson. Events are written as they happen, so a long run takes
+// no more memory.
 #pragma once
 
 #include "cli/host.h"
 
 typedef struct {
-    FILE *reports; // They come last in the output, so they wait in a temporary file once there are many.
+    FILE *reports; // They come last in the output, so they wait in a temporary file once there are
+                   // many.
     char *waiting;
     size_t waiting_length;
     bool has_events, has_reports, in_file;

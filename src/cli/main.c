@@ -15,7 +15,8 @@ static void add_rosters(Words *rosters, const FrayScript *script) {
 static void write_findings(const Words *rosters, bool has_errors) {
     FrayOutput output = standard_output(FORMAT_TEXT);
     FrayLog *log = checked(fray_log_open(&host, &output, ""));
-    for (int i = 0; i < rosters->count; i++) log_line(log, formatted("Reads the roster %s", rosters->items[i]));
+    for (int i = 0; i < rosters->count; i++)
+        log_line(log, formatted("Reads the roster %s", rosters->items[i]));
     if (!has_errors) log_line(log, "No errors.");
     fray_log_close(log);
 }
@@ -42,7 +43,9 @@ static int command_check(const Options *options) {
 }
 
 static int command_test(const Options *options) {
-    int status = 0, passed = 0, failed = 0;
+    int status = 0;
+    int passed = 0;
+    int failed = 0;
     FrayOutput output = standard_output(FORMAT_TEXT);
     FrayLog *log = checked(fray_log_open(&host, &output, ""));
     for (int i = 0; i < script_count(options) && !was_interrupted(); i++) {
@@ -52,8 +55,8 @@ static int command_test(const Options *options) {
         failed += !script;
         for (int test = 0; script && fray_test_name(script, test) && !was_interrupted(); test++) {
             FrayStatus result = fray_test(script, test);
-            log_line(log, formatted("%s %s: %s", result == FRAY_OK ? "ok    " : "FAILED", source.path,
-                                    fray_test_name(script, test)));
+            log_line(log, formatted("%s %s: %s", result == FRAY_OK ? "ok    " : "FAILED",
+                                    source.path, fray_test_name(script, test)));
             fray_log_flush(log);
             *(result == FRAY_OK ? &passed : &failed) += 1;
             status = worse(status, exit_status(result));
@@ -61,7 +64,9 @@ static int command_test(const Options *options) {
         fray_script_free(script);
     }
     if (passed + failed == 0)
-        log_line(log, "There are no tests here. One is written `test \"what it shows\" { expect ... }`.");
+        log_line(
+            log,
+            "There are no tests here. One is written `test \"what it shows\" { expect ... }`.");
     log_line(log, formatted("%d passed, %d failed", passed, failed));
     return worse(status, exit_status(fray_log_close(log)));
 }
@@ -71,7 +76,8 @@ static int command_describe(const Options *options) {
     FraySource source = source_for(options, options->text ? options->files.count : 0);
     FrayOutput output = standard_output(options->format);
     FrayStatus status = fray_compile(&host, &source, &script);
-    const char *name = script_count(options) > 1 ? composed(options->files.items[options->files.count - 1]) : NULL;
+    const char *name =
+        script_count(options) > 1 ? composed(options->files.items[options->files.count - 1]) : NULL;
     if (status != FRAY_OK) return exit_status(status);
     if (options->command == COMMAND_RULES)
         status = fray_write_rules(script, name, &output);
@@ -84,8 +90,9 @@ static int command_describe(const Options *options) {
 }
 
 int main(int argc, char **argv) {
-    static int (*const commands[])(const Options *) = {command_run,  command_odds,     command_play,    command_check,
-                                                       command_test, command_describe, command_describe};
+    static int (*const commands[])(const Options *) = {
+        command_run,  command_odds,     command_play,    command_check,
+        command_test, command_describe, command_describe};
     host_start();
     Options options = parse_options(argc, argv);
     return finish_output(commands[options.command](&options));

@@ -35,11 +35,13 @@ static void draw_progress(void) {
     if (!pthread_equal(pthread_self(), work.main_thread) || seconds() < work.next_drawing) return;
     work.next_drawing = seconds() + 0.1;
     work.drawn = true;
-    double done = (work.case_number + (work.trials ? (double)work.finished / (double)work.trials : 0)) /
-                  (work.cases ? work.cases : 1);
+    double done =
+        (work.case_number + (work.trials ? (double)work.finished / (double)work.trials : 0)) /
+        (work.cases ? work.cases : 1);
     int filled = (int)(done * (double)BAR_WIDTH);
-    (void)fprintf(stderr, "\r[%.*s%*s] %3d%%  %s. Ctrl-C stops.\x1B[K", filled, "##############################",
-                  BAR_WIDTH - filled, "", (int)(100 * done), work.trials ? "Sampling" : "Working out exact odds");
+    (void)fprintf(stderr, "\r[%.*s%*s] %3d%%  %s. Ctrl-C stops.\x1B[K", filled,
+                  "##############################", BAR_WIDTH - filled, "", (int)(100 * done),
+                  work.trials ? "Sampling" : "Working out exact odds");
 }
 
 static void erase_progress(void) {
@@ -47,11 +49,12 @@ static void erase_progress(void) {
     work.drawn = false;
 }
 
-// Batches go out in order, and each is finished, so the first trial to fail is found whatever the threads do.
+// Batches go out in order, and each is finished, so the first trial to fail is found whatever the
+// threads do.
 static void *sample(void *sampler) {
     while (!work.failed) {
-        int64_t first = atomic_fetch_add(&work.next, work.batch),
-                count = work.trials - first < work.batch ? work.trials - first : work.batch;
+        int64_t first = atomic_fetch_add(&work.next, work.batch);
+        int64_t count = work.trials - first < work.batch ? work.trials - first : work.batch;
         if (count <= 0) break;
         if (fray_sampler_run(sampler, first, count) != FRAY_OK) work.failed = true;
         work.finished += count;
@@ -65,9 +68,11 @@ static int core_count(void) {
 }
 
 static FrayStatus run_trials(const Options *options, FrayOdds *odds) {
-    int jobs = options->jobs ? options->jobs : core_count(), started = 0;
+    int jobs = options->jobs ? options->jobs : core_count();
+    int started = 0;
     work.trials = options->trials ? options->trials : FRAY_USUAL_TRIALS;
-    work.batch = work.trials / jobs / 128 < LARGEST_BATCH ? work.trials / jobs / 128 + 1 : LARGEST_BATCH;
+    work.batch =
+        work.trials / jobs / 128 < LARGEST_BATCH ? work.trials / jobs / 128 + 1 : LARGEST_BATCH;
     work.next = work.finished = 0;
     work.failed = false;
     FraySampler **samplers = keep(calloc((size_t)jobs, sizeof(FraySampler *)));
@@ -76,9 +81,12 @@ static FrayStatus run_trials(const Options *options, FrayOdds *odds) {
         FrayStatus status = fray_sampler_new(odds, options->seed, &samplers[i]);
         if (status != FRAY_OK) return status;
     }
-    while (started < jobs - 1 && pthread_create(&threads[started], NULL, sample, samplers[started + 1]) == 0) started++;
+    while (started < jobs - 1 &&
+           pthread_create(&threads[started], NULL, sample, samplers[started + 1]) == 0)
+        started++;
     sample(samplers[0]);
-    while (started > 0) pthread_join(threads[--started], NULL);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
     return FRAY_OK;
 }
 
@@ -91,7 +99,8 @@ FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result)
     on_poll = isatty(STDERR_FILENO) ? draw_progress : NULL;
     FrayStatus status = options->trials ? FRAY_TOO_LARGE : fray_odds_solve(odds, options->exact);
     if (status == FRAY_TOO_LARGE && options->exact) {
-        complain("exact odds gave up at %s\nLeave out --exact to sample instead, make those values vary less, or raise "
+        complain("exact odds gave up at %s\nLeave out --exact to sample instead, make those values "
+                 "vary less, or raise "
                  "--max-memory and --max-steps.",
                  fray_odds_obstacle(odds));
     } else if (status == FRAY_TOO_LARGE) {
@@ -110,19 +119,21 @@ typedef struct {
 } Case;
 
 static FraySetting *vary_settings(const Options *options, int *cases) {
-    int each = options->variation_count, inner = each == 2 ? options->variations[1].values.count : 1;
+    int each = options->variation_count;
+    int inner = each == 2 ? options->variations[1].values.count : 1;
     *cases = each ? options->variations[0].values.count * inner : 1;
     FraySetting *settings = keep(calloc((size_t)*cases * 2, sizeof *settings));
     for (int i = 0; i < *cases * each; i++) {
         const Variation *variation = &options->variations[i % each];
         settings[i] =
-            (FraySetting){variation->name, variation->values.items[i % each ? i / each % inner : i / each / inner]};
+            (FraySetting){variation->name,
+                          variation->values.items[i % each ? i / each % inner : i / each / inner]};
     }
     return settings;
 }
 
-static FrayStatus open_case(const Options *options, FraySource source, const FraySetting *varied, bool with,
-                            Case *opened) {
+static FrayStatus open_case(const Options *options, FraySource source, const FraySetting *varied,
+                            bool with, Case *opened) {
     FraySetting *settings = keep(calloc((size_t)source.setting_count + 2, sizeof *settings));
     Words setting_origins = {0};
     for (int i = 0; i < source.setting_count + options->variation_count; i++) {
@@ -172,9 +183,12 @@ static void name_failed_case(const Options *options, const FraySetting *varied, 
 int command_odds(const Options *options) {
     FraySource source = source_for(options, 0);
     add_journal(options, &source);
-    int stride = options->versus ? 2 : 1, each = options->variation_count, count = 0;
-    FrayStudy study = {title_for(&source), options->seed, .settings = vary_settings(options, &count),
-                       .settings_each = each, .versus = options->versus};
+    int stride = options->versus ? 2 : 1;
+    int each = options->variation_count;
+    int count = 0;
+    FrayStudy study = {title_for(&source), options->seed,
+                       .settings = vary_settings(options, &count), .settings_each = each,
+                       .versus = options->versus};
     work.cases = count *= stride;
     Case *cases = keep(calloc((size_t)count, sizeof *cases));
     FrayResult *results = keep(calloc((size_t)count, sizeof *results));
@@ -186,7 +200,8 @@ int command_odds(const Options *options) {
         if (i == 0 && cases[i].script) remark_on_kept_files(&source, cases[i].script);
         if (i == 0 && status == FRAY_SCRIPT_ERROR) remark_on_edit(options, cases[i].script);
         if (status == FRAY_OK) status = find_odds(options, cases[i].odds, &results[i]);
-        if (status == FRAY_SCRIPT_ERROR || status == FRAY_TOO_LARGE) name_failed_case(options, varied, i % stride);
+        if (status == FRAY_SCRIPT_ERROR || status == FRAY_TOO_LARGE)
+            name_failed_case(options, varied, i % stride);
         study.result_count += status == FRAY_OK;
     }
     // After Ctrl-C, what is done is shown, as far as it makes whole rows.

@@ -58,21 +58,28 @@ static const struct {
     const char *help;
 } known[OPTION_COUNT] = {
     [SET] = {"set", "NAME=VALUE", ALL, "Set a param."},
-    [WITH] = {"with", "FILE", ALL, "Add a house-rule file, or a module such as house.morale_check."},
+    [WITH] = {"with", "FILE", ALL,
+              "Add a house-rule file, or a module such as house.morale_check."},
     [ALLOW] = {"allow", "FOLDER", ALL, "Let the script read there, as well as in its own folder."},
-    [SEED] = {"seed", "N", RUN | ODDS | PLAY, "Fix the dice. Without it, a seed is drawn and printed."},
+    [SEED] = {"seed", "N", RUN | ODDS | PLAY,
+              "Fix the dice. Without it, a seed is drawn and printed."},
     [ROLLS] = {"rolls", "84,76,03", RUN, "The first rolls' results."},
     [FORMAT] = {"format", "F", RUN | ODDS | CHECK | RULES,
                 "text; json (run, odds, check); markdown or html (run, odds, rules); csv (odds)."},
-    [QUIET] = {"quiet", NULL, RUN | DISASM, "Leave out the log, or with disasm the code that writes it."},
-    [SAVE_ROSTER] = {"save-roster", "FILE", RUN | PLAY, "Write the armies as they end, for `use` to read."},
+    [QUIET] = {"quiet", NULL, RUN | DISASM,
+               "Leave out the log, or with disasm the code that writes it."},
+    [SAVE_ROSTER] = {"save-roster", "FILE", RUN | PLAY,
+                     "Write the armies as they end, for `use` to read."},
     [PLAYERS] = {"players", "A,B", PLAY, "Prompt only for these armies' rolls."},
-    [EXACT] = {"exact", NULL, ODDS | DISASM, "Never fall back to sampling; with disasm, the code for exact odds."},
+    [EXACT] = {"exact", NULL, ODDS | DISASM,
+               "Never fall back to sampling; with disasm, the code for exact odds."},
     [TRIALS] = {"trials", "N", ODDS, "Sample N runs."},
     [JOBS] = {"jobs", "N", ODDS, "Threads to sample with (default: all cores)."},
-    [VARY] = {"vary", "NAME=1..8", ODDS, "A result for each value; also =100..900:50 or =a,b,c. Up to twice."},
+    [VARY] = {"vary", "NAME=1..8", ODDS,
+              "A result for each value; also =100..900:50 or =a,b,c. Up to twice."},
     [VERSUS] = {"versus", "FILE", ODDS, "Without and with a house rule, side by side."},
-    [JOURNAL] = {"journal", "FILE", RUN | ODDS | PLAY, "play keeps the game in it; run and odds start where it ends."},
+    [JOURNAL] = {"journal", "FILE", RUN | ODDS | PLAY,
+                 "play keeps the game in it; run and odds start where it ends."},
     [MAX_STEPS] = {"max-steps", "N", RUN | ODDS | PLAY | TEST, "Move the limit on steps."},
     [MAX_MEMORY] = {"max-memory", "MB", ALL, "Move the limit on memory."},
     [OPTIMIZE] = {"optimize", NULL, ALL, "Optimise even a short run. Results are the same."},
@@ -97,15 +104,19 @@ static _Noreturn void show_help(int command) {
     if (command < 0) (void)puts("Fray: a language for tabletop mass battles.\n");
     for (int i = 0; i < COMMAND_COUNT; i++) {
         if (command < 0 || command == i)
-            (void)printf("  fray %-6s %-22s %s\n", commands[i].name, commands[i].operands, commands[i].help);
+            (void)printf("  fray %-6s %-22s %s\n", commands[i].name, commands[i].operands,
+                         commands[i].help);
     }
     (void)puts("\nOptions:");
     if (command < COMMAND_PLAY)
-        (void)printf("  %-22s %s\n", "-e TEXT", "The script itself, in place of FILE. A FILE of - is standard input.");
+        (void)printf("  %-22s %s\n", "-e TEXT",
+                     "The script itself, in place of FILE. A FILE of - is standard input.");
     for (int i = 0; i < OPTION_COUNT; i++) {
         if (command >= 0 && !(known[i].commands & 1 << command)) continue;
-        (void)printf("  %-22s %s\n", formatted("--%s %s", known[i].name, known[i].argument ? known[i].argument : ""),
-                     known[i].help);
+        (void)printf(
+            "  %-22s %s\n",
+            formatted("--%s %s", known[i].name, known[i].argument ? known[i].argument : ""),
+            known[i].help);
     }
     if (command < 0) (void)puts("\nTry:  fray odds -e 4d6kh3\n      fray rules war_machine");
     exit(finish_output(0));
@@ -114,7 +125,8 @@ static _Noreturn void show_help(int command) {
 void words_add(Words *words, const char *word) {
     if ((words->count & (words->count - 1)) == 0) {
         const char **grown = keep(calloc(2 * (size_t)words->count + 1, sizeof *grown));
-        if (words->count) memcpy((void *)grown, (const void *)words->items, sizeof *grown * (size_t)words->count);
+        if (words->count)
+            memcpy((void *)grown, (const void *)words->items, sizeof *grown * (size_t)words->count);
         words->items = grown;
     }
     words->items[words->count++] = word;
@@ -137,7 +149,8 @@ static Words split_at_commas(const char *text) {
 }
 
 static const char *without_underscores(const char *text) {
-    char *digits = formatted("%s", text), *out = digits;
+    char *digits = formatted("%s", text);
+    char *out = digits;
     for (; *text; text++) {
         if (*text != '_') *out++ = *text;
     }
@@ -150,8 +163,10 @@ static int64_t whole_number(Option option, const char *text, int64_t least, int6
     errno = 0;
     int64_t value = strtoll(without_underscores(text), &end, 10);
     if (!*text || end[strspn(end, " ")])
-        usage_error("--%s takes %s, and `%s` is not one\nWrite it in digits, as in 100000 or 100_000.",
-                    known[option].name, option == ROLLS ? "whole numbers between commas" : "a whole number", text);
+        usage_error(
+            "--%s takes %s, and `%s` is not one\nWrite it in digits, as in 100000 or 100_000.",
+            known[option].name, option == ROLLS ? "whole numbers between commas" : "a whole number",
+            text);
     if (errno || value < least || value > most)
         usage_error("--%s must be from %" PRId64 " to %" PRId64, known[option].name, least, most);
     return value;
@@ -160,36 +175,44 @@ static int64_t whole_number(Option option, const char *text, int64_t least, int6
 static FraySetting split_setting(Option option, const char *text) {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
-        usage_error("--%s takes a param's name and %s\nWrite it as `--%s garrison=%s`.", known[option].name,
-                    option == SET ? "a value" : "its values", known[option].name,
-                    option == SET ? "500" : "100..900:50");
+        usage_error("--%s takes a param's name and %s\nWrite it as `--%s garrison=%s`.",
+                    known[option].name, option == SET ? "a value" : "its values",
+                    known[option].name, option == SET ? "500" : "100..900:50");
     return (FraySetting){formatted("%.*s", (int)strcspn(text, " ="), text), equals + 1};
 }
 
 // The ends and the step may be decimals or percentages; a step that is left out is 1, or 1%.
 static Words expand_range(const char *text) {
-    const char *parts[3] = {text, strstr(text, "..") + 2, strchr(text, ':') ? strchr(text, ':') + 1 : "1"};
+    const char *parts[3] = {text, strstr(text, "..") + 2,
+                            strchr(text, ':') ? strchr(text, ':') + 1 : "1"};
     double numbers[3];
     bool percent = strchr(text, '%');
     for (int i = 0; i < 3; i++) {
         char *end;
-        const char *part = without_underscores(
-            formatted("%.*s", i == 0 ? (int)(parts[1] - 2 - text) : (int)strcspn(parts[i], ":"), parts[i]));
+        const char *part = without_underscores(formatted(
+            "%.*s", i == 0 ? (int)(parts[1] - 2 - text) : (int)strcspn(parts[i], ":"), parts[i]));
         numbers[i] = strtod(part, &end);
         if (end == part || end[*end == '%'] || strpbrk(part, "eEnNxX"))
-            usage_error("`%s` is not a range\nWrite it as 1..8, or with a step as 100..900:50.", text);
+            usage_error("`%s` is not a range\nWrite it as 1..8, or with a step as 100..900:50.",
+                        text);
     }
     double steps = (numbers[1] - numbers[0]) / numbers[2] + 1e-9;
     if (numbers[2] <= 0 || steps < 0)
-        usage_error("the range `%s` has no values\nPut the lower end first, and keep the step above 0.", text);
+        usage_error(
+            "the range `%s` has no values\nPut the lower end first, and keep the step above 0.",
+            text);
     if (steps >= (double)MOST_VARIATIONS)
-        usage_error("`%s` has more than the limit of %d values\nGive it a step, as in 100..9000:100.", text,
-                    MOST_VARIATIONS);
+        usage_error(
+            "`%s` has more than the limit of %d values\nGive it a step, as in 100..9000:100.", text,
+            MOST_VARIATIONS);
     Words values = {0};
     for (int i = 0; i <= (int)steps; i++) {
-        char *value = formatted("%.9f", numbers[0] + i * numbers[2] + 0.0), *end = value + strlen(value);
-        while (end[-1] == '0') end--;
-        words_add(&values, formatted("%.*s%s", (int)(end - value) - (end[-1] == '.'), value, percent ? "%" : ""));
+        char *value = formatted("%.9f", numbers[0] + i * numbers[2] + 0.0);
+        char *end = value + strlen(value);
+        while (end[-1] == '0')
+            end--;
+        words_add(&values, formatted("%.*s%s", (int)(end - value) - (end[-1] == '.'), value,
+                                     percent ? "%" : ""));
     }
     return values;
 }
@@ -197,31 +220,38 @@ static Words expand_range(const char *text) {
 static void add_variation(Options *options, const char *text) {
     if (options->variation_count == 2) usage_error("--vary can be given twice at most");
     FraySetting setting = split_setting(VARY, text);
-    Words values = {0}, listed = split_at_commas(setting.value);
+    Words values = {0};
+    Words listed = split_at_commas(setting.value);
     for (int i = 0; i < listed.count; i++) {
         Words expanded = strstr(listed.items[i], "..") && !strpbrk(listed.items[i], "\"[/")
                              ? expand_range(listed.items[i])
                              : (Words){&listed.items[i], 1};
-        for (int k = 0; k < expanded.count; k++) words_add(&values, expanded.items[k]);
+        for (int k = 0; k < expanded.count; k++)
+            words_add(&values, expanded.items[k]);
     }
-    if (values.count == 0) usage_error("--vary %s has no values\nWrite them as 1..8, 100..900:50 or a,b,c.", text);
+    if (values.count == 0)
+        usage_error("--vary %s has no values\nWrite them as 1..8, 100..900:50 or a,b,c.", text);
     if (options->variation_count && strcmp(options->variations[0].name, setting.name) == 0)
         usage_error("--vary names `%s` twice", setting.name);
-    if ((int64_t)values.count * (options->variation_count ? options->variations[0].values.count : 1) > MOST_VARIATIONS)
+    if ((int64_t)values.count *
+            (options->variation_count ? options->variations[0].values.count : 1) >
+        MOST_VARIATIONS)
         usage_error("--vary makes more than the limit of %d cases", MOST_VARIATIONS);
     options->variations[options->variation_count++] = (Variation){setting.name, values};
 }
 
 static Format parse_format(Command command, const char *text) {
     static const char *const names[] = {"text", "markdown", "html", "json", "csv"};
-    static const int users[] = {ALL, RUN | ODDS | RULES, RUN | ODDS | RULES, RUN | ODDS | CHECK, ODDS};
+    static const int users[] = {ALL, RUN | ODDS | RULES, RUN | ODDS | RULES, RUN | ODDS | CHECK,
+                                ODDS};
     const char *choices = "";
     for (Format format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
         if (!(users[format] & 1 << command)) continue;
         if (strcmp(text, names[format]) == 0) return format;
         choices = formatted("%s%s%s", choices, *choices ? ", " : "", names[format]);
     }
-    usage_error("`fray %s` has no format called `%s`\nIt has %s.", commands[command].name, text, choices);
+    usage_error("`fray %s` has no format called `%s`\nIt has %s.", commands[command].name, text,
+                choices);
 }
 
 static uint64_t parse_seed(const char *text) {
@@ -236,17 +266,22 @@ static uint64_t parse_seed(const char *text) {
 static void add_rolls(Options *options, const char *text) {
     Words words = split_at_commas(text);
     int64_t *rolls = keep(calloc((size_t)(options->roll_count + words.count) + 1, sizeof *rolls));
-    if (options->roll_count) memcpy(rolls, options->rolls, sizeof *rolls * (size_t)options->roll_count);
+    if (options->roll_count)
+        memcpy(rolls, options->rolls, sizeof *rolls * (size_t)options->roll_count);
     for (int i = 0; i < words.count; i++)
         rolls[options->roll_count++] =
-            strcmp(words.items[i], "00") == 0 ? 100 : whole_number(ROLLS, words.items[i], INT64_MIN, INT64_MAX);
+            strcmp(words.items[i], "00") == 0
+                ? 100
+                : whole_number(ROLLS, words.items[i], INT64_MIN, INT64_MAX);
     options->rolls = rolls;
 }
 
 static void apply(Options *options, Option option, const char *value) {
     Words players;
     switch (option) {
-    case SET: options->settings[options->setting_count++] = split_setting(SET, composed(value)); break;
+    case SET:
+        options->settings[options->setting_count++] = split_setting(SET, composed(value));
+        break;
     case WITH: words_add(&options->house_rules, value); break;
     case ALLOW: words_add(&options->allowed, value); break;
     case SEED:
@@ -259,7 +294,8 @@ static void apply(Options *options, Option option, const char *value) {
     case SAVE_ROSTER: options->save_roster = value; break;
     case PLAYERS:
         players = split_at_commas(composed(value));
-        for (int i = 0; i < players.count; i++) words_add(&options->players, players.items[i]);
+        for (int i = 0; i < players.count; i++)
+            words_add(&options->players, players.items[i]);
         break;
     case EXACT: options->exact = true; break;
     case TRIALS: options->trials = whole_number(option, value, 1, INT64_C(1000000000000)); break;
@@ -268,7 +304,9 @@ static void apply(Options *options, Option option, const char *value) {
     case VERSUS: options->versus = value; break;
     case JOURNAL: options->journal = value; break;
     case MAX_STEPS: options->max_steps = whole_number(option, value, 1, INT64_MAX / 32); break;
-    case MAX_MEMORY: options->max_memory = (size_t)whole_number(option, value, 1, 1 << 20) << 20; break;
+    case MAX_MEMORY:
+        options->max_memory = (size_t)whole_number(option, value, 1, 1 << 20) << 20;
+        break;
     case OPTIMIZE: options->always_optimized = true; break;
     case NO_OPTIMIZE: options->unoptimized = true; break;
     case HELP: show_help((int)options->command);
@@ -280,12 +318,15 @@ static Command parse_command(const char *word) {
     for (Command command = COMMAND_RUN; command < COMMAND_COUNT; command++) {
         if (strcmp(word, commands[command].name) == 0) return command;
     }
-    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) show_help(-1);
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        show_help(-1);
     if (strcmp(word, "--version") == 0) apply(NULL, VERSION, NULL);
     if (has_ending(word, ".fray"))
-        usage_error("a command must come before the file\nWrite `fray run %s`, or `odds` or `play` in place of `run`.",
+        usage_error("a command must come before the file\nWrite `fray run %s`, or `odds` or `play` "
+                    "in place of `run`.",
                     word);
-    usage_error("there is no command called `%s`\nThe commands are run, odds, play, check, test, rules and disasm; "
+    usage_error("there is no command called `%s`\nThe commands are run, odds, play, check, test, "
+                "rules and disasm; "
                 "`fray --help` explains them.",
                 word);
 }
@@ -303,25 +344,32 @@ static void check_combination(Options *options) {
     Command command = options->command;
     const char *name = commands[command].name;
     int files = script_count(options);
-    int most = command == COMMAND_CHECK || command == COMMAND_TEST ? files : command == COMMAND_RULES ? 2 : 1;
+    int most = command == COMMAND_CHECK || command == COMMAND_TEST ? files
+               : command == COMMAND_RULES                          ? 2
+                                                                   : 1;
     if (files == 0 && options->journal && access(options->journal, F_OK) != 0)
-        usage_error("there is no journal at %s\nTo start a new game there, name its script as well.", options->journal);
+        usage_error(
+            "there is no journal at %s\nTo start a new game there, name its script as well.",
+            options->journal);
     if (files == 0 && !options->journal)
         usage_error("`fray %s` needs a %s\nWrite `fray %s %s`.", name,
                     command == COMMAND_RULES ? "module or a script" : "script", name,
                     command == COMMAND_RULES ? "war_machine" : "battle.fray");
     if (files > most)
-        usage_error("`fray %s` takes one script, so `%s` is one too many\nHouse rules go after --with, and a value "
+        usage_error("`fray %s` takes one script, so `%s` is one too many\nHouse rules go after "
+                    "--with, and a value "
                     "with spaces in it needs quotes.",
                     name, options->files.items[options->files.count - 1]);
-    if (command == COMMAND_PLAY && files > 0 && (options->text || strcmp(options->files.items[0], "-") == 0))
+    if (command == COMMAND_PLAY && files > 0 &&
+        (options->text || strcmp(options->files.items[0], "-") == 0))
         usage_error("`fray play` needs its script in a file, to resume from");
     if (options->exact && options->trials)
-        usage_error(
-            "--exact and --trials cannot go together\nLeave both out to get exact odds where they are affordable.");
+        usage_error("--exact and --trials cannot go together\nLeave both out to get exact odds "
+                    "where they are affordable.");
     for (int i = 0; options->versus && i < options->house_rules.count; i++) {
         if (strcmp(options->house_rules.items[i], options->versus) == 0)
-            usage_error("%s is after both --with and --versus, so it would be on both sides\nLeave out the --with.",
+            usage_error("%s is after both --with and --versus, so it would be on both sides\nLeave "
+                        "out the --with.",
                         options->versus);
     }
     if (options->save_roster && !has_ending(options->save_roster, ".csv"))
@@ -329,14 +377,17 @@ static void check_combination(Options *options) {
 }
 
 Options parse_options(int argc, char **argv) {
-    if (argc < 2) usage_error("no command was given\nTry `fray run battle.fray`, or `fray --help`.");
+    if (argc < 2)
+        usage_error("no command was given\nTry `fray run battle.fray`, or `fray --help`.");
     for (int i = 1; i < argc; i++) {
         if (!is_utf8(argv[i], strlen(argv[i]))) usage_error("`%s` is not UTF-8 text", argv[i]);
     }
-    Options options = {.command = parse_command(argv[1]), .settings = keep(calloc((size_t)argc, sizeof(FraySetting)))};
+    Options options = {.command = parse_command(argv[1]),
+                       .settings = keep(calloc((size_t)argc, sizeof(FraySetting)))};
     struct option table[OPTION_COUNT + 1] = {0};
     for (int i = 0; i < OPTION_COUNT; i++)
-        table[i] = (struct option){known[i].name, known[i].argument ? required_argument : no_argument, NULL, 256 + i};
+        table[i] = (struct option){
+            known[i].name, known[i].argument ? required_argument : no_argument, NULL, 256 + i};
     for (int found; (found = getopt_long(argc - 1, argv + 1, "-:e:h", table, NULL)) != -1;) {
         const char *name = commands[options.command].name;
         if (found == 1)
@@ -344,7 +395,8 @@ Options parse_options(int argc, char **argv) {
         else if (found == 'e')
             options.text = optarg;
         else if (found == ':')
-            usage_error("%s needs a value after it\n`fray %s --help` shows what it takes.", argv[optind], name);
+            usage_error("%s needs a value after it\n`fray %s --help` shows what it takes.",
+                        argv[optind], name);
         else if (found == '?')
             usage_error("`%s` is not an option\n`fray %s --help` lists them.",
                         optopt > 0 && optopt < 256 ? formatted("-%c", optopt) : argv[optind], name);
@@ -354,10 +406,12 @@ Options parse_options(int argc, char **argv) {
         else
             apply(&options, found == 'h' ? HELP : (Option)(found - 256), optarg);
     }
-    for (int i = optind + 1; i < argc; i++) words_add(&options.files, argv[i]);
+    for (int i = optind + 1; i < argc; i++)
+        words_add(&options.files, argv[i]);
     take_lone_journal(&options);
     check_combination(&options);
     // A short seed is one that a person will copy.
-    if (!options.has_seed && getrandom(&options.seed, sizeof(uint32_t), 0) < 0) options.seed = (uint64_t)getpid();
+    if (!options.has_seed && getrandom(&options.seed, sizeof(uint32_t), 0) < 0)
+        options.seed = (uint64_t)getpid();
     return options;
 }

@@ -48,7 +48,9 @@ typedef struct {
 
 // It exits if the command line is at fault, or asks only for help.
 Options parse_options(int argc, char **argv);
-static inline int script_count(const Options *options) { return options->files.count + (options->text != NULL); }
+static inline int script_count(const Options *options) {
+    return options->files.count + (options->text != NULL);
+}
 const char *command_name(Command command);
 __attribute__((format(printf, 1, 2))) _Noreturn void usage_error(const char *format, ...);
 void words_add(Words *words, const char *word);

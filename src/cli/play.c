@@ -37,7 +37,8 @@ static bool repeats_the_pause(const FrayEvent *event) {
     FILE *stream = checked(open_memstream(&text, &length));
     for (const FrayGrid *grid = event->grids; grid < event->grids + event->grid_count; grid++) {
         for (const FrayRow *row = grid->rows; row < grid->rows + grid->count; row++) {
-            for (int i = 0; i < row->count; i++) (void)fprintf(stream, "%s\n", row->cells[i]);
+            for (int i = 0; i < row->count; i++)
+                (void)fprintf(stream, "%s\n", row->cells[i]);
         }
     }
     (void)fclose(stream);
@@ -81,24 +82,28 @@ static FrayStatus start_game(const FraySource *source) {
     char *history = NULL;
     size_t length = 0;
     bool resumes = table.journal.saved.length > 0;
-    say(formatted(resumes ? "Resuming the game in %s." : "This game is being kept in %s. Type `help` at any prompt.",
+    say(formatted(resumes ? "Resuming the game in %s."
+                          : "This game is being kept in %s. Type `help` at any prompt.",
                   table.journal.path));
     Words notes = notes_on_kept_files(source, table.script);
-    for (int i = 0; i < notes.count; i++) say(notes.items[i]);
+    for (int i = 0; i < notes.count; i++)
+        say(notes.items[i]);
     const char *first_name = formatted("%s.journal", title_for(source));
     if (!options->journal && strcmp(first_name, table.journal.path) != 0)
         say(formatted("It is a new game. To go on with the earlier one, type `quit`, then:  %s",
                       resume_command(first_name)));
     table.history = checked(open_memstream(&history, &length));
-    FrayStatus status = fray_game_new(table.script,
-                                      &(FrayTable){options->seed, options->players.items, options->players.count,
-                                                   options->save_roster != NULL, NULL, take_event},
-                                      &table.game);
+    FrayStatus status =
+        fray_game_new(table.script,
+                      &(FrayTable){options->seed, options->players.items, options->players.count,
+                                   options->save_roster != NULL, NULL, take_event},
+                      &table.game);
     fray_log_flush(table.log);
     (void)fclose(table.history);
     table.history = NULL;
     size_t start = length;
-    for (int lines = 0; start > 0 && (history[start - 1] != '\n' || lines++ < RECAP_LINES);) start--;
+    for (int lines = 0; start > 0 && (history[start - 1] != '\n' || lines++ < RECAP_LINES);)
+        start--;
     if (length > 0) write_log(NULL, start ? "...\n" : "\n", start ? 4 : 1);
     write_log(NULL, history + start, length - start);
     free(history);
@@ -109,7 +114,8 @@ static void ask_question(const FrayQuestion *question) {
     const FrayRow *options = &question->options;
     bool numbers = true;
     for (int i = 0; i < options->count; i++)
-        numbers &= *options->cells[i] && !options->cells[i][strspn(options->cells[i], "-0123456789")];
+        numbers &=
+            *options->cells[i] && !options->cells[i][strspn(options->cells[i], "-0123456789")];
     const char *choices = "";
     for (int i = 0; i < options->count; i++) {
         if (i >= MOST_OPTIONS_SHOWN && i < options->count - 1) continue;
@@ -117,7 +123,8 @@ static void ask_question(const FrayQuestion *question) {
         choices = numbers ? formatted("%s%s%s", choices, gap, options->cells[i])
                           : formatted("%s%s%d) %s", choices, gap, i + 1, options->cells[i]);
     }
-    say(formatted("%s  %s  [Enter: %s]", question->text, choices, options->cells[question->fallback]));
+    say(formatted("%s  %s  [Enter: %s]", question->text, choices,
+                  options->cells[question->fallback]));
 }
 
 static void show_prompt(void) {
@@ -128,8 +135,8 @@ static void show_prompt(void) {
     table.sides_shown = true;
     switch (prompt->kind) {
     case FRAY_PROMPT_ROLL:
-        say(formatted("%s: %s  [type %s, or Enter to let Fray roll]", prompt->roll.title, prompt->roll.words,
-                      prompt->roll.lists_faces ? "each face" : "the roll"));
+        say(formatted("%s: %s  [type %s, or Enter to let Fray roll]", prompt->roll.title,
+                      prompt->roll.words, prompt->roll.lists_faces ? "each face" : "the roll"));
         break;
     case FRAY_PROMPT_QUESTION: ask_question(&prompt->question); break;
     case FRAY_PROMPT_PAUSE: say("Before the clash  [type any ruling, or Enter to go on]"); break;
@@ -139,9 +146,11 @@ static void show_prompt(void) {
 }
 
 static void show_help(void) {
-    say("At a roll, type the result or each die's face (0 is the 10 of a d10, and 00 is 100), or just Enter to let "
+    say("At a roll, type the result or each die's face (0 is the 10 of a d10, and 00 is 100), or "
+        "just Enter to let "
         "Fray roll.\n"
-        "At a question, type an option's number or the start of its name, or just Enter for the default.\n"
+        "At a question, type an option's number or the start of its name, or just Enter for the "
+        "default.\n"
         "Before a clash, type any statement, such as:  legion has \"Gate forced\" -1 for 1 clash\n"
         "At any prompt:\n"
         "  undo     take back the last answer; again for the one before\n"
@@ -166,15 +175,19 @@ static void show_odds(void) {
     clear_interruption();
     FrayOutput output = standard_output(FORMAT_TEXT);
     if (status == FRAY_OK)
-        fray_write_odds(&host, &(FrayStudy){"", table.options->seed, results, count, settings, asks, NULL}, &output);
+        fray_write_odds(&host,
+                        &(FrayStudy){"", table.options->seed, results, count, settings, asks, NULL},
+                        &output);
     write_log(NULL, "\n", 1);
-    for (int i = 0; i < count; i++) fray_odds_free(odds[i]);
+    for (int i = 0; i < count; i++)
+        fray_odds_free(odds[i]);
 }
 
 static FrayStatus undo(void) {
     const char *undone;
     FrayStatus status = fray_game_undo(table.game, &undone);
-    if (status == FRAY_OK) say(undone ? formatted("Took back %s.", undone) : "There is nothing to take back.");
+    if (status == FRAY_OK)
+        say(undone ? formatted("Took back %s.", undone) : "There is nothing to take back.");
     return status;
 }
 
@@ -183,16 +196,19 @@ static bool settle_difference(void) {
     const FrayPrompt *prompt = &table.prompt;
     const char *advice = advice_on_edit(table.options, table.script, table.journal.path);
     if (advice) say(advice);
-    const char *offer =
-        "Every entry of the journal still fits. Accept the edit, and go on with the same dice and answers?";
+    const char *offer = "Every entry of the journal still fits. Accept the edit, and go on with "
+                        "the same dice and answers?";
     if (prompt->entries_left > 0)
-        offer = formatted("The journal matches for %d of its %d entries. Go on from there, and drop the rest?",
-                          prompt->entries, prompt->entries + prompt->entries_left);
+        offer = formatted(
+            "The journal matches for %d of its %d entries. Go on from there, and drop the rest?",
+            prompt->entries, prompt->entries + prompt->entries_left);
     say(formatted("%s A copy would be kept.  [yes, or Enter to stop]", offer));
     const char *line = read_line(table.game, &table.prompt);
-    const char *copy =
-        line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0) ? journal_file_copy(&table.journal) : NULL;
-    say(copy ? formatted("The whole of the old game is in %s.", copy) : "The journal has not been changed.");
+    const char *copy = line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0)
+                           ? journal_file_copy(&table.journal)
+                           : NULL;
+    say(copy ? formatted("The whole of the old game is in %s.", copy)
+             : "The journal has not been changed.");
     return copy && fray_game_cut(table.game) == FRAY_OK;
 }
 
@@ -229,21 +245,25 @@ static int converse(void) {
         if (status == FRAY_OUT_OF_MEMORY || (status == FRAY_INTERRUPTED && !was_interrupted()))
             return exit_status(status);
         clear_interruption();
-        if (table.prompt.kind == FRAY_PROMPT_DIFFERENCE) return settle_difference() ? converse() : EXIT_SCRIPT;
+        if (table.prompt.kind == FRAY_PROMPT_DIFFERENCE)
+            return settle_difference() ? converse() : EXIT_SCRIPT;
         if (!save()) return EXIT_SCRIPT;
         show_prompt();
     } while (!host.interrupted(NULL) && obey(read_line(table.game, &table.prompt), &status));
     clear_interruption();
-    if (table.prompt.kind != FRAY_PROMPT_END) say(formatted("To go on later:  %s", resume_command(table.journal.path)));
+    if (table.prompt.kind != FRAY_PROMPT_END)
+        say(formatted("To go on later:  %s", resume_command(table.journal.path)));
     if (table.prompt.kind != FRAY_PROMPT_END && table.options->save_roster)
         say("The roster will be saved when the script ends.");
-    return table.prompt.kind == FRAY_PROMPT_FAILED || status == FRAY_OUT_OF_MEMORY ? EXIT_SCRIPT : 0;
+    return table.prompt.kind == FRAY_PROMPT_FAILED || status == FRAY_OUT_OF_MEMORY ? EXIT_SCRIPT
+                                                                                   : 0;
 }
 
 int command_play(const Options *options) {
     FraySource source = source_for(options, 0);
     table.options = options;
-    if (!journal_file_open(&table.journal, options->journal, title_for(&source))) return EXIT_SCRIPT;
+    if (!journal_file_open(&table.journal, options->journal, title_for(&source)))
+        return EXIT_SCRIPT;
     source.journal = table.journal.saved.bytes;
     source.journal_length = table.journal.saved.length;
     source.journal_path = table.journal.path;
@@ -256,7 +276,8 @@ int command_play(const Options *options) {
     int status = started == FRAY_OK ? converse() : exit_status(started);
     before_diagnostics = NULL;
     fray_log_close(table.log);
-    if (!save_roster(&table.roster, options->save_roster, status == 0 && table.prompt.kind == FRAY_PROMPT_END))
+    if (!save_roster(&table.roster, options->save_roster,
+                     status == 0 && table.prompt.kind == FRAY_PROMPT_END))
         status = EXIT_SCRIPT;
     free(table.sides);
     fray_game_free(table.game);

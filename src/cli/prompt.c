@@ -19,7 +19,9 @@ static const char *candidate(int index) {
     index -= count;
     if (current_prompt->kind == FRAY_PROMPT_PAUSE) return fray_game_name(current_game, index);
     const FrayRow *options = &current_prompt->question.options;
-    return current_prompt->kind == FRAY_PROMPT_QUESTION && index < options->count ? options->cells[index] : NULL;
+    return current_prompt->kind == FRAY_PROMPT_QUESTION && index < options->count
+               ? options->cells[index]
+               : NULL;
 }
 
 static bool is_printable(const char *text) {
@@ -45,7 +47,8 @@ static char **complete(const char *start, int from, int to) {
     return rl_completion_matches(start, next_match);
 }
 
-// In the plain C locale, which is what an unset LANG gives, libedit drops every byte that is not ASCII.
+// In the plain C locale, which is what an unset LANG gives, libedit drops every byte that is not
+// ASCII.
 static void choose_locale(void) {
     const char *locale = setlocale(LC_CTYPE, "");
     bool is_plain = !locale || strcmp(locale, "C") == 0 || strcmp(locale, "POSIX") == 0;
@@ -84,13 +87,16 @@ const char *read_line(const FrayGame *game, const FrayPrompt *prompt) {
     current_game = game;
     current_prompt = prompt;
     flush_output();
-    char *line = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) ? read_from_terminal() : read_from_pipe();
+    char *line =
+        isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) ? read_from_terminal() : read_from_pipe();
     if (!line || was_interrupted()) {
         write_bytes(stdout, "\n", 1);
         free(line);
         return NULL;
     }
-    char *start = (char *)keep(line) + strspn(line, " \t"), *end = start + strlen(start);
-    while (end > start && (end[-1] == ' ' || end[-1] == '\t')) *--end = '\0';
+    char *start = (char *)keep(line) + strspn(line, " \t");
+    char *end = start + strlen(start);
+    while (end > start && (end[-1] == ' ' || end[-1] == '\t'))
+        *--end = '\0';
     return composed(start);
 }

@@ -25,12 +25,15 @@ static bool allow(const char *path) {
 
 static void name_script(const char *path) {
     if (has_ending(path, ".csv"))
-        usage_error("%s is a roster, not a script\nWrite a script that has `use \"%s\"`, and name that.", path, path);
+        usage_error(
+            "%s is a roster, not a script\nWrite a script that has `use \"%s\"`, and name that.",
+            path, path);
     words_add(&named_scripts, path);
     if (has_ending(path, ".fray")) allow(path);
 }
 
-// A roster that is given as a param's value is looked for where the user is, and then beside the script.
+// A roster that is given as a param's value is looked for where the user is, and then beside the
+// script.
 static void name_value(const char *value, const char *folder) {
     size_t length = strlen(value);
     bool is_quoted = length >= 2 && value[0] == '"' && value[length - 1] == '"';
@@ -41,24 +44,31 @@ static void name_value(const char *value, const char *folder) {
 
 static void name_everything(const Options *options, const char *folder) {
     // After its script, `fray rules` takes a name and not a file.
-    int scripts = options->command == COMMAND_RULES && options->files.count > 0 ? 1 : options->files.count;
-    for (int i = 0; i < scripts; i++) name_script(options->files.items[i]);
-    for (int i = 0; i < options->house_rules.count; i++) name_script(options->house_rules.items[i]);
+    int scripts =
+        options->command == COMMAND_RULES && options->files.count > 0 ? 1 : options->files.count;
+    for (int i = 0; i < scripts; i++)
+        name_script(options->files.items[i]);
+    for (int i = 0; i < options->house_rules.count; i++)
+        name_script(options->house_rules.items[i]);
     if (options->versus) name_script(options->versus);
     if (options->save_roster) allow(options->save_roster);
-    for (int i = 0; i < options->setting_count; i++) name_value(options->settings[i].value, folder);
+    for (int i = 0; i < options->setting_count; i++)
+        name_value(options->settings[i].value, folder);
     for (int i = 0; i < options->variation_count; i++) {
         const Words *values = &options->variations[i].values;
-        for (int k = 0; k < values->count; k++) name_value(values->items[k], folder);
+        for (int k = 0; k < values->count; k++)
+            name_value(values->items[k], folder);
     }
     for (int i = 0; i < options->allowed.count; i++) {
         if (!allow(options->allowed.items[i]))
-            usage_error("--allow takes a folder, and there is none at %s", options->allowed.items[i]);
+            usage_error("--allow takes a folder, and there is none at %s",
+                        options->allowed.items[i]);
     }
 }
 
 void set_reach(const Options *options, const char *folder) {
-    // `check` and `test` may be given thousands of scripts, and all but the folder is the same for each.
+    // `check` and `test` may be given thousands of scripts, and all but the folder is the same for
+    // each.
     static int named_count = -1;
     if (named_count < 0) {
         name_everything(options, folder);

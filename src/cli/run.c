@@ -27,7 +27,8 @@ bool save_roster(Contents *roster, const char *path, bool wanted) {
 
 void remark_on_kept_files(const FraySource *source, const FrayScript *script) {
     Words notes = notes_on_kept_files(source, script);
-    for (int i = 0; i < notes.count; i++) remark(notes.items[i]);
+    for (int i = 0; i < notes.count; i++)
+        remark(notes.items[i]);
 }
 
 void remark_on_edit(const Options *options, const FrayScript *script) {
@@ -61,16 +62,18 @@ int command_run(const Options *options) {
         run.log = checked(fray_log_open(&host, &output, title_for(&source)));
     before_diagnostics = flush_log;
     if (options->save_roster) outlast_closed_output();
-    status =
-        fray_run(script, &(FrayRun){options->seed, options->rolls, options->roll_count, .quiet = options->quiet,
-                                    .default_reports = json || options->quiet, .roster = options->save_roster != NULL,
-                                    .event = take_event, .seed_was_drawn = &seed_was_drawn});
+    status = fray_run(script,
+                      &(FrayRun){options->seed, options->rolls, options->roll_count,
+                                 .quiet = options->quiet, .default_reports = json || options->quiet,
+                                 .roster = options->save_roster != NULL, .event = take_event,
+                                 .seed_was_drawn = &seed_was_drawn});
     if (status == FRAY_SCRIPT_ERROR) remark_on_edit(options, script);
     fray_script_free(script);
-    const char *note = seed_was_drawn && !options->has_seed && !json
-                           ? formatted("Seed %" PRIu64 ". For the same dice again, add --seed %" PRIu64 ".",
-                                       options->seed, options->seed)
-                           : NULL;
+    const char *note =
+        seed_was_drawn && !options->has_seed && !json
+            ? formatted("Seed %" PRIu64 ". For the same dice again, add --seed %" PRIu64 ".",
+                        options->seed, options->seed)
+            : NULL;
     if (note && !options->quiet) {
         fray_log_event(run.log, &(FrayEvent){FRAY_EVENT_BATTLE_END, "", "", .grids = NULL});
         log_line(run.log, note);
@@ -80,7 +83,8 @@ int command_run(const Options *options) {
     flush_output();
     if (note && options->quiet) (void)fprintf(stderr, "%s\n", note);
     // A turn whose log was lost must be playable again from the same roster.
-    written &= save_roster(&run.roster, options->save_roster, status == FRAY_OK && written && !host.interrupted(NULL));
+    written &= save_roster(&run.roster, options->save_roster,
+                           status == FRAY_OK && written && !host.interrupted(NULL));
     return status == FRAY_OK && !written            ? EXIT_SCRIPT
            : status == FRAY_OK && was_interrupted() ? EXIT_INTERRUPTED
                                                     : exit_status(status);

@@ -14,14 +14,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// A script may name only real .fray and .csv files: not a link to something else, nor a pipe that would never end.
+// A script may name only real .fray and .csv files: not a link to something else, nor a pipe that
+// would never end.
 static const char *open_for_script(const char *path, const char *real, int *descriptor) {
     struct stat status;
     bool is_trusted = is_named_script(path);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC | (is_trusted ? 0 : O_NONBLOCK));
     if (*descriptor < 0) return errno == ENOENT ? "there is no such file" : strerror(errno);
     if (fstat(*descriptor, &status) != 0 || S_ISDIR(status.st_mode)) return "it is a folder";
-    bool is_ordinary = S_ISREG(status.st_mode) && real && (has_ending(real, ".fray") || has_ending(real, ".csv"));
+    bool is_ordinary =
+        S_ISREG(status.st_mode) && real && (has_ending(real, ".fray") || has_ending(real, ".csv"));
     return is_trusted || is_ordinary ? NULL : "it is not an ordinary .fray or .csv file";
 }
 
@@ -70,14 +72,17 @@ void load_for_script(void *context, const char *path, FrayFile *file) {
     } else if (is_named_script(path) || is_in_reach(real, file->asker)) {
         *file = read_once(path, real);
     } else {
-        // It may be a link that leads out, and then it is the folder at the far end that must be allowed.
+        // It may be a link that leads out, and then it is the folder at the far end that must be
+        // allowed.
         const char *folder = folder_of(real);
         const char *near_folder = resolved(folder_of(path));
         if (near_folder && strcmp(near_folder, folder) == 0) folder = folder_of(path);
-        *file = (FrayFile){.identity = real,
-                           .problem = formatted("it is outside the script's own folder\nIf you trust the script with "
-                                                "it, add `--allow %s`.",
-                                                for_shell(folder))};
+        *file =
+            (FrayFile){.identity = real,
+                       .problem = formatted(
+                           "it is outside the script's own folder\nIf you trust the script with "
+                           "it, add `--allow %s`.",
+                           for_shell(folder))};
     }
 }
 
@@ -100,7 +105,8 @@ FraySource source_for(const Options *options, int index) {
         folder = NULL;
     } else if (strcmp(options->files.items[index], "-") == 0) {
         Contents contents;
-        if (!read_all(STDIN_FILENO, &contents)) usage_error("cannot read standard input: %s", strerror(errno));
+        if (!read_all(STDIN_FILENO, &contents))
+            usage_error("cannot read standard input: %s", strerror(errno));
         source.path = "stdin";
         take_text(contents, &source.text, &source.length);
     } else {
@@ -116,7 +122,8 @@ void add_journal(const Options *options, FraySource *source) {
     Contents contents;
     int descriptor = open(options->journal, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0 || !read_all(descriptor, &contents)) {
-        complain("cannot read %s: %s\nA journal is made by `fray play`.", options->journal, strerror(errno));
+        complain("cannot read %s: %s\nA journal is made by `fray play`.", options->journal,
+                 strerror(errno));
         exit(EXIT_SCRIPT);
     }
     close(descriptor);
@@ -134,20 +141,23 @@ const char *title_for(const FraySource *source) {
     return name;
 }
 
-static const char WAY_TO_CHANGE_ARMIES[] =
-    "During a game, put new armies in a second roster, and change a figure with a line at the end of the script.";
+static const char WAY_TO_CHANGE_ARMIES[] = "During a game, put new armies in a second roster, and "
+                                           "change a figure with a line at the end of the script.";
 
 Words notes_on_kept_files(const FraySource *source, const FrayScript *script) {
     Words notes = {0};
     FrayUsedFile file;
     for (int i = 0; source->path && fray_used_file(script, i, &file); i++) {
         if (!file.from_journal) continue;
-        words_add(&notes, formatted("Using the journal's copy of %s, as the game was played with it. The file has "
-                                    "changed, or cannot be read from here.",
-                                    file.path));
+        words_add(
+            &notes,
+            formatted(
+                "Using the journal's copy of %s, as the game was played with it. The file has "
+                "changed, or cannot be read from here.",
+                file.path));
         if (file.difference)
-            words_add(&notes, formatted("As it now is, it would change the past. %s\n%s", file.difference,
-                                        WAY_TO_CHANGE_ARMIES));
+            words_add(&notes, formatted("As it now is, it would change the past. %s\n%s",
+                                        file.difference, WAY_TO_CHANGE_ARMIES));
     }
     return notes;
 }
@@ -158,9 +168,10 @@ const char *advice_on_edit(const Options *options, const FrayScript *script, con
     FrayUsedFile file;
     for (int i = 0; fray_used_file(script, i, &file); i++) {
         if (file.is_roster && file.is_edited)
-            on_rosters = formatted("%s is not as it was when the game began. %s\n", file.path, WAY_TO_CHANGE_ARMIES);
+            on_rosters = formatted("%s is not as it was when the game began. %s\n", file.path,
+                                   WAY_TO_CHANGE_ARMIES);
     }
     return formatted("%sFor the game as it was played, without the edit:  fray %s %s%s", on_rosters,
-                     command_name(options->command), has_ending(journal, ".journal") ? "" : "--journal ",
-                     for_shell(journal));
+                     command_name(options->command),
+                     has_ending(journal, ".journal") ? "" : "--journal ", for_shell(journal));
 }

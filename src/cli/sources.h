@@ -4,8 +4,8 @@
 #include "cli/options.h"
 
 void load_for_script(void *context, const char *path, FrayFile *file);
-// The script that the options name, or their `index`th. Its journal, if any, is not included. With no script at all, it
-// is the journal's own.
+// The script that the options name, or their `index`th. Its journal, if any, is not included. With
+// no script at all, it is the journal's own.
 FraySource source_for(const Options *options, int index);
 // Adds the journal that the options name, without changing it. It exits if that cannot be read.
 void add_journal(const Options *options, FraySource *source);

@@ -6,8 +6,8 @@
 static Steps *steps_of(const Builder *builder) { return &builder->procedure->steps; }
 
 static bool same_site(const Site *a, const Site *b) {
-    return a->span.source == b->span.source && a->span.start == b->span.start && a->span.end == b->span.end &&
-           a->field == b->field;
+    return a->span.source == b->span.source && a->span.start == b->span.start &&
+           a->span.end == b->span.end && a->field == b->field;
 }
 
 // Neighbouring steps mostly come from one place, and share its entry.
@@ -28,7 +28,9 @@ void build_step(Builder *builder, Step step) {
     builder->reachable = falls_through(&step);
 }
 
-void build_move(Builder *builder, int to, Value value) { build_step(builder, move_step(builder->compiler, to, value)); }
+void build_move(Builder *builder, int to, Value value) {
+    build_step(builder, move_step(builder->compiler, to, value));
+}
 
 Value build_computation(Builder *builder, Step step, SlotKind kind) {
     if (!builder->reachable) return NOTHING;
@@ -39,7 +41,8 @@ Value build_computation(Builder *builder, Step step, SlotKind kind) {
     return register_value(builder->procedure, step.result);
 }
 
-Value build_operation(Builder *builder, Opcode op, SlotKind kind, int arg_count, const Value *args) {
+Value build_operation(Builder *builder, Opcode op, SlotKind kind, int arg_count,
+                      const Value *args) {
     return build_computation(builder, step_new(builder->compiler, op, arg_count, args), kind);
 }
 
@@ -67,7 +70,8 @@ void build_branch(Builder *builder, Opcode op, Value a, Value b, int yes, int no
 void place_label(Builder *builder, int label) {
     Steps *steps = steps_of(builder);
     int *uses = &builder->label_uses.items[label];
-    bool was_just_jumped_to = *uses > 0 && LAST(*steps).op == OP_JUMP && LAST(*steps).label == label;
+    bool was_just_jumped_to =
+        *uses > 0 && LAST(*steps).op == OP_JUMP && LAST(*steps).label == label;
     if (was_just_jumped_to) {
         steps->count--;
         --*uses;
@@ -91,7 +95,8 @@ void arrive(Builder *builder, Junction *junction, Value value) {
     if (junction->arrivals++ == 0) junction->first = value;
     if (value.reg != ABSENT) {
         Procedure *procedure = builder->procedure;
-        if (junction->reg == NO_RESULT) junction->reg = register_new(builder->compiler, procedure, value.kind);
+        if (junction->reg == NO_RESULT)
+            junction->reg = register_new(builder->compiler, procedure, value.kind);
         // `none` and `[]` are plain zeros until they meet something that says what they stand for.
         if (value.kind != SLOT_PLAIN) procedure->registers.items[junction->reg].kind = value.kind;
         build_move(builder, junction->reg, value);

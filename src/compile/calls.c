@@ -63,7 +63,8 @@ static bool should_inline(const Lowerer *lowerer, const Function *function, cons
 
 // ---- The two ways ----
 
-Value lower_body(Lowerer *lowerer, const Function *function, const Value *args, Destination destination) {
+Value lower_body(Lowerer *lowerer, const Function *function, const Value *args,
+                 Destination destination) {
     Junction own;
     Junction *exit = junction_for(lowerer, function->result, &destination, &own);
     Frame frame = {.function = function,
@@ -72,14 +73,16 @@ Value lower_body(Lowerer *lowerer, const Function *function, const Value *args, 
                    .exit = exit,
                    .caller = lowerer->frame};
     lowerer->frame = &frame;
-    for (int i = 0; i < function->parameters.count; i++) bind_local(lowerer, function->parameters.items[i], args[i]);
+    for (int i = 0; i < function->parameters.count; i++)
+        bind_local(lowerer, function->parameters.items[i], args[i]);
     Value value = lower_to(lowerer, function->body, destination);
     arrive(&lowerer->builder, exit, has_value(function->result) ? value : absent_value());
     lowerer->frame = frame.caller;
     return meet(&lowerer->builder, &own);
 }
 
-static Value inline_call(Lowerer *lowerer, const Function *function, const Value *args, Destination destination) {
+static Value inline_call(Lowerer *lowerer, const Function *function, const Value *args,
+                         Destination destination) {
     bool is_outermost = !lowerer->frame->caller;
     lowerer->inline_calls = is_outermost ? 0 : lowerer->inline_calls + 1;
     lowerer->all->inlining_budget -= selects_one_case(function, args) ? 1 : 1 + function->weight;
@@ -95,11 +98,14 @@ static Value inline_call(Lowerer *lowerer, const Function *function, const Value
 static Value call_procedure(Lowerer *lowerer, Function *function, const Value *args) {
     Builder *builder = &lowerer->builder;
     Step call = step_new(lowerer->compiler, OP_CALL, function->parameters.count, args);
-    call.callee = procedure_for(lowerer->all, function, builder->procedure->cold || only_narrates(function));
-    if (has_value(function->result)) return build_computation(builder, call, slot_kind(function->result));
+    call.callee =
+        procedure_for(lowerer->all, function, builder->procedure->cold || only_narrates(function));
+    if (has_value(function->result))
+        return build_computation(builder, call, slot_kind(function->result));
     build_step(builder, call);
     // It cannot come back, and saying so spares what follows from having to make sense.
-    if (function->result->kind == TYPE_NEVER) build_step(builder, step_new(lowerer->compiler, OP_HALT, 0, NULL));
+    if (function->result->kind == TYPE_NEVER)
+        build_step(builder, step_new(lowerer->compiler, OP_HALT, 0, NULL));
     return NOTHING;
 }
 
@@ -107,8 +113,8 @@ static Value call_procedure(Lowerer *lowerer, Function *function, const Value *a
 static Value lower_argument(Lowerer *lowerer, const Term *call, int index) {
     const Function *function = call->function;
     const Term *argument = call->parts[index];
-    bool can_lend = !(function->effects & EFFECT_CHANGES) && !function->parameters.items[index]->assigned &&
-                    index == call->count - 1;
+    bool can_lend = !(function->effects & EFFECT_CHANGES) &&
+                    !function->parameters.items[index]->assigned && index == call->count - 1;
     if (!can_lend || !argument->type->items_set) return lower_value(lowerer, argument);
     Term lent = *argument;
     lent.borrowed = true;
@@ -119,10 +125,12 @@ Value lower_call(Lowerer *lowerer, const Term *call, Destination destination) {
     Function *function = call->function;
     assert(call->count == function->parameters.count);
     Value *args = NEW_ARRAY(lowerer->compiler->arena, Value, call->count + 1);
-    for (int i = 0; i < call->count; i++) args[i] = lower_argument(lowerer, call, i);
+    for (int i = 0; i < call->count; i++)
+        args[i] = lower_argument(lowerer, call, i);
 
     bool is_unread = only_narrates(function) && !is_for(lowerer, PURPOSE_NARRATES);
     if (is_unread || !lowerer->builder.reachable) return deliver(lowerer, NOTHING, destination);
-    if (should_inline(lowerer, function, args)) return inline_call(lowerer, function, args, destination);
+    if (should_inline(lowerer, function, args))
+        return inline_call(lowerer, function, args, destination);
     return deliver(lowerer, call_procedure(lowerer, function, args), destination);
 }

@@ -16,7 +16,8 @@ static void lower_statement(Lowerer *lowerer, const Term *statement) {
 
 Value lower_block(Lowerer *lowerer, const Term *term, Destination destination) {
     int statements = has_value(term->type) ? term->count - 1 : term->count;
-    for (int i = 0; i < statements && lowerer->builder.reachable; i++) lower_statement(lowerer, term->parts[i]);
+    for (int i = 0; i < statements && lowerer->builder.reachable; i++)
+        lower_statement(lowerer, term->parts[i]);
     if (!has_value(term->type)) return deliver(lowerer, NOTHING, destination);
     return lower_to(lowerer, term->parts[statements], destination);
 }
@@ -32,7 +33,8 @@ typedef struct {
 
 static void lower_arm(Lowerer *lowerer, const Choice *choice, const Term *arm) {
     Value value = lower_to(lowerer, arm, choice->destination);
-    arrive(&lowerer->builder, choice->junction, has_value(choice->term->type) ? value : absent_value());
+    arrive(&lowerer->builder, choice->junction,
+           has_value(choice->term->type) ? value : absent_value());
 }
 
 Value lower_compare(Lowerer *lowerer, const Term *term, Destination destination) {
@@ -73,7 +75,8 @@ Value lower_if(Lowerer *lowerer, const Term *term, Destination destination) {
 static const Term *switch_case(const Term *term, Slot value) { return term->parts[1 + value]; }
 
 // A binary search among the values that the subject can have, which are in order.
-static void lower_cases(Lowerer *lowerer, const Choice *choice, Value subject, const int *values, int count) {
+static void lower_cases(Lowerer *lowerer, const Choice *choice, Value subject, const int *values,
+                        int count) {
     if (count == 1) {
         lower_arm(lowerer, choice, switch_case(choice->term, values[0]));
         return;
@@ -91,7 +94,8 @@ static void lower_cases(Lowerer *lowerer, const Choice *choice, Value subject, c
 
 Value lower_switch(Lowerer *lowerer, const Term *term, Destination destination) {
     Value subject = lower_value(lowerer, term->parts[0]);
-    if (is_constant(subject)) return lower_to(lowerer, switch_case(term, subject.constant), destination);
+    if (is_constant(subject))
+        return lower_to(lowerer, switch_case(term, subject.constant), destination);
     Ints values = {0};
     for (int value = 0; value < term->count - 1; value++) {
         if (switch_case(term, value)) PUSH(lowerer->compiler->arena, values, value);
@@ -158,13 +162,15 @@ static bool should_unroll(const Lowerer *lowerer, const Count *count) {
     if (!is_for(lowerer, PURPOSE_OPTIMIZES)) return false;
     if (!is_constant(count->first) || !is_constant(count->last)) return false;
     Wide passes = (Wide)count->last.constant - count->first.constant + 1;
-    if (loop->local->type->kind == TYPE_MODIFIER) return passes <= MOST_MODIFIERS && !lowerer->builder.procedure->cold;
+    if (loop->local->type->kind == TYPE_MODIFIER)
+        return passes <= MOST_MODIFIERS && !lowerer->builder.procedure->cold;
     bool only_computes = !(term_effects(loop) & ~(unsigned)EFFECT_FAILS);
     return loop->builds_list && passes <= MOST_ITEMS && only_computes;
 }
 
 static void lower_unrolled(Lowerer *lowerer, const Count *count) {
-    for (Wide i = count->first.constant; i <= count->last.constant && lowerer->builder.reachable; i++)
+    for (Wide i = count->first.constant; i <= count->last.constant && lowerer->builder.reachable;
+         i++)
         lower_pass(lowerer, count, plain_constant((Slot)i));
 }
 
@@ -207,7 +213,8 @@ void lower_for(Lowerer *lowerer, const Term *term) {
 
 void lower_leave(Lowerer *lowerer, const Term *term) {
     const LoopLabels *labels = lowerer->loop;
-    while (labels->loop != term->loop || labels->frame != lowerer->frame) labels = labels->outer;
+    while (labels->loop != term->loop || labels->frame != lowerer->frame)
+        labels = labels->outer;
     build_jump(&lowerer->builder, term->kind == TERM_BREAK ? labels->end : labels->next);
 }
 

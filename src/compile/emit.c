@@ -20,7 +20,8 @@ static void add_blank_place(Emitter *emitter) {
 void put(Emitter *emitter, Opcode op, int a, int b, int c, int d) {
     assert(op != OP_NONE && op != OP_LABEL && d >= 0 && d <= UINT16_MAX);
     Program *program = emitter->program;
-    PUSH(emitter->arena, program->code, {.op = (uint8_t)op, .a = a, .b = b, .c = c, .d = (uint16_t)d});
+    PUSH(emitter->arena, program->code,
+         {.op = (uint8_t)op, .a = a, .b = b, .c = c, .d = (uint16_t)d});
     next_place(emitter)->site = emitter->site;
     program->places.count++;
     add_blank_place(emitter);
@@ -37,10 +38,12 @@ void note_live(Emitter *emitter, const Ints *live) {
     place->live_count = live->count;
     EACH (reg, *live) {
         RegisterInfo info = emitter->procedure->registers.items[*reg];
-        PUSH(emitter->arena, program->live, {machine_register(emitter, *reg), info.kind, info.name});
+        PUSH(emitter->arena, program->live,
+             {machine_register(emitter, *reg), info.kind, info.name});
     }
     if (live->count > 1)
-        qsort(program->live.items + place->first_live, (size_t)live->count, sizeof(LiveRegister), by_register);
+        qsort(program->live.items + place->first_live, (size_t)live->count, sizeof(LiveRegister),
+              by_register);
 }
 
 // ---- One procedure ----
@@ -141,7 +144,8 @@ void emit(Compiler *compiler) {
 
     const int *entries = put_procedures(&emitter);
     patch_jumps(program, emitter.calls, entries);
-    EACH (pc, emitter.global_uses) program->code.items[*pc].b += program->constants.count;
+    EACH (pc, emitter.global_uses)
+        program->code.items[*pc].b += program->constants.count;
 
     storage_describe(&emitter.storage);
     find_earliest_reach(program);

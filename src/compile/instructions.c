@@ -11,7 +11,9 @@ static const Ints *live_at(const Emitter *emitter, const Step *step) {
     return &emitter->allocation.live[step - emitter->procedure->steps.items];
 }
 
-static int offset_of(const Emitter *emitter, int location) { return emitter->storage.offsets[location]; }
+static int offset_of(const Emitter *emitter, int location) {
+    return emitter->storage.offsets[location];
+}
 
 // ---- Jumps ----
 
@@ -96,7 +98,8 @@ static bool put_field_bump(Emitter *emitter, const Step *load, const Step *sum, 
     if (!(sum->op == OP_ADD || subtracts_constant) || !uses_up(sum, 0, load->result)) return false;
     if (!store || store->op != OP_SET_FIELD || !uses_up(store, 1, sum->result)) return false;
     int reg = load->args[0].reg;
-    bool is_same_field = store->location == load->location && store->args[0].reg == reg && load->result != reg;
+    bool is_same_field =
+        store->location == load->location && store->args[0].reg == reg && load->result != reg;
     if (!is_same_field) return false;
 
     int record = machine_register(emitter, reg);
@@ -219,7 +222,8 @@ static void put_lookup(Emitter *emitter, const Step *step, int result) {
 // For BUILTIN and YIELD.
 static void put_with_operands(Emitter *emitter, const Step *step, int result) {
     put(emitter, step->op, result, add_operands(emitter, step), step->arg_count, step->detail);
-    for (int i = step->arg_count; i < FEWEST_OPERANDS; i++) add_operand(emitter, plain_constant(0));
+    for (int i = step->arg_count; i < FEWEST_OPERANDS; i++)
+        add_operand(emitter, plain_constant(0));
 }
 
 // For one that has no result, and one argument at most.
@@ -259,7 +263,8 @@ static void put_single(Emitter *emitter, const Step *step) {
     case OP_GET_GLOBAL: put_global_access(emitter, OP_GET_GLOBAL, result, step->location); break;
     case OP_SET_GLOBAL: put_set_global(emitter, step); break;
     case OP_GET_FIELD:
-        put(emitter, OP_GET_FIELD, result, in_register(emitter, step, 0), 0, offset_of(emitter, step->location));
+        put(emitter, OP_GET_FIELD, result, in_register(emitter, step, 0), 0,
+            offset_of(emitter, step->location));
         break;
     case OP_SET_FIELD: put_set_field(emitter, step); break;
     case OP_NEW: put_new(emitter, step, result); break;

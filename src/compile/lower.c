@@ -10,7 +10,8 @@ static Value lower_plain(Lowerer *lowerer, const Term *term) {
     switch (term->kind) {
     case TERM_CONSTANT: return constant_value(slot_kind(term->type), term->value);
     case TERM_NUMBER:
-        return constant_value(SLOT_NUMBER, number_new(&compiler->constants, fraction_reduce(*term->number)));
+        return constant_value(SLOT_NUMBER,
+                              number_new(&compiler->constants, fraction_reduce(*term->number)));
     case TERM_TEXT: return text_value(lowerer, term->text);
     case TERM_KNOWN: return plain_constant(*term->flag);
     case TERM_PURPOSE: return plain_constant(is_for(lowerer, term->purpose));
@@ -67,14 +68,17 @@ Value lower_to(Lowerer *lowerer, const Term *term, Destination destination) {
     return value;
 }
 
-Value lower_value(Lowerer *lowerer, const Term *term) { return lower_to(lowerer, term, (Destination){TO_VALUE}); }
+Value lower_value(Lowerer *lowerer, const Term *term) {
+    return lower_to(lowerer, term, (Destination){TO_VALUE});
+}
 
 // ---- Destinations ----
 
 Value deliver(Lowerer *lowerer, Value value, Destination destination) {
     Builder *builder = &lowerer->builder;
     if (destination.kind == TO_BRANCH) {
-        build_branch(builder, OP_JUMP_UNEQUAL, value, plain_constant(false), destination.yes, destination.no);
+        build_branch(builder, OP_JUMP_UNEQUAL, value, plain_constant(false), destination.yes,
+                     destination.no);
     } else if (destination.kind == TO_CALLER) {
         Opcode op = builder->procedure->root ? OP_HALT : OP_RETURN;
         int arg_count = has_value(lowerer->frame->function->result) ? 1 : 0;
@@ -83,7 +87,8 @@ Value deliver(Lowerer *lowerer, Value value, Destination destination) {
     return value;
 }
 
-Junction *junction_for(Lowerer *lowerer, const Type *type, Destination *destination, Junction *own) {
+Junction *junction_for(Lowerer *lowerer, const Type *type, Destination *destination,
+                       Junction *own) {
     *own = (Junction){.reg = NO_RESULT};
     if (has_value(type) && destination->junction) return destination->junction;
     own->label = label_new(&lowerer->builder);
@@ -96,8 +101,10 @@ Junction *junction_for(Lowerer *lowerer, const Type *type, Destination *destinat
 
 static Procedure *add_procedure(Compiler *compiler, Function *function, bool cold) {
     Procedure *procedure = NEW(compiler->arena, Procedure);
-    *procedure =
-        (Procedure){.function = function, .parameter_count = function->parameters.count, .cold = cold, .reached = true};
+    *procedure = (Procedure){.function = function,
+                             .parameter_count = function->parameters.count,
+                             .cold = cold,
+                             .reached = true};
     PUSH(compiler->arena, compiler->procedures, procedure);
     return procedure;
 }
@@ -118,7 +125,8 @@ static void add_root(Compiler *compiler, Function *function, bool cold) {
 
 static void lower_procedure(Lowering *all, Procedure *procedure) {
     Compiler *compiler = all->compiler;
-    Lowerer lowerer = {.builder = {compiler, procedure, .reachable = true}, .all = all, .compiler = compiler};
+    Lowerer lowerer = {
+        .builder = {compiler, procedure, .reachable = true}, .all = all, .compiler = compiler};
     Value *args = NEW_ARRAY(compiler->arena, Value, procedure->parameter_count + 1);
     for (int i = 0; i < procedure->parameter_count; i++) {
         SlotKind kind = slot_kind(procedure->function->parameters.items[i]->type);

@@ -56,7 +56,9 @@ typedef struct {
     int inline_calls; // The calls that have been inlined inside the outermost inlined one.
 } Lowerer;
 
-static inline bool is_for(const Lowerer *lowerer, PurposeFlag purpose) { return lowerer->compiler->purpose & purpose; }
+static inline bool is_for(const Lowerer *lowerer, PurposeFlag purpose) {
+    return lowerer->compiler->purpose & purpose;
+}
 
 // ---- lower.c ----
 
@@ -102,5 +104,6 @@ void lower_return(Lowerer *lowerer, const Term *term);
 
 // ---- calls.c ----
 
-Value lower_body(Lowerer *lowerer, const Function *function, const Value *args, Destination destination);
+Value lower_body(Lowerer *lowerer, const Function *function, const Value *args,
+                 Destination destination);
 Value lower_call(Lowerer *lowerer, const Term *call, Destination destination);

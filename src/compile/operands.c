@@ -4,7 +4,8 @@
 bool is_small(Value value) {
     // Any other kind of constant refers to the heap, and is not known until it is exported.
     bool is_just_bits = value.kind == SLOT_PLAIN || value.constant == 0;
-    return is_constant(value) && is_just_bits && value.constant > INT32_MIN && value.constant < INT32_MAX;
+    return is_constant(value) && is_just_bits && value.constant > INT32_MIN &&
+           value.constant < INT32_MAX;
 }
 
 // ---- Constants ----
@@ -35,7 +36,8 @@ Slot export_constant(Emitter *emitter, SlotKind kind, Slot constant) {
     if (kind == SLOT_PLAIN || constant == 0) return constant;
 
     int count = list_count(constant);
-    int entry = map_intern(emitter->compiler->arena, &emitter->exported, &constant, sizeof constant);
+    int entry =
+        map_intern(emitter->compiler->arena, &emitter->exported, &constant, sizeof constant);
     int known_offset = emitter->exported.items[entry].number;
     if (known_offset) return slot_pair(count, known_offset);
     // Having no spare room, and being marked as shared, it can never be changed in place.
@@ -61,7 +63,8 @@ void put_move(Emitter *emitter, int to, Value value) {
 static int preloaded_register(Emitter *emitter, Value value) {
     Program *program = emitter->program;
     Slot constant = export_constant(emitter, value.kind, value.constant);
-    int number = map_intern(emitter->compiler->arena, &emitter->preloaded, &constant, sizeof constant);
+    int number =
+        map_intern(emitter->compiler->arena, &emitter->preloaded, &constant, sizeof constant);
     if (number == program->preloaded.count) PUSH(emitter->arena, program->preloaded, constant);
     return -1 - number;
 }
@@ -87,6 +90,7 @@ void add_operand(Emitter *emitter, Value value) {
 
 int add_operands(Emitter *emitter, const Step *step) {
     int first = emitter->program->operands.count;
-    for (int i = 0; i < step->arg_count; i++) add_operand(emitter, step->args[i]);
+    for (int i = 0; i < step->arg_count; i++)
+        add_operand(emitter, step->args[i]);
     return first;
 }

@@ -77,7 +77,8 @@ static void note_mentions(Allocator *allocator, int block, const Step *step) {
     }
     if (step->result == NO_RESULT) return;
     Register *result = &allocator->registers[step->result];
-    if (!ends_with(&result->blocks_setting, block)) PUSH(allocator->arena, result->blocks_setting, block);
+    if (!ends_with(&result->blocks_setting, block))
+        PUSH(allocator->arena, result->blocks_setting, block);
 }
 
 // Adds the register to the `live_out` of every block from which a read of it can be reached.
@@ -87,8 +88,10 @@ static void follow_back(Allocator *allocator, int number) {
     Ints pending = reg->blocks_reading;
     int mark = number + 1;
     if (pending.count == 0) return;
-    EACH (block, reg->blocks_setting) blocks[*block].sets = mark;
-    EACH (block, pending) blocks[*block].is_live_in = mark;
+    EACH (block, reg->blocks_setting)
+        blocks[*block].sets = mark;
+    EACH (block, pending)
+        blocks[*block].is_live_in = mark;
     while (pending.count > 0) {
         const BasicBlock *block = &blocks[POP(pending)];
         EACH (predecessor, block->predecessors) {
@@ -109,7 +112,8 @@ static void find_live_out(Allocator *allocator) {
         for (int at = block->first; at < block->end; at++)
             note_mentions(allocator, number, &procedure->steps.items[at]);
     }
-    for (int number = 0; number < procedure->registers.count; number++) follow_back(allocator, number);
+    for (int number = 0; number < procedure->registers.count; number++)
+        follow_back(allocator, number);
 }
 
 // ---- 2. Intervals ----
@@ -119,7 +123,9 @@ static void stretch_to(Register *reg, int time) {
     reg->end = MAX(reg->end, MAX(time, 1));
 }
 
-static bool is_live(const Allocator *allocator, int number) { return allocator->registers[number].live_position != 0; }
+static bool is_live(const Allocator *allocator, int number) {
+    return allocator->registers[number].live_position != 0;
+}
 
 static void make_live(Allocator *allocator, int number, int time) {
     Register *reg = &allocator->registers[number];
@@ -178,10 +184,13 @@ static void step_back(Allocator *allocator, int at) {
 }
 
 static void walk_back(Allocator *allocator, const BasicBlock *block) {
-    EACH (reg, block->live_out) make_live(allocator, *reg, write_time(block->end - 1));
-    for (int at = block->end - 1; at >= block->first; at--) step_back(allocator, at);
+    EACH (reg, block->live_out)
+        make_live(allocator, *reg, write_time(block->end - 1));
+    for (int at = block->end - 1; at >= block->first; at--)
+        step_back(allocator, at);
     if (block->first == 0) allocator->allocation.live_on_entry = copy_live(allocator);
-    while (allocator->live.count > 0) make_dead(allocator, LAST(allocator->live), read_time(block->first));
+    while (allocator->live.count > 0)
+        make_dead(allocator, LAST(allocator->live), read_time(block->first));
 }
 
 // ---- 3. Machine registers ----
@@ -201,7 +210,8 @@ static void timetable_add(Timetable *timetable, int time, int number) {
     timetable->first[time] = number + 1;
 }
 
-// The register that a step has just freed is the first on offer for its result, so most moves vanish.
+// The register that a step has just freed is the first on offer for its result, so most moves
+// vanish.
 static void assign_machine_registers(Allocator *allocator) {
     const Procedure *procedure = allocator->procedure;
     Allocation *allocation = &allocator->allocation;
@@ -227,15 +237,17 @@ static void assign_machine_registers(Allocator *allocator) {
 
 Allocation allocate_registers(Arena *arena, Procedure *procedure) {
     int registers = procedure->registers.count + 1;
-    Allocator allocator = {.arena = arena,
-                           .procedure = procedure,
-                           .loop_ends = find_loop_ends(arena, procedure),
-                           .registers = NEW_ARRAY(arena, Register, registers),
-                           .allocation = {.machine_register = NEW_ARRAY(arena, int, registers),
-                                          .live = NEW_ARRAY(arena, Ints, procedure->steps.count + 1)}};
+    Allocator allocator = {
+        .arena = arena,
+        .procedure = procedure,
+        .loop_ends = find_loop_ends(arena, procedure),
+        .registers = NEW_ARRAY(arena, Register, registers),
+        .allocation = {.machine_register = NEW_ARRAY(arena, int, registers),
+                       .live = NEW_ARRAY(arena, Ints, procedure->steps.count + 1)}};
     find_blocks(&allocator);
     find_live_out(&allocator);
-    EACH (block, allocator.blocks) walk_back(&allocator, block);
+    EACH (block, allocator.blocks)
+        walk_back(&allocator, block);
     assign_machine_registers(&allocator);
     return allocator.allocation;
 }

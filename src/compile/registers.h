@@ -7,8 +7,8 @@
 typedef struct {
     int *machine_register; // By register.
     int count;             // Of machine registers.
-    // By step: the registers that are alive at a loop's head, at a ROLL, or across a CALL. Those are
-    // where a run can be collected or compared. Other steps have an empty list with no items.
+    // By step: the registers that are alive at a loop's head, at a ROLL, or across a CALL. Those
+    // are where a run can be collected or compared. Other steps have an empty list with no items.
     Ints *live;
     Ints live_on_entry;
 } Allocation;

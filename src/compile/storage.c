@@ -28,8 +28,10 @@ Storage storage_new(Compiler *compiler) {
 // ---- Last reads ----
 
 void storage_note_step(Storage *storage, const Step *step, int pc) {
-    if (is_load(step)) storage->last_reads[step->location] = MAX(storage->last_reads[step->location], pc);
-    if (step->op == OP_CALL) storage->last_calls[step->callee] = MAX(storage->last_calls[step->callee], pc);
+    if (is_load(step))
+        storage->last_reads[step->location] = MAX(storage->last_reads[step->location], pc);
+    if (step->op == OP_CALL)
+        storage->last_calls[step->callee] = MAX(storage->last_calls[step->callee], pc);
 }
 
 typedef struct {
@@ -62,7 +64,8 @@ static void find_reads_in_calls(Storage *storage) {
     VEC(Call) calls = {0};
     for (int number = 0; number < compiler->procedures.count; number++) {
         const Procedure *procedure = compiler->procedures.items[number];
-        if (procedure->reached && !procedure->root) PUSH(compiler->arena, calls, {number, storage->last_calls[number]});
+        if (procedure->reached && !procedure->root)
+            PUSH(compiler->arena, calls, {number, storage->last_calls[number]});
     }
     SORT(calls, latest_first);
     bool *visited = NEW_ARRAY(compiler->arena, bool, compiler->procedures.count);
@@ -93,7 +96,8 @@ void storage_describe(Storage *storage) {
 
     EACH (type, model->records) {
         SlotInfos fields = {0};
-        EACH (field, (*type)->fields) add_if_stored(storage, &fields, (*field)->number);
+        EACH (field, (*type)->fields)
+            add_if_stored(storage, &fields, (*field)->number);
         PUSH(arena, program->layouts, {fields.items, fields.count});
     }
     SlotInfos globals = {0};
@@ -101,7 +105,9 @@ void storage_describe(Storage *storage) {
         add_if_stored(storage, &globals, location);
     program->globals = (Layout){globals.items, globals.count};
 
-    EACH (field, model->fields) PUSH(arena, program->field_offsets, storage->offsets[(*field)->number]);
+    EACH (field, model->fields)
+        PUSH(arena, program->field_offsets, storage->offsets[(*field)->number]);
     EACH (variable, model->variables)
-        PUSH(arena, program->variable_offsets, storage->offsets[variable_location(compiler, *variable)]);
+        PUSH(arena, program->variable_offsets,
+             storage->offsets[variable_location(compiler, *variable)]);
 }

@@ -34,7 +34,8 @@ static Value lower_part(Lowerer *lowerer, const Term *term, int index) {
 static Step step_of_parts(Lowerer *lowerer, Opcode op, const Term *term) {
     Step step = {.op = op, .arg_count = term->count, .result = NO_RESULT};
     step.args = NEW_ARRAY(lowerer->compiler->arena, Value, term->count + 1);
-    for (int i = 0; i < term->count; i++) step.args[i] = term->parts[i] ? lower_part(lowerer, term, i) : absent_value();
+    for (int i = 0; i < term->count; i++)
+        step.args[i] = term->parts[i] ? lower_part(lowerer, term, i) : absent_value();
     return step;
 }
 
@@ -80,7 +81,8 @@ void bind_local(Lowerer *lowerer, const Local *local, Value value) {
 Value lower_local(Lowerer *lowerer, const Term *term) {
     Value value = lowerer->frame->locals[term->local->number];
     // Whoever uses the value must see it as it is now, even if the local is assigned meanwhile.
-    if (term->local->assigned) value = build_operation(&lowerer->builder, OP_MOVE, value.kind, 1, &value);
+    if (term->local->assigned)
+        value = build_operation(&lowerer->builder, OP_MOVE, value.kind, 1, &value);
     return as_read(lowerer, term, value);
 }
 
@@ -112,11 +114,13 @@ static void guard_variable(Lowerer *lowerer, const Symbol *variable) {
 
     int in_time = label_new(builder);
     int too_soon = label_new(builder);
-    Value is_declared = load_global(lowerer, declared_flag_location(compiler, variable), SLOT_PLAIN);
+    Value is_declared =
+        load_global(lowerer, declared_flag_location(compiler, variable), SLOT_PLAIN);
     deliver(lowerer, is_declared, (Destination){TO_BRANCH, in_time, too_soon});
     place_label(builder, too_soon);
     const char *complaint =
-        text_format(compiler->arena, "`%s` is used before its declaration has run\nMove the declaration higher up.",
+        text_format(compiler->arena,
+                    "`%s` is used before its declaration has run\nMove the declaration higher up.",
                     variable->name);
     Value message = text_value(lowerer, complaint);
     build_step(builder, step_new(compiler, OP_FAIL, 1, &message));
@@ -140,15 +144,18 @@ void lower_set_variable(Lowerer *lowerer, const Term *term) {
     lower_pending(lowerer->all);
     lowerer->all->declared[variable->number] = true;
     if (lowerer->all->guarded[variable->number])
-        store_global(lowerer, declared_flag_location(lowerer->compiler, variable), plain_constant(true));
+        store_global(lowerer, declared_flag_location(lowerer->compiler, variable),
+                     plain_constant(true));
 }
 
 // ---- Records ----
 
-// If the record is `none`, the message quotes it where the user wrote it out, as in `winner.troops`.
+// If the record is `none`, the message quotes it where the user wrote it out, as in
+// `winner.troops`.
 static Site site_of_field(const Lowerer *lowerer, const Term *term) {
     Span record = term->parts[0]->span;
-    bool is_written_out = !span_in_library(record) && !span_in_library(term->span) && record.end < term->span.end;
+    bool is_written_out =
+        !span_in_library(record) && !span_in_library(term->span) && record.end < term->span.end;
     return (Site){.span = is_written_out ? record : lowerer->builder.span,
                   .field = term->field->node->name,
                   .names_record = is_written_out};

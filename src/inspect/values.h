@@ -1,5 +1,5 @@
-// Reading a run's records and variables from outside it, as saving a roster and auditing a game both do. The program
-// must have been compiled for one of those purposes, or it may not store them.
+// Reading a run's records and variables from outside it, as saving a roster and auditing a game
+// both do. The program must have been compiled for one of those purposes, or it may not store them.
 #pragma once
 
 #include "check/model.h"

@@ -4,7 +4,8 @@
 
 #include "program/operate.h"
 
-// Only small jobs are done ahead, so that compiling stays quick whatever a run would be asked to do.
+// Only small jobs are done ahead, so that compiling stays quick whatever a run would be asked to
+// do.
 enum { MOST_ITEMS_FOLDED = 256, MOST_WORK_FOLDED = 20000 };
 
 static bool is_small_job(const Step *step) {
@@ -13,7 +14,8 @@ static bool is_small_job(const Step *step) {
         return (Wide)step->args[1].constant - step->args[0].constant <= MOST_ITEMS_FOLDED;
     for (int i = 0; i < step->arg_count; i++) {
         Value arg = step->args[i];
-        if (arg.kind == SLOT_REFERENCE && list_count(arg.constant) > MOST_ITEMS_FOLDED) return false;
+        if (arg.kind == SLOT_REFERENCE && list_count(arg.constant) > MOST_ITEMS_FOLDED)
+            return false;
     }
     return true;
 }
@@ -22,7 +24,8 @@ static bool fold_builtin(Heap *heap, const Step *step, Slot *result) {
     const Builtin *builtin = &builtins[step->builtin];
     if (builtin->flags & BUILTIN_IN_PLACE || !is_small_job(step)) return false;
     Slot args[MAX_BUILTIN_ARGUMENTS] = {0};
-    for (int i = 0; i < step->arg_count; i++) args[i] = step->args[i].constant;
+    for (int i = 0; i < step->arg_count; i++)
+        args[i] = step->args[i].constant;
     heap->work = 0;
     heap->allowance = MOST_WORK_FOLDED;
     *result = builtin->call(heap, args);
@@ -72,7 +75,8 @@ static bool is_identity(const Compiler *compiler, Opcode op, Slot constant) {
     case OP_NUMBER_ADD:
     case OP_NUMBER_SUBTRACT: return number_of(&compiler->constants, constant).numerator == 0;
     case OP_NUMBER_MULTIPLY:
-    case OP_NUMBER_DIVIDE: return fraction_compare(number_of(&compiler->constants, constant), fraction_whole(1)) == 0;
+    case OP_NUMBER_DIVIDE:
+        return fraction_compare(number_of(&compiler->constants, constant), fraction_whole(1)) == 0;
     default: return false;
     }
 }

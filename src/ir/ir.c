@@ -7,7 +7,8 @@ int register_new(Compiler *compiler, Procedure *procedure, SlotKind kind) {
 
 static bool has_safe_divisor(const Step *step) {
     // A Number's slot is packed, so its sign cannot be read from it here.
-    bool divides_by_int = opcode_has(step->op, OP_DIVIDES) && !opcode_has(step->op, OP_IS_ON_NUMBERS);
+    bool divides_by_int =
+        opcode_has(step->op, OP_DIVIDES) && !opcode_has(step->op, OP_IS_ON_NUMBERS);
     return divides_by_int && is_constant(step->args[1]) && step->args[1].constant > 0;
 }
 
@@ -20,7 +21,8 @@ bool is_removable(const Step *step) {
 
 Step step_new(Compiler *compiler, Opcode op, int arg_count, const Value *args) {
     Step step = {.op = op, .arg_count = arg_count, .result = NO_RESULT};
-    if (arg_count > 0) step.args = arena_copy(compiler->arena, args, sizeof *args * (size_t)arg_count);
+    if (arg_count > 0)
+        step.args = arena_copy(compiler->arena, args, sizeof *args * (size_t)arg_count);
     return step;
 }
 
@@ -32,12 +34,17 @@ Step move_step(Compiler *compiler, int to, Value value) {
 
 Step need_step(const Step *access) {
     assert(touches_field(access));
-    return (Step){.op = OP_NEED, .arg_count = 1, .result = NO_RESULT, .site = access->site, .args = access->args};
+    return (Step){.op = OP_NEED,
+                  .arg_count = 1,
+                  .result = NO_RESULT,
+                  .site = access->site,
+                  .args = access->args};
 }
 
 void prepend_steps(Compiler *compiler, Procedure *procedure, Steps first) {
     if (first.count == 0) return;
-    EACH (step, procedure->steps) PUSH(compiler->arena, first, *step);
+    EACH (step, procedure->steps)
+        PUSH(compiler->arena, first, *step);
     procedure->steps = first;
 }
 

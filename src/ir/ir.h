@@ -27,10 +27,10 @@ enum { MOST_DYING = 8 };
 
 typedef struct {
     Opcode op : 8;
-    bool must_run : 1;           // It can fail and the script must be told, so it stays even if unused.
-    bool has_record : 1;         // The record whose field it touches is known not to be none.
-    bool needed : 1;             // Set by whichever pass last looked for dead steps.
-    bool weak : 1;               // A TRACE that does not keep its register alive.
+    bool must_run : 1;   // It can fail and the script must be told, so it stays even if unused.
+    bool has_record : 1; // The record whose field it touches is known not to be none.
+    bool needed : 1;     // Set by whichever pass last looked for dead steps.
+    bool weak : 1;       // A TRACE that does not keep its register alive.
     unsigned dying : MOST_DYING; // The arguments whose registers are not read again.
     int arg_count;
     int result; // A register, or NO_RESULT.
@@ -99,7 +99,9 @@ typedef struct {
 
 // ---- Values ----
 
-static inline Value constant_value(SlotKind kind, Slot constant) { return (Value){CONSTANT, kind, constant}; }
+static inline Value constant_value(SlotKind kind, Slot constant) {
+    return (Value){CONSTANT, kind, constant};
+}
 static inline Value plain_constant(Slot constant) { return constant_value(SLOT_PLAIN, constant); }
 static inline Value absent_value(void) { return (Value){ABSENT, SLOT_PLAIN, 0}; }
 static inline Value register_value(const Procedure *procedure, int reg) {
@@ -108,7 +110,9 @@ static inline Value register_value(const Procedure *procedure, int reg) {
 
 static inline bool is_constant(Value value) { return value.reg == CONSTANT; }
 static inline bool is_register(Value value) { return value.reg >= 0; }
-static inline bool same_value(Value a, Value b) { return a.reg == b.reg && a.constant == b.constant; }
+static inline bool same_value(Value a, Value b) {
+    return a.reg == b.reg && a.constant == b.constant;
+}
 
 int register_new(Compiler *compiler, Procedure *procedure, SlotKind kind);
 
@@ -120,8 +124,12 @@ static inline bool is_branch(const Step *step) { return opcode_has(step->op, OP_
 static inline bool has_target(const Step *step) { return opcode_has(step->op, OP_JUMPS); }
 static inline bool closes_loop(const Step *step) { return opcode_has(step->op, OP_CLOSES_LOOP); }
 static inline bool falls_through(const Step *step) { return !opcode_has(step->op, OP_NEVER_FALLS); }
-static inline bool touches_field(const Step *step) { return step->op == OP_GET_FIELD || step->op == OP_SET_FIELD; }
-static inline bool is_dying(const Step *step, int arg) { return arg < MOST_DYING && (step->dying & 1U << arg); }
+static inline bool touches_field(const Step *step) {
+    return step->op == OP_GET_FIELD || step->op == OP_SET_FIELD;
+}
+static inline bool is_dying(const Step *step, int arg) {
+    return arg < MOST_DYING && (step->dying & 1U << arg);
+}
 // A field's record comes before it.
 static inline Value stored_value(const Step *store) { return store->args[store->arg_count - 1]; }
 
@@ -132,13 +140,17 @@ bool is_removable(const Step *step);
 Step step_new(Compiler *compiler, Opcode op, int arg_count, const Value *args);
 Step move_step(Compiler *compiler, int to, Value value);
 // A LABEL, or a jump that takes no arguments.
-static inline Step label_step(Opcode op, int label) { return (Step){.op = op, .result = NO_RESULT, .label = label}; }
+static inline Step label_step(Opcode op, int label) {
+    return (Step){.op = op, .result = NO_RESULT, .label = label};
+}
 // What is left of a step that touches a field, when only its failing on `none` still matters.
 Step need_step(const Step *access);
 
 // ---- Procedures ----
 
-static inline Procedure *top_level(const Compiler *compiler) { return compiler->procedures.items[0]; }
+static inline Procedure *top_level(const Compiler *compiler) {
+    return compiler->procedures.items[0];
+}
 static inline Procedure *callee_of(const Compiler *compiler, const Step *call) {
     return compiler->procedures.items[call->callee];
 }

@@ -16,7 +16,8 @@ SlotKind location_kind(const Compiler *compiler, int location) {
 }
 
 const char *location_name(const Compiler *compiler, int location) {
-    if (is_field_location(compiler, location)) return compiler->model->fields.items[location]->node->name;
+    if (is_field_location(compiler, location))
+        return compiler->model->fields.items[location]->node->name;
     return variable_at(compiler, location)->name;
 }
 

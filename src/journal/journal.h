@@ -1,7 +1,7 @@
 // The record of a game, as lines of text. docs/play.md gives the format.
 //
-// It holds what was rolled, answered and ruled, in order, and a copy of the files that the game was played with. It has
-// no code positions or VM state, so it outlives changes to Fray.
+// It holds what was rolled, answered and ruled, in order, and a copy of the files that the game was
+// played with. It has no code positions or VM state, so it outlives changes to Fray.
 #pragma once
 
 #include "load/files.h"
@@ -10,7 +10,14 @@
 enum { JOURNAL_FORMAT = 2 };
 #define JOURNAL_HEADER "Fray journal "
 
-typedef enum { ENTRY_ROLL, ENTRY_ANSWER, ENTRY_RULING, ENTRY_GO, ENTRY_TROOPS, ENTRY_PLAYERS } EntryKind;
+typedef enum {
+    ENTRY_ROLL,
+    ENTRY_ANSWER,
+    ENTRY_RULING,
+    ENTRY_GO,
+    ENTRY_TROOPS,
+    ENTRY_PLAYERS
+} EntryKind;
 typedef enum { ROLL_TYPED, ROLL_REQUESTED, ROLL_UNASKED } RollOrigin;
 
 enum { ENTRY_KINDS = ENTRY_PLAYERS + 1, ROLL_ORIGINS = ROLL_UNASKED + 1 };
@@ -22,7 +29,8 @@ typedef struct {
     EntryKind kind;
     int start, end;   // Of its line, in the text.
     const char *dice; // As a script writes them.
-    const char *text; // A roll's title, a question or a statement. For troops and players, the rest of the line.
+    const char *text; // A roll's title, a question or a statement. For troops and players, the rest
+                      // of the line.
     const char *answer;
     int occurrence; // Which of the options with that name it was, from 0.
     Longs faces;
@@ -48,16 +56,19 @@ typedef struct {
 
     VEC(KeptFile) history; // Every edition of every file, in order.
     FileSet files;         // The latest of each.
-    // Those that the game is now being played with. Any that differ are written before the next entry is.
+    // Those that the game is now being played with. Any that differ are written before the next
+    // entry is.
     const UsedFiles *playing_with;
     bool files_are_current;
 } Journal;
 
 // ---- journal_reading.c ----
 
-// A last line that was only partly written is left out. Empty text is a journal that has not been started.
+// A last line that was only partly written is left out. Empty text is a journal that has not been
+// started.
 bool journal_read(Journal *journal, const char *text, size_t length, Problems *problems);
-// Takes in the lines that have just been added to the text, so that a game in progress sees what a resumed one will.
+// Takes in the lines that have just been added to the text, so that a game in progress sees what a
+// resumed one will.
 void journal_read_from(Journal *journal, int start);
 Journal journal_copy(Arena *arena, const Journal *journal);
 Span journal_span(Arena *arena, const Journal *journal, const Entry *entry);

@@ -1,5 +1,5 @@
-// Reads a journal's text, a line at a time. Only its end can be torn by a crash, so what is unfinished there is
-// dropped, and anything else that cannot be read is an error.
+// Reads a journal's text, a line at a time. Only its end can be torn by a crash, so what is
+// unfinished there is dropped, and anything else that cannot be read is an error.
 #include "base/limits.h"
 #include "journal/journal.h"
 
@@ -50,7 +50,8 @@ static const char *quoted(Scanner *scanner) {
 
 static Strings all_quoted(Scanner *scanner) {
     Strings texts = {0};
-    while (scanner->sound && !at_end(scanner)) PUSH(scanner->arena, texts, quoted(scanner));
+    while (scanner->sound && !at_end(scanner))
+        PUSH(scanner->arena, texts, quoted(scanner));
     return texts;
 }
 
@@ -65,7 +66,8 @@ static int64_t number(Scanner *scanner) {
     char *end;
     scanner->sound &= at_number(scanner);
     errno = 0;
-    int64_t value = *scanner->at == '-' ? strtoll(scanner->at, &end, 10) : (int64_t)strtoull(scanner->at, &end, 10);
+    int64_t value = *scanner->at == '-' ? strtoll(scanner->at, &end, 10)
+                                        : (int64_t)strtoull(scanner->at, &end, 10);
     scanner->sound &= errno == 0;
     scanner->at = end;
     return value;
@@ -79,7 +81,8 @@ static void read_roll(Scanner *scanner, Entry *entry) {
     entry->dice = text_copy(scanner->arena, scanner->at, (int)strcspn(scanner->at, " "));
     scanner->at += strlen(entry->dice);
     if (take(scanner, "faces")) {
-        while (scanner->sound && at_number(scanner)) PUSH(scanner->arena, entry->faces, number(scanner));
+        while (scanner->sound && at_number(scanner))
+            PUSH(scanner->arena, entry->faces, number(scanner));
     }
     if (take(scanner, "=") || entry->faces.count == 0) entry->result = number(scanner);
     int origin = take_one_of(scanner, origin_words, ROLL_ORIGINS);
@@ -98,8 +101,8 @@ static void read_answer(Scanner *scanner, Entry *entry) {
     entry->answer = quoted(scanner);
 }
 
-// Every entry that records an answer ends in a word or a quote, so a torn one cannot pass for a whole one. The other
-// kinds are known to be whole only by their line ends.
+// Every entry that records an answer ends in a word or a quote, so a torn one cannot pass for a
+// whole one. The other kinds are known to be whole only by their line ends.
 static bool read_entry(Journal *journal, Scanner *scanner, Entry entry, bool has_line_end) {
     switch (entry.kind) {
     case ENTRY_ROLL: read_roll(scanner, &entry); break;
@@ -114,7 +117,8 @@ static bool read_entry(Journal *journal, Scanner *scanner, Entry entry, bool has
         break;
     }
     if (!scanner->sound || !at_end(scanner)) return false;
-    if (entry.kind == ENTRY_PLAYERS) journal->players = all_quoted(&(Scanner){journal->arena, entry.text, true});
+    if (entry.kind == ENTRY_PLAYERS)
+        journal->players = all_quoted(&(Scanner){journal->arena, entry.text, true});
     PUSH(journal->arena, journal->entries, entry);
     return true;
 }
@@ -163,7 +167,8 @@ static void close_block(Journal *journal, FileBlock *block) {
 }
 
 static void read_file_heading(Scanner *scanner, FileBlock *block, bool is_roster) {
-    Draft draft = {.copy = {.key = quoted(scanner), .is_roster = is_roster}, .text.arena = scanner->arena};
+    Draft draft = {.copy = {.key = quoted(scanner), .is_roster = is_roster},
+                   .text.arena = scanner->arena};
     if (take(scanner, "=")) {
         draft.copy.same_as = quoted(scanner);
     } else if (is_roster) {
@@ -202,7 +207,8 @@ static bool read_block_line(Journal *journal, Scanner *scanner, FileBlock *block
 // ---- The whole text ----
 
 static bool read_line(Journal *journal, FileBlock *block, int start, int end) {
-    Scanner scanner = {journal->arena, text_copy(journal->arena, journal->text.items + start, end - start), true};
+    Scanner scanner = {journal->arena,
+                       text_copy(journal->arena, journal->text.items + start, end - start), true};
     bool has_line_end = end < journal->text.count;
     if (at_end(&scanner) || *scanner.at == '#') return true;
     if (block->is_open) return read_block_line(journal, &scanner, block);
@@ -211,7 +217,8 @@ static bool read_line(Journal *journal, FileBlock *block, int start, int end) {
         return at_end(&scanner);
     }
     int kind = take_one_of(&scanner, entry_words, ENTRY_KINDS);
-    if (kind >= 0) return read_entry(journal, &scanner, (Entry){(EntryKind)kind, start, end}, has_line_end);
+    if (kind >= 0)
+        return read_entry(journal, &scanner, (Entry){(EntryKind)kind, start, end}, has_line_end);
     return has_line_end && journal->entries.count == 0 && read_setting(journal, &scanner);
 }
 
@@ -253,12 +260,14 @@ static bool read_header(Journal *journal, Problems *problems) {
     bool holds_nul = text_length(all) < journal->text.count;
     if (!text_starts(header, JOURNAL_HEADER) || holds_nul)
         return refuse_line(journal, 0, problems,
-                           "this is not a Fray journal\nA journal is a text file made by `fray play`. To start a new "
+                           "this is not a Fray journal\nA journal is a text file made by `fray "
+                           "play`. To start a new "
                            "game, name a file that does not exist yet.");
     char *after;
     long format = strtol(header + strlen(JOURNAL_HEADER), &after, 10);
     if (format < 1 || format > JOURNAL_FORMAT)
-        return refuse_line(journal, 0, problems, "this journal was written by a newer Fray\nUpdate Fray to open it.");
+        return refuse_line(journal, 0, problems,
+                           "this journal was written by a newer Fray\nUpdate Fray to open it.");
     journal->format_place = (int)(after - 1 - all);
     return true;
 }
@@ -266,15 +275,17 @@ static bool read_header(Journal *journal, Problems *problems) {
 bool journal_read(Journal *journal, const char *text, size_t length, Problems *problems) {
     journal->text.arena = journal->arena;
     // A crash can leave the end of a file as zeros.
-    while (length > 0 && text[length - 1] == '\0') length--;
+    while (length > 0 && text[length - 1] == '\0')
+        length--;
     if (length > MAX_JOURNAL_BYTES) {
-        problem_at(problems, (Span){0}, "%s is larger than the limit of %d MB for a journal", journal->path,
-                   MAX_JOURNAL_BYTES >> 20);
+        problem_at(problems, (Span){0}, "%s is larger than the limit of %d MB for a journal",
+                   journal->path, MAX_JOURNAL_BYTES >> 20);
         return false;
     }
     size_t header = strlen(JOURNAL_HEADER);
     bool is_torn_in_header =
-        length <= header + 1 && (length == 0 || strncmp(text, JOURNAL_HEADER, MIN(length, header)) == 0);
+        length <= header + 1 &&
+        (length == 0 || strncmp(text, JOURNAL_HEADER, MIN(length, header)) == 0);
     if (is_torn_in_header) return true;
 
     buffer_bytes(&journal->text, text, (int)length);
@@ -282,7 +293,8 @@ bool journal_read(Journal *journal, const char *text, size_t length, Problems *p
     int damaged = read_lines(journal, (int)strcspn(journal->text.items, "\n") + 1);
     if (damaged >= 0)
         return refuse_line(journal, damaged, problems,
-                           "this line of the journal is damaged\nPut it right, or delete it and every line after it to "
+                           "this line of the journal is damaged\nPut it right, or delete it and "
+                           "every line after it to "
                            "go on from there.");
     if (LAST(journal->text) != '\n') buffer_add(&journal->text, "\n");
     return true;
@@ -290,6 +302,7 @@ bool journal_read(Journal *journal, const char *text, size_t length, Problems *p
 
 Journal journal_copy(Arena *arena, const Journal *journal) {
     Journal copy = {.arena = arena, .path = journal->path};
-    journal_read(&copy, journal->text.items, (size_t)journal->text.count, &(Problems){.arena = arena});
+    journal_read(&copy, journal->text.items, (size_t)journal->text.count,
+                 &(Problems){.arena = arena});
     return copy;
 }

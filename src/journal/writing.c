@@ -1,4 +1,5 @@
-// Adds to a journal's text and takes from it. Whatever is added is then read back, which is how it becomes an entry.
+// Adds to a journal's text and takes from it. Whatever is added is then read back, which is how it
+// becomes an entry.
 #include "journal/journal.h"
 
 #include <inttypes.h>
@@ -15,14 +16,16 @@ static void add_quoted(Buffer *line, const char *before, const char *text) {
 }
 
 void journal_start(Journal *journal, const LoadPlan *plan, uint64_t seed) {
-    *journal = (Journal){.arena = journal->arena, .path = journal->path, .text.arena = journal->arena};
+    *journal =
+        (Journal){.arena = journal->arena, .path = journal->path, .text.arena = journal->arena};
     Buffer *text = &journal->text;
     buffer_format(text, JOURNAL_HEADER "%d\n", JOURNAL_FORMAT);
     journal->format_place = text_length(JOURNAL_HEADER);
     int start = text->count;
     add_quoted(text, "script ", plan->script.key);
     buffer_format(text, "\nseed %" PRIu64, seed);
-    EACH (house_rule, plan->house_rules) add_quoted(text, "\nwith ", house_rule->key);
+    EACH (house_rule, plan->house_rules)
+        add_quoted(text, "\nwith ", house_rule->key);
     for (int i = 0; i < plan->source.setting_count; i++) {
         add_quoted(text, "\nset ", plan->source.settings[i].name);
         add_quoted(text, " = ", plan->source.settings[i].value);
@@ -49,7 +52,8 @@ static void write_roster(Buffer *text, const FrayFile *contents) {
     for (int row = 0; row < contents->grid.count; row++) {
         const FrayRow *cells = &contents->grid.rows[row];
         buffer_add(text, "row");
-        for (int i = 0; i < cells->count; i++) add_quoted(text, " ", cells->cells[i]);
+        for (int i = 0; i < cells->count; i++)
+            add_quoted(text, " ", cells->cells[i]);
         buffer_add(text, "\n");
     }
 }
@@ -85,10 +89,12 @@ void journal_keep_files(Journal *journal) {
 // For when the text has been cut back, perhaps past a later edition of some files.
 static void forget_lost_files(Journal *journal) {
     int before = journal->history.count;
-    while (journal->history.count > 0 && LAST(journal->history).start >= journal->text.count) journal->history.count--;
+    while (journal->history.count > 0 && LAST(journal->history).start >= journal->text.count)
+        journal->history.count--;
     if (journal->history.count == before) return;
     journal->files = (FileSet){0};
-    EACH (kept, journal->history) file_set_add(journal->arena, &journal->files, &kept->copy);
+    EACH (kept, journal->history)
+        file_set_add(journal->arena, &journal->files, &kept->copy);
     journal->files_are_current = false;
 }
 
@@ -98,7 +104,8 @@ static void write_roll(Buffer *line, const Entry *entry) {
     add_quoted(line, " ", entry->text);
     buffer_format(line, " %s", entry->dice);
     if (entry->faces.count > 0) buffer_add(line, " faces");
-    EACH (face, entry->faces) buffer_format(line, " %" PRId64, *face);
+    EACH (face, entry->faces)
+        buffer_format(line, " %" PRId64, *face);
     bool faces_are_the_result = text_ends(entry->dice, "[]");
     if (!faces_are_the_result) buffer_format(line, " = %" PRId64, entry->result);
     buffer_format(line, " %s", origin_words[entry->origin]);
@@ -138,7 +145,8 @@ void journal_set_players(Journal *journal, const char *const *players, int count
     if (!same && count > 0) journal_add(journal, (Entry){ENTRY_PLAYERS, .text = names.items});
 }
 
-// Which files are in use, and who the players are, is not taken back with the entries that they came among.
+// Which files are in use, and who the players are, is not taken back with the entries that they
+// came among.
 void journal_truncate(Journal *journal, int count) {
     if (count >= journal->entries.count) return;
     bool players_lost = false;

@@ -8,7 +8,9 @@ void file_set_add(Arena *arena, FileSet *set, const FileCopy *copy) {
     map_set(arena, &set->by_key, copy->key, arena_copy(arena, copy, sizeof *copy));
 }
 
-const FileCopy *file_set_find(const FileSet *set, const char *key) { return map_get(&set->by_key, key); }
+const FileCopy *file_set_find(const FileSet *set, const char *key) {
+    return map_get(&set->by_key, key);
+}
 
 static bool same_lines(const char *a, const char *b) {
     while (*a || *b) {
@@ -34,7 +36,8 @@ static bool same_cells(FrayGrid a, FrayGrid b) {
 bool file_set_has(const FileSet *set, const FileCopy *copy) {
     const FileCopy *found = file_set_find(set, copy->key);
     if (found && found->same_as && copy->same_as) return text_equal(found->same_as, copy->same_as);
-    if (!found || found->same_as || copy->same_as || found->is_roster != copy->is_roster) return false;
+    if (!found || found->same_as || copy->same_as || found->is_roster != copy->is_roster)
+        return false;
     const FrayFile *ours = &found->contents;
     const FrayFile *theirs = &copy->contents;
     if (!copy->is_roster) return same_lines(ours->text, theirs->text);
@@ -45,7 +48,8 @@ bool file_set_has(const FileSet *set, const FileCopy *copy) {
 // ---- Names ----
 
 static const char *without_dot_folders(const char *path) {
-    while (text_starts(path, "./")) path += strlen("./");
+    while (text_starts(path, "./"))
+        path += strlen("./");
     return path;
 }
 
@@ -55,10 +59,12 @@ static const char *path_beside(Arena *arena, const char *file, const char *path)
 }
 
 FileName name_beside(Arena *arena, const FileName *from, const char *path) {
-    return (FileName){path_beside(arena, from->path, path), path_beside(arena, from->key, path), from->asker};
+    return (FileName){path_beside(arena, from->path, path), path_beside(arena, from->key, path),
+                      from->asker};
 }
 
-// The way to `path` from the folder of `file`, where both start from one place. NULL if their text does not show it.
+// The way to `path` from the folder of `file`, where both start from one place. NULL if their text
+// does not show it.
 static const char *path_from(Arena *arena, const char *file, const char *path) {
     file = without_dot_folders(file);
     path = without_dot_folders(path);
@@ -76,7 +82,8 @@ static const char *path_from(Arena *arena, const char *file, const char *path) {
 
 FileName name_from_journal(Arena *arena, const FileName *script, const char *path) {
     int folder = folder_length(script->path);
-    bool has_moved = folder != folder_length(script->key) || strncmp(script->path, script->key, (size_t)folder) != 0;
+    bool has_moved = folder != folder_length(script->key) ||
+                     strncmp(script->path, script->key, (size_t)folder) != 0;
     const char *way = has_moved ? path_from(arena, script->key, path) : NULL;
     return (FileName){way ? path_beside(arena, script->path, way) : path, path, script->path};
 }
@@ -99,7 +106,8 @@ size_t file_size(const FrayFile *contents) {
     size_t bytes = contents->length;
     for (int row = 0; row < contents->grid.count; row++) {
         const FrayRow *cells = &contents->grid.rows[row];
-        for (int i = 0; i < cells->count; i++) bytes += strlen(cells->cells[i]) + 1;
+        for (int i = 0; i < cells->count; i++)
+            bytes += strlen(cells->cells[i]) + 1;
     }
     return bytes;
 }
@@ -108,7 +116,8 @@ FrayFile script_contents(Arena *arena, const char *text, size_t length) {
     static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
     size_t mark = strlen(BYTE_ORDER_MARK);
     if (length < mark || memcmp(text, BYTE_ORDER_MARK, mark) != 0) mark = 0;
-    return (FrayFile){.text = text_copy(arena, text + mark, (int)(length - mark)), .length = length - mark};
+    return (FrayFile){.text = text_copy(arena, text + mark, (int)(length - mark)),
+                      .length = length - mark};
 }
 
 static FrayFile roster_contents(Arena *arena, const FrayFile *file) {
@@ -116,7 +125,8 @@ static FrayFile roster_contents(Arena *arena, const FrayFile *file) {
     for (int row = 0; row < file->grid.count; row++) {
         const FrayRow *theirs = &file->grid.rows[row];
         const char **cells = NEW_ARRAY(arena, const char *, theirs->count);
-        for (int i = 0; i < theirs->count; i++) cells[i] = *theirs->cells[i] ? text_clone(arena, theirs->cells[i]) : "";
+        for (int i = 0; i < theirs->count; i++)
+            cells[i] = *theirs->cells[i] ? text_clone(arena, theirs->cells[i]) : "";
         rows[row] = (FrayRow){cells, theirs->count};
     }
     return (FrayFile){.grid = {rows, file->grid.count},
@@ -124,7 +134,8 @@ static FrayFile roster_contents(Arena *arena, const FrayFile *file) {
                       .windows_style = file->windows_style};
 }
 
-// A kept copy has its first key for an identity, so that it is still used once however it is reached.
+// A kept copy has its first key for an identity, so that it is still used once however it is
+// reached.
 static UsedFile from_journal(const FileCopy *kept, const FileName *name) {
     UsedFile used = {*kept, name->path, true};
     used.copy.key = name->key;
@@ -132,22 +143,27 @@ static UsedFile from_journal(const FileCopy *kept, const FileName *name) {
     return used;
 }
 
-UsedFile fetch_file(Arena *arena, const FrayHost *host, const LoadPlan *plan, const FileName *name, bool is_roster) {
+UsedFile fetch_file(Arena *arena, const FrayHost *host, const LoadPlan *plan, const FileName *name,
+                    bool is_roster) {
     const FileCopy *kept = file_set_find(plan->kept, name->key);
     if (kept && kept->same_as) kept = file_set_find(plan->kept, kept->same_as);
     if (kept && (kept->same_as || kept->is_roster != is_roster)) kept = NULL;
-    bool prefers_kept = plan->kept_use == KEPT_ALWAYS || (plan->kept_use == KEPT_ROSTERS_TOO && is_roster);
+    bool prefers_kept =
+        plan->kept_use == KEPT_ALWAYS || (plan->kept_use == KEPT_ROSTERS_TOO && is_roster);
     if (kept && prefers_kept) return from_journal(kept, name);
 
     FrayFile file = ask_host(host, name);
-    // A script that cannot be found has more likely been mistyped than lost, so it is not quietly replaced.
+    // A script that cannot be found has more likely been mistyped than lost, so it is not quietly
+    // replaced.
     if (file.problem && kept && name != &plan->script) return from_journal(kept, name);
 
-    // What the host gives lasts only until it is asked again. One that is too large is about to be refused.
+    // What the host gives lasts only until it is asked again. One that is too large is about to be
+    // refused.
     UsedFile used = {{name->key, is_roster, file}, name->path, false};
     if (file.problem || file_size(&file) > MAX_SOURCE_BYTES) return used;
-    used.copy.contents =
-        is_roster ? roster_contents(arena, &file) : script_contents(arena, file.text ? file.text : "", file.length);
+    used.copy.contents = is_roster
+                             ? roster_contents(arena, &file)
+                             : script_contents(arena, file.text ? file.text : "", file.length);
     if (file.identity) used.copy.contents.identity = text_clone(arena, file.identity);
     return used;
 }

@@ -16,16 +16,23 @@ static PRINTF(3) void give_up(Loader *loader, Span place, const char *format, ..
 
 // ---- Sources ----
 
-Source *source_new(Loader *loader, SourceKind kind, const char *name, const char *text, int length) {
+Source *source_new(Loader *loader, SourceKind kind, const char *name, const char *text,
+                   int length) {
     int number = loader->source_count++;
     Source *source = NEW(loader->arena, Source);
-    *source = (Source){.kind = kind, .number = number, .module = number, .name = name, .text = text, .length = length};
+    *source = (Source){.kind = kind,
+                       .number = number,
+                       .module = number,
+                       .name = name,
+                       .text = text,
+                       .length = length};
     return source;
 }
 
 Span setting_span(Loader *loader, const char *option, const char *text) {
     int length = text_length(text);
-    Source *source = source_new(loader, SOURCE_SETTING, option, text_clone(loader->arena, text), length);
+    Source *source =
+        source_new(loader, SOURCE_SETTING, option, text_clone(loader->arena, text), length);
     return (Span){source, 0, length};
 }
 
@@ -33,7 +40,8 @@ Span setting_span(Loader *loader, const char *option, const char *text) {
 
 static bool overrides_resolve(const Unit *unit) {
     EACH_NODE (node, unit->tree->items) {
-        if (node->kind == NODE_RULE && node->overrides && text_equal(node->name, "resolve")) return true;
+        if (node->kind == NODE_RULE && node->overrides && text_equal(node->name, "resolve"))
+            return true;
     }
     return false;
 }
@@ -45,9 +53,12 @@ static bool changes_rules(const Unit *unit) {
     return false;
 }
 
-static bool is_standard_system(const Source *source) { return source->kind == SOURCE_LIBRARY && !source->house_rule; }
+static bool is_standard_system(const Source *source) {
+    return source->kind == SOURCE_LIBRARY && !source->house_rule;
+}
 
-// The first file to supply `resolve` is the rule system, and a later one is a house rule on top of it.
+// The first file to supply `resolve` is the rule system, and a later one is a house rule on top of
+// it.
 static void note_system(Loader *loader, const Unit *unit) {
     if (!overrides_resolve(unit)) return;
     if (!loader->system) {
@@ -56,12 +67,14 @@ static void note_system(Loader *loader, const Unit *unit) {
     } else if (is_standard_system(unit->source) && loader->system->kind == SOURCE_LIBRARY) {
         give_up(loader, unit->place,
                 "this brings in a second rule system, %s, and the script already uses %s\n"
-                "A script uses one system: take out one `use`, or put each battle in a script of its own.",
+                "A script uses one system: take out one `use`, or put each battle in a script of "
+                "its own.",
                 source_basename(unit->source), source_basename(loader->system));
     }
 }
 
-// It is entered in `known` before its own `use` lines are followed, so that files can use each other.
+// It is entered in `known` before its own `use` lines are followed, so that files can use each
+// other.
 static Unit *add_unit(Loader *loader, Map *known, const char *identity, Unit blank) {
     Unit *unit = arena_copy(loader->arena, &blank, sizeof blank);
     Source *source = unit->source;
@@ -105,7 +118,8 @@ static Unit *load_standard(Loader *loader, const StandardFile *file, Span place)
     Source *source = source_new(loader, SOURCE_LIBRARY, file->path, file->text, file->length);
     source->house_rule = text_starts(file->name, "house.");
     if (!source->house_rule) join_module(loader, source, file->name);
-    return add_unit(loader, &loader->modules, file->name, (Unit){source, .module = file->name, .place = place});
+    return add_unit(loader, &loader->modules, file->name,
+                    (Unit){source, .module = file->name, .place = place});
 }
 
 // ---- The user's files ----
@@ -113,7 +127,8 @@ static Unit *load_standard(Loader *loader, const StandardFile *file, Span place)
 static bool is_within_limits(Loader *loader, const UsedFile *file, Span place) {
     loader->source_bytes += file_size(&file->copy.contents);
     if (loader->source_bytes > MAX_SOURCE_BYTES) {
-        give_up(loader, place, "the script and its files are larger than the limit of %d MB", MAX_SOURCE_BYTES >> 20);
+        give_up(loader, place, "the script and its files are larger than the limit of %d MB",
+                MAX_SOURCE_BYTES >> 20);
         return false;
     }
     if (loader->first_keys.count >= MAX_FILES) {
@@ -123,7 +138,8 @@ static bool is_within_limits(Loader *loader, const UsedFile *file, Span place) {
     return true;
 }
 
-// Adds it to the list of those used, and gives its identity. NULL if it is one too many or too large.
+// Adds it to the list of those used, and gives its identity. NULL if it is one too many or too
+// large.
 static const char *admit(Loader *loader, UsedFile file, Span place) {
     const char *identity = file.copy.contents.identity ? file.copy.contents.identity : file.path;
     const char *first_key = map_get(&loader->first_keys, identity);
@@ -138,7 +154,8 @@ static const char *admit(Loader *loader, UsedFile file, Span place) {
     return identity;
 }
 
-const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span place, UsedFile *file) {
+const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span place,
+                      UsedFile *file) {
     *file = fetch_file(loader->arena, loader->host, loader->plan, name, is_roster);
     const char *problem = file->copy.contents.problem;
     if (!problem) return admit(loader, *file, place);
@@ -146,10 +163,12 @@ const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span
     return NULL;
 }
 
-static Unit *add_script(Loader *loader, const char *identity, const FrayFile *contents, Unit blank) {
+static Unit *add_script(Loader *loader, const char *identity, const FrayFile *contents,
+                        Unit blank) {
     Unit *known = map_get(&loader->scripts, identity);
     if (known) return known;
-    blank.source = source_new(loader, SOURCE_SCRIPT, blank.name.path, contents->text, (int)contents->length);
+    blank.source =
+        source_new(loader, SOURCE_SCRIPT, blank.name.path, contents->text, (int)contents->length);
     return add_unit(loader, &loader->scripts, identity, blank);
 }
 
@@ -157,7 +176,8 @@ static Unit *load_script(Loader *loader, const FileName *name, Span place, bool 
     UsedFile file;
     const char *identity = load_file(loader, name, false, place, &file);
     if (!identity) return NULL;
-    return add_script(loader, identity, &file.copy.contents, (Unit){.name = *name, .added = added, .place = place});
+    return add_script(loader, identity, &file.copy.contents,
+                      (Unit){.name = *name, .added = added, .place = place});
 }
 
 static const FileName *name_of_source(const Loader *loader, const Source *source) {
@@ -170,7 +190,8 @@ static const FileName *name_of_source(const Loader *loader, const Source *source
 FileName roster_file_name(Loader *loader, const Node *use, const Node *path) {
     const LoadPlan *plan = loader->plan;
     const Source *writer = path->span.source;
-    FileName beside = name_beside(loader->arena, name_of_source(loader, use->span.source), path->name);
+    FileName beside =
+        name_beside(loader->arena, name_of_source(loader, use->span.source), path->name);
     // Whoever wrote the path is the one who asks. Otherwise a script could read a house rule's
     // folder by overriding its param.
     beside.asker = name_of_source(loader, writer)->asker;
@@ -201,7 +222,8 @@ static Unit *load_used(Loader *loader, const Unit *user, const Node *use) {
         FileName name = name_beside(loader->arena, &user->name, path);
         return load_script(loader, &name, place, user->added);
     }
-    if (standard_file(path)) give_up(loader, place, "a standard module's name takes no quotes\nWrite `use %s`.", path);
+    if (standard_file(path))
+        give_up(loader, place, "a standard module's name takes no quotes\nWrite `use %s`.", path);
     return NULL;
 }
 
@@ -217,15 +239,18 @@ static Unit *load_text(Loader *loader, const char *text, size_t length) {
     const FileName *name = &loader->plan->script;
     UsedFile file = {{.key = name->key, .contents = {text, length}}, name->path};
     // One that is too large is about to be refused, and is not worth copying.
-    if (length <= MAX_SOURCE_BYTES) file.copy.contents = script_contents(loader->arena, text, length);
+    if (length <= MAX_SOURCE_BYTES)
+        file.copy.contents = script_contents(loader->arena, text, length);
     const char *identity = admit(loader, file, (Span){0});
-    return identity ? add_script(loader, identity, &file.copy.contents, (Unit){.name = *name}) : NULL;
+    return identity ? add_script(loader, identity, &file.copy.contents, (Unit){.name = *name})
+                    : NULL;
 }
 
 static Unit *load_main(Loader *loader) {
     const LoadPlan *plan = loader->plan;
     if (plan->source.text) return load_text(loader, plan->source.text, plan->source.length);
-    if (!standard_file(plan->script.path)) return load_script(loader, &plan->script, (Span){0}, false);
+    if (!standard_file(plan->script.path))
+        return load_script(loader, &plan->script, (Span){0}, false);
     const char *text = text_format(loader->arena, "use %s", plan->script.path);
     return load_text(loader, text, strlen(text));
 }
@@ -240,13 +265,15 @@ static void load_house_rule(Loader *loader, int number) {
         load_script(loader, name, option, true);
 }
 
-Loader *load_units(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems, const char *extra) {
+Loader *load_units(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems,
+                   const char *extra) {
     Loader *loader = NEW(arena, Loader);
     *loader = (Loader){.arena = arena, .host = host, .plan = plan, .problems = problems};
     loader->core = load_standard(loader, standard_file("core"), (Span){0});
     assert(loader->core->source->module == CORE_MODULE);
     if (extra) load_standard(loader, standard_file(extra), (Span){0});
     loader->script = load_main(loader);
-    for (int i = 0; i < plan->source.house_rule_count; i++) load_house_rule(loader, i);
+    for (int i = 0; i < plan->source.house_rule_count; i++)
+        load_house_rule(loader, i);
     return loader;
 }

@@ -32,20 +32,22 @@ typedef struct {
     Map module_sources; // The first source of each standard module.
     Map scripts;        // The user's units, by identity.
     Map uses;           // The unit that each `use` node names.
-    Map first_keys;     // By identity: the key under which each of the user's files was first reached.
-    Map keys;           // Every key that has been reached.
+    Map first_keys; // By identity: the key under which each of the user's files was first reached.
+    Map keys;       // Every key that has been reached.
     int source_count;
     size_t source_bytes;
 } Loader;
 
 // `extra` is a standard module to load as if the script used it, or NULL. The `use` of a roster is
 // left for later, since a param may name it.
-Loader *load_units(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems, const char *extra);
+Loader *load_units(Arena *arena, const FrayHost *host, const LoadPlan *plan, Problems *problems,
+                   const char *extra);
 
 // The roster that a `use` means by this text, which is its own or its param's.
 FileName roster_file_name(Loader *loader, const Node *use, const Node *path);
 // Fetches a file, within the limits. Gives its identity, or NULL with a problem noted.
-const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span place, UsedFile *file);
+const char *load_file(Loader *loader, const FileName *name, bool is_roster, Span place,
+                      UsedFile *file);
 
 Source *source_new(Loader *loader, SourceKind kind, const char *name, const char *text, int length);
 // A place for something that the host supplied, such as a --set.

@@ -1,12 +1,13 @@
 // The 95% margins of sampled odds.
 //
-// Trials are independent, but the reports that one trial makes are not, and nor are two scripts' trials of the same
-// number. So trials are dealt by number into a fixed set of groups, and each margin comes from how much the groups
-// disagree. That serves alike for a chance, a mean and the difference of either between two scripts. The groups hold
-// whole counts, so the margins do not depend on how the trials were shared among threads.
+// Trials are independent, but the reports that one trial makes are not, and nor are two scripts'
+// trials of the same number. So trials are dealt by number into a fixed set of groups, and each
+// margin comes from how much the groups disagree. That serves alike for a chance, a mean and the
+// difference of either between two scripts. The groups hold whole counts, so the margins do not
+// depend on how the trials were shared among threads.
 //
-// A sample also says nothing of what is too rare to have come up in it. So each margin allows for one more run, as far
-// from the figure as any that the scouts found (see scouts.c).
+// A sample also says nothing of what is too rare to have come up in it. So each margin allows for
+// one more run, as far from the figure as any that the scouts found (see scouts.c).
 #pragma once
 
 #include "base/memory.h"
@@ -14,8 +15,8 @@
 // Each scout is a group of its own, numbered on from the trials' groups.
 enum { TRIAL_GROUPS = 256, MOST_SCOUTS = 1024, NO_GROUP = -1 };
 
-// The most trials that a run which was not sampled can stand for: half the square of 1.96, as in the Agresti-Coull
-// interval for a share.
+// The most trials that a run which was not sampled can stand for: half the square of 1.96, as in
+// the Agresti-Coull interval for a share.
 #define UNSEEN_WEIGHT 1.92
 
 typedef struct {
@@ -56,8 +57,9 @@ typedef struct FraySample {
 // A figure to be read from a report.
 typedef struct {
     enum { MEASURE_MADE, MEASURE_MEAN, MEASURE_VALUE, MEASURE_RANGE } kind;
-    const FrayValue *value;                                      // MEASURE_VALUE is the chance of this,
-    bool (*includes)(const void *range, const FrayValue *value); // and MEASURE_RANGE of any that this accepts.
+    const FrayValue *value; // MEASURE_VALUE is the chance of this,
+    bool (*includes)(const void *range,
+                     const FrayValue *value); // and MEASURE_RANGE of any that this accepts.
     const void *range;
 } Measure;
 
@@ -67,10 +69,13 @@ static inline double value_size(const FrayValue *value) {
     return (double)value->numerator / (double)value->denominator;
 }
 // A host that builds its own results may leave it out.
-static inline const char *value_identity(const FrayValue *value) { return value->identity ? value->identity : ""; }
+static inline const char *value_identity(const FrayValue *value) {
+    return value->identity ? value->identity : "";
+}
 
 // These are 0 for exact odds.
 double margin_of(const FrayDistribution *report, const Measure *measure);
-double difference_margin(const FrayDistribution *first, const FrayDistribution *second, const Measure *measure);
+double difference_margin(const FrayDistribution *first, const FrayDistribution *second,
+                         const Measure *measure);
 // The margin of a share of so many independent trials.
 double share_margin(double share, double trials);

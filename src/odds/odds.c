@@ -14,7 +14,8 @@ static FrayStatus guarded(Job *job, void (*work)(void *)) {
     if (!memory_guard(&odds->memory, work, job))
         return out_of_memory(&odds->script->host, &odds->memory, job->runner.vm.recent);
     // Here it is the script's memory that ran out, as a program was being compiled.
-    if (job->status == FRAY_OUT_OF_MEMORY) return out_of_memory(&odds->script->host, &odds->script->memory, (Span){0});
+    if (job->status == FRAY_OUT_OF_MEMORY)
+        return out_of_memory(&odds->script->host, &odds->script->memory, (Span){0});
     return job->status;
 }
 
@@ -25,14 +26,16 @@ static void check_journal(void *context) {
     odds->journal = journal_copy(&odds->arena, job->journal);
     if (job->extra) journal_add(&odds->journal, *job->extra);
     if (odds->journal.entries.count == 0) return;
-    job->runner = (Runner){.script = odds->script, .journal = &odds->journal, .stops_when_caught_up = true};
+    job->runner =
+        (Runner){.script = odds->script, .journal = &odds->journal, .stops_when_caught_up = true};
     job->status = FRAY_OUT_OF_MEMORY;
     if (!runner_start(&job->runner, &odds->memory, PURPOSE_AT_TABLE)) return;
     job->status = runner_conclude(&job->runner, runner_advance(&job->runner));
     runner_release(&job->runner);
 }
 
-FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra, FrayOdds **result) {
+FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra,
+                    FrayOdds **result) {
     FrayOdds *odds = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *odds);
     *result = NULL;
     if (!odds) return out_of_memory(&script->host, &script->memory, (Span){0});
@@ -84,7 +87,8 @@ static void save_opening(FrayOdds *odds, Opening *opening, Vm *vm) {
         state_collect(vm->program, &vm->state, &vm->spare);
     Slots *image = &vm->spare;
     state_save(vm->program, &vm->state, image);
-    opening->image.items = arena_copy(&odds->arena, image->items, sizeof(Slot) * (size_t)image->count);
+    opening->image.items =
+        arena_copy(&odds->arena, image->items, sizeof(Slot) * (size_t)image->count);
     opening->image.count = image->count;
 }
 

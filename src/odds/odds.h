@@ -1,4 +1,5 @@
-// What the two ways of finding odds share: the run up to the first roll, and how a run goes on with nobody to ask.
+// What the two ways of finding odds share: the run up to the first roll, and how a run goes on with
+// nobody to ask.
 #pragma once
 
 #include "odds/tally.h"
@@ -30,14 +31,15 @@ struct FrayOdds {
     FraySampler *samplers;
 };
 
-FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra, FrayOdds **odds);
+FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *extra,
+                    FrayOdds **odds);
 // Runs the opening if it has not been run.
 FrayStatus odds_open(FrayOdds *odds, Opening *opening);
-// Whether the VM's failure may come from forgetting sums. If so, the exact opening is discarded, and the next keeps
-// them.
+// Whether the VM's failure may come from forgetting sums. If so, the exact opening is discarded,
+// and the next keeps them.
 bool odds_must_keep_sums(FrayOdds *odds, const Vm *vm);
-// Runs to the next roll or the end, taking every default, and adds what is reported on the way to `reported` or,
-// without that, counts it.
+// Runs to the next roll or the end, taking every default, and adds what is reported on the way to
+// `reported` or, without that, counts it.
 VmStatus run_unattended(Vm *vm, Tally *tally, Ints *reported);
 // Sends the VM's error, with the rolls that lead to it.
 FrayStatus explain_with_rolls(const FrayOdds *odds, const Vm *vm, const Longs *rolls);

@@ -15,7 +15,8 @@ void tell_apart(Arena *arena, FrayValue *const *values, int count) {
         FrayValue *value = values[i];
         const char *identity = value->kind == FRAY_ENUM ? value->text : value_identity(value);
         bool is_shared = shown.items[entries[i]].number > 1;
-        if (is_shared && *identity) value->shown = text_format(arena, "%s (%s)", value->shown, identity);
+        if (is_shared && *identity)
+            value->shown = text_format(arena, "%s (%s)", value->shown, identity);
     }
 }
 
@@ -23,24 +24,29 @@ typedef VEC(const Outcome *) OutcomeList;
 typedef VEC(FrayOutcome) Shares;
 
 static int by_value(const void *left, const void *right) {
-    return value_order(&(*(const Outcome *const *)left)->value, &(*(const Outcome *const *)right)->value);
+    return value_order(&(*(const Outcome *const *)left)->value,
+                       &(*(const Outcome *const *)right)->value);
 }
 
 static int by_first_sighting(const void *left, const void *right) {
-    return sighting_order((*(const Report *const *)left)->first, (*(const Report *const *)right)->first);
+    return sighting_order((*(const Report *const *)left)->first,
+                          (*(const Report *const *)right)->first);
 }
 
 static void label_namesakes(Arena *arena, Shares shares) {
     VEC(FrayValue *) named = {0};
     EACH (share, shares) {
-        if (share->value.kind == FRAY_ENUM || *share->value.identity) PUSH(arena, named, &share->value);
+        if (share->value.kind == FRAY_ENUM || *share->value.identity)
+            PUSH(arena, named, &share->value);
     }
     if (named.count > 1) tell_apart(arena, named.items, named.count);
 }
 
-static const FraySample *sample_of(Arena *arena, const Trials *trials, const Report *report, OutcomeList outcomes) {
+static const FraySample *sample_of(Arena *arena, const Trials *trials, const Report *report,
+                                   OutcomeList outcomes) {
     FraySample *sample = NEW(arena, FraySample);
-    *sample = (FraySample){.trials = trials, .made = report->made, .runs_making = report->runs_making};
+    *sample =
+        (FraySample){.trials = trials, .made = report->made, .runs_making = report->runs_making};
     RESERVE(arena, sample->values, outcomes.count);
     EACH (each, outcomes) {
         const Outcome *outcome = *each;
@@ -51,8 +57,8 @@ static const FraySample *sample_of(Arena *arena, const Trials *trials, const Rep
 }
 
 static void add_margins(FrayDistribution *report, Shares shares) {
-    // Past this many, going through the groups for each would be slow. The margin then counts each run as one
-    // observation, which can only make it wider.
+    // Past this many, going through the groups for each would be slow. The margin then counts each
+    // run as one observation, which can only make it wider.
     enum { MOST_MEASURED = 4096 };
     bool needs_groups = report->repeats && shares.count <= MOST_MEASURED;
     EACH (share, shares) {
@@ -102,10 +108,12 @@ static FrayDistribution distribution_of(Arena *arena, const Trials *trials, cons
 
 FrayResult tally_result(Tally *tally) {
     Arena *arena = tally->arena;
-    const Trials *trials = tally->trials.total > 0 ? arena_copy(arena, &tally->trials, sizeof(Trials)) : NULL;
+    const Trials *trials =
+        tally->trials.total > 0 ? arena_copy(arena, &tally->trials, sizeof(Trials)) : NULL;
     OutcomeList *outcomes = NEW_ARRAY(arena, OutcomeList, tally->reports.count + 1);
     EACH (outcome, tally->outcomes) {
-        if (outcome->possible || outcome->groups.count > 0) PUSH(arena, outcomes[outcome->report], outcome);
+        if (outcome->possible || outcome->groups.count > 0)
+            PUSH(arena, outcomes[outcome->report], outcome);
     }
     VEC(const Report *) made = {0};
     for (int i = 0; i < tally->reports.count; i++) {
@@ -115,7 +123,10 @@ FrayResult tally_result(Tally *tally) {
     SORT(made, by_first_sighting);
     VEC(FrayDistribution) reports = {0};
     EACH (report, made)
-        PUSH(arena, reports, distribution_of(arena, trials, *report, outcomes[*report - tally->reports.items]));
-    return (FrayResult){
-        .trials = tally->trials.total, .obstacle = "", .reports = reports.items, .report_count = reports.count};
+        PUSH(arena, reports,
+             distribution_of(arena, trials, *report, outcomes[*report - tally->reports.items]));
+    return (FrayResult){.trials = tally->trials.total,
+                        .obstacle = "",
+                        .reports = reports.items,
+                        .report_count = reports.count};
 }

@@ -30,15 +30,17 @@ static AliasTable *alias_table(Arena *arena, Dice dice) {
         if (heights[donor] < 1) PUSH(arena, short_ones, POP(tall_ones));
     }
     AliasTable *table = NEW(arena, AliasTable);
-    *table = (AliasTable){.columns = columns, .count = (uint64_t)count, .face_count = distribution.width};
+    *table = (AliasTable){
+        .columns = columns, .count = (uint64_t)count, .face_count = distribution.width};
     if (lists_faces) table->faces = distribution.values;
     return table;
 }
 
 RollTables roll_tables_new(Arena *arena, const Program *program) {
     int count = (program->rolls.count + 1) * QUICK_VARIANTS;
-    return (RollTables){
-        .arena.memory = arena->memory, .lent = NEW_ARRAY(arena, const AliasTable *, count), .lent_count = count};
+    return (RollTables){.arena.memory = arena->memory,
+                        .lent = NEW_ARRAY(arena, const AliasTable *, count),
+                        .lent_count = count};
 }
 
 static bool is_worth_a_table(const Instruction *roll, Dice dice, bool can_be_lent) {

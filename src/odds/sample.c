@@ -1,5 +1,6 @@
-// Sampled odds. Every trial starts from a copy of the opening and has a random stream of its own, and the tallies are
-// whole numbers, so how the trials are shared among samplers cannot change the result.
+// Sampled odds. Every trial starts from a copy of the opening and has a random stream of its own,
+// and the tallies are whole numbers, so how the trials are shared among samplers cannot change the
+// result.
 #include "odds/odds.h"
 #include "odds/roll_tables.h"
 
@@ -29,7 +30,8 @@ static void note_result(FraySampler *sampler, Dice dice, Slot result) {
         return;
     }
     const Slot *faces = list_items(&sampler->vm.state.heap, result);
-    for (int i = 0; i < dice.count && rolls->count <= MOST_ROLLS_SHOWN; i++) PUSH(&sampler->arena, *rolls, faces[i]);
+    for (int i = 0; i < dice.count && rolls->count <= MOST_ROLLS_SHOWN; i++)
+        PUSH(&sampler->arena, *rolls, faces[i]);
 }
 
 static Slot throw_each_die(FraySampler *sampler, Dice dice) {
@@ -38,10 +40,12 @@ static Slot throw_each_die(FraySampler *sampler, Dice dice) {
     RESERVE(&sampler->arena, sampler->faces, (int)dice.count);
     int64_t *faces = sampler->faces.items;
     random_faces(&sampler->random, dice, faces);
-    vm_charge(vm, dice.count * (dice_kind(dice) == DICE_SUM ? STEPS_TO_ADD_A_DIE : STEPS_TO_SORT_A_DIE));
+    vm_charge(vm, dice.count *
+                      (dice_kind(dice) == DICE_SUM ? STEPS_TO_ADD_A_DIE : STEPS_TO_SORT_A_DIE));
     // This also puts the faces in order.
     int64_t result = dice_result(dice, faces);
-    return dice_kind(dice) == DICE_FACES ? faces_new(&vm->state.heap, faces, (int)dice.count) : result;
+    return dice_kind(dice) == DICE_FACES ? faces_new(&vm->state.heap, faces, (int)dice.count)
+                                         : result;
 }
 
 // The VM pauses only at a roll for which it has not been lent a table.
@@ -68,14 +72,17 @@ static VmStatus run_trial(FraySampler *sampler) {
     Vm *vm = &sampler->vm;
     VmStatus status = VM_DONE;
     tally_begin_run(&sampler->tally, sampler->current);
-    EACH (outcome, sampler->reported_in_opening) tally_count(&sampler->tally, *outcome);
+    EACH (outcome, sampler->reported_in_opening)
+        tally_count(&sampler->tally, *outcome);
     if (opening_rolls(opening)) {
         vm_restore(vm, opening->image.items);
         random_start(&sampler->random, sampler->random.seed, (uint64_t)sampler->current + 1);
-        while ((status = run_unattended(vm, &sampler->tally, NULL)) == VM_ROLL) settle_roll(sampler);
+        while ((status = run_unattended(vm, &sampler->tally, NULL)) == VM_ROLL)
+            settle_roll(sampler);
     }
     bool counts = status == VM_DONE && !sampler->rolls;
-    tally_end_run(&sampler->tally, counts ? (int)((uint64_t)sampler->current % TRIAL_GROUPS) : NO_GROUP);
+    tally_end_run(&sampler->tally,
+                  counts ? (int)((uint64_t)sampler->current % TRIAL_GROUPS) : NO_GROUP);
     return status;
 }
 
@@ -115,12 +122,14 @@ static void prepare(void *context) {
     const Opening *opening = &sampler->odds->sampling_opening;
     sampler->arena.memory = &sampler->memory;
     sampler->tally = tally_new(&sampler->arena);
-    vm_start(&sampler->vm, &sampler->arena, opening->program, &script->host, script->plan.source.max_steps);
+    vm_start(&sampler->vm, &sampler->arena, opening->program, &script->host,
+             script->plan.source.max_steps);
     sampler->vm.quick = &sampler->random.quick;
     sampler->tables = roll_tables_new(&sampler->arena, opening->program);
     sampler->random.quick.tables = sampler->tables.lent;
     EACH (outcome, opening->reported)
-        PUSH(&sampler->arena, sampler->reported_in_opening, tally_adopt(&sampler->tally, &opening->tally, *outcome));
+        PUSH(&sampler->arena, sampler->reported_in_opening,
+             tally_adopt(&sampler->tally, &opening->tally, *outcome));
 }
 
 FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
@@ -129,7 +138,8 @@ FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
     FrayStatus status = odds_open(odds, &odds->sampling_opening);
     if (status != FRAY_OK) return status;
     enum { PADDING = 128 }; // This keeps two threads' samplers off each other's cache lines.
-    FraySampler *sampler = memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *sampler + PADDING);
+    FraySampler *sampler =
+        memory_owner_new(&script->host, script->plan.source.max_memory, sizeof *sampler + PADDING);
     if (!sampler) return out_of_memory(&script->host, &odds->memory, (Span){0});
     sampler->odds = odds;
     sampler->random.seed = seed;
@@ -144,7 +154,8 @@ FrayStatus sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **result) {
     return FRAY_OK;
 }
 
-// The trial is run again with a pause at every roll, which draws the same dice and lets them be written down.
+// The trial is run again with a pause at every roll, which draws the same dice and lets them be
+// written down.
 static void explain_failure(void *context) {
     FraySampler *sampler = context;
     Longs rolls = {0};
@@ -178,14 +189,16 @@ FrayStatus samplers_result(FrayOdds *odds, FrayResult *result) {
     // The earliest trial to fail is the same one however the trials were shared out.
     FraySampler *failed = NULL;
     for (FraySampler *sampler = odds->samplers; sampler; sampler = sampler->next) {
-        if (has_failed(sampler) && (!failed || sampler->current < failed->current)) failed = sampler;
+        if (has_failed(sampler) && (!failed || sampler->current < failed->current))
+            failed = sampler;
     }
     if (!failed) {
         Summing summing = {odds, result, .finished = false};
         memory_guard(&odds->memory, sum_samplers, &summing);
         return summing.finished ? FRAY_OK : out_of_memory(host, &odds->memory, (Span){0});
     }
-    if (failed->status == FRAY_SCRIPT_ERROR && memory_guard(&failed->memory, explain_failure, failed))
+    if (failed->status == FRAY_SCRIPT_ERROR &&
+        memory_guard(&failed->memory, explain_failure, failed))
         return FRAY_SCRIPT_ERROR;
     return out_of_memory(host, &failed->memory, failed->vm.recent);
 }

@@ -1,8 +1,9 @@
 // Scouts look for what a sample may have missed, so that its margins can allow for it.
 //
-// A scout is a run in which some rolls are forced to their lowest or highest, since that is where scripts put their
-// rare events. Scouts count toward no figure. Each is given a weight, which is the number of trials that it could stand
-// for: next to none if what was forced is wildly unlikely, and otherwise at most UNSEEN_WEIGHT.
+// A scout is a run in which some rolls are forced to their lowest or highest, since that is where
+// scripts put their rare events. Scouts count toward no figure. Each is given a weight, which is
+// the number of trials that it could stand for: next to none if what was forced is wildly unlikely,
+// and otherwise at most UNSEEN_WEIGHT.
 #include "odds/odds.h"
 
 // Scouting is bounded, so that it adds little to the time of any sample.
@@ -22,7 +23,8 @@ typedef struct {
     int64_t trials;
     Vm vm;
     Random dice;
-    Random whims; // Says which rolls to force. Two scripts' scouts thus stay in step, as their trials do.
+    Random whims; // Says which rolls to force. Two scripts' scouts thus stay in step, as their
+                  // trials do.
     Tally tally;
     Longs faces;
     int rolls_left;
@@ -67,7 +69,8 @@ static void send_scout(Scouting *scouting, int number) {
     const Opening *opening = &scouting->odds->sampling_opening;
     Tally *tally = &scouting->tally;
     tally_begin_run(tally, INT64_MAX);
-    EACH (outcome, opening->reported) tally_count(tally, tally_adopt(tally, &opening->tally, *outcome));
+    EACH (outcome, opening->reported)
+        tally_count(tally, tally_adopt(tally, &opening->tally, *outcome));
     vm_restore(&scouting->vm, opening->image.items);
     // The trials' own streams count up from 1.
     random_start(&scouting->dice, scouting->seed, UINT64_MAX - 2 * (uint64_t)number);
@@ -75,12 +78,14 @@ static void send_scout(Scouting *scouting, int number) {
 
     double chance = 1;
     VmStatus status;
-    while ((status = run_unattended(&scouting->vm, tally, NULL)) == VM_ROLL && scouting->rolls_left-- > 0)
+    while ((status = run_unattended(&scouting->vm, tally, NULL)) == VM_ROLL &&
+           scouting->rolls_left-- > 0)
         chance *= settle_roll(scouting, number % BOLDNESS_LEVELS);
     bool finished = status == VM_DONE;
     tally_end_run(tally, finished ? TRIAL_GROUPS + number : NO_GROUP);
     double expected_trials = FACES_PER_EVENT * chance * (double)scouting->trials;
-    PUSH(&scouting->arena, tally->trials.scout_weights, finished ? MIN(expected_trials, UNSEEN_WEIGHT) : 0);
+    PUSH(&scouting->arena, tally->trials.scout_weights,
+         finished ? MIN(expected_trials, UNSEEN_WEIGHT) : 0);
 }
 
 static void scout(void *context) {
@@ -88,7 +93,8 @@ static void scout(void *context) {
     const FrayScript *script = scouting->odds->script;
     scouting->arena.memory = &scouting->memory;
     scouting->tally = tally_new(&scouting->arena);
-    vm_start(&scouting->vm, &scouting->arena, scouting->odds->sampling_opening.program, &script->host, MOST_STEPS);
+    vm_start(&scouting->vm, &scouting->arena, scouting->odds->sampling_opening.program,
+             &script->host, MOST_STEPS);
     int64_t steps_left = MOST_STEPS;
     int64_t count = MIN(scouting->trials, MOST_SCOUTS / SCOUTS_PER_TRIAL) * SCOUTS_PER_TRIAL;
     for (int number = 0; number < count && scouting->rolls_left > 0 && steps_left > 0; number++) {
@@ -101,7 +107,8 @@ static void scout(void *context) {
 // The chance of something that a run reports once at most has a margin that needs no scouts.
 static bool needs_scouts(const Tally *tally) {
     EACH (outcome, tally->outcomes) {
-        if (outcome->value.kind <= FRAY_NUMBER || tally->reports.items[outcome->report].repeats) return true;
+        if (outcome->value.kind <= FRAY_NUMBER || tally->reports.items[outcome->report].repeats)
+            return true;
     }
     return false;
 }
@@ -118,7 +125,8 @@ static void hand_over(void *context) {
 
 bool send_scouts(FrayOdds *odds, uint64_t seed, Tally *tally) {
     if (!opening_rolls(&odds->sampling_opening) || !needs_scouts(tally)) return true;
-    Scouting scouting = {.memory = memory_from(&odds->script->host, odds->script->plan.source.max_memory),
+    Scouting scouting = {.memory =
+                             memory_from(&odds->script->host, odds->script->plan.source.max_memory),
                          .odds = odds,
                          .seed = seed,
                          .trials = tally->trials.total,
@@ -127,7 +135,8 @@ bool send_scouts(FrayOdds *odds, uint64_t seed, Tally *tally) {
     if (memory_guard(&scouting.memory, scout, &scouting))
         had_room = memory_guard(&odds->memory, hand_over, &(Handover){tally, &scouting.tally});
     else
-        had_room = scouting.memory.at_limit; // Forced dice took it past the limit, and the sample can do without them.
+        had_room = scouting.memory.at_limit; // Forced dice took it past the limit, and the sample
+                                             // can do without them.
     memory_release(&scouting.memory);
     return had_room;
 }

@@ -6,7 +6,9 @@
 enum { RECENT_REPORTS = 1 << 10 };
 
 Tally tally_new(Arena *arena) {
-    return (Tally){.arena = arena, .key.arena = arena, .recent = NEW_ARRAY(arena, RecentReport, RECENT_REPORTS)};
+    return (Tally){.arena = arena,
+                   .key.arena = arena,
+                   .recent = NEW_ARRAY(arena, RecentReport, RECENT_REPORTS)};
 }
 
 int sighting_order(Sighting a, Sighting b) {
@@ -26,8 +28,10 @@ static int intern_report(Tally *tally, Text label, Sighting sighting) {
 }
 
 // A new outcome still needs its value.
-static int intern_outcome(Tally *tally, int report, FrayValueKind kind, Fraction number, Text text, Text identity) {
-    int64_t head[] = {slot_pair(report, (int)kind), number.numerator, number.denominator, text.length};
+static int intern_outcome(Tally *tally, int report, FrayValueKind kind, Fraction number, Text text,
+                          Text identity) {
+    int64_t head[] = {slot_pair(report, (int)kind), number.numerator, number.denominator,
+                      text.length};
     buffer_truncate(&tally->key, 0);
     buffer_bytes(&tally->key, (const char *)head, sizeof head);
     buffer_bytes(&tally->key, text.bytes, text.length);
@@ -47,14 +51,16 @@ static int observe_afresh(Tally *tally, Vm *vm, const Slot *operands, int stage)
     Fraction number = fraction_whole(operands[REPORT_VALUE]);
     if (kind == FRAY_NUMBER) number = fraction_reduce(number_of(heap, operands[REPORT_VALUE]));
     if (kind == FRAY_NUMBER && number.denominator == 1) kind = FRAY_INT;
-    int outcome = intern_outcome(tally, report, kind, number, text, text_of(heap, operands[REPORT_IDENTITY]));
+    int outcome =
+        intern_outcome(tally, report, kind, number, text, text_of(heap, operands[REPORT_IDENTITY]));
     vm_charge(vm, 100 + label.length + text.length);
 
     FrayValue *value = &tally->outcomes.items[outcome].value;
     if (!value->shown) *value = report_value(tally->arena, vm);
     if (outcome < MAX_OUTCOMES) return outcome;
     vm_fail(vm, FAULT_LIMIT,
-            "the reports have more than the limit of %s different values\nRound the value, as in `troops // 100`.",
+            "the reports have more than the limit of %s different values\nRound the value, as in "
+            "`troops // 100`.",
             text_grouped(tally->arena, MAX_OUTCOMES));
     return -1;
 }
@@ -62,8 +68,10 @@ static int observe_afresh(Tally *tally, Vm *vm, const Slot *operands, int stage)
 // A slot means the same from one run to the next only if it points at a constant, or at nothing.
 static bool means_the_same_later(const Vm *vm, const Slot *operands) {
     int constants = vm->program->constants.count;
-    if (operands[REPORT_KIND] == FRAY_NUMBER && number_is_boxed(operands[REPORT_VALUE])) return false;
-    return slot_offset(operands[REPORT_LABEL]) < constants && slot_offset(operands[REPORT_TEXT]) < constants &&
+    if (operands[REPORT_KIND] == FRAY_NUMBER && number_is_boxed(operands[REPORT_VALUE]))
+        return false;
+    return slot_offset(operands[REPORT_LABEL]) < constants &&
+           slot_offset(operands[REPORT_TEXT]) < constants &&
            slot_offset(operands[REPORT_IDENTITY]) < constants;
 }
 
@@ -80,8 +88,8 @@ int tally_observe(Tally *tally, Vm *vm) {
     if (!means_the_same_later(vm, operands)) return observe_afresh(tally, vm, operands, stage);
 
     RecentReport *recent = &tally->recent[(hash * GOLDEN_RATIO >> 40) % RECENT_REPORTS];
-    bool is_known =
-        recent->outcome && recent->stage == stage && memcmp(recent->operands, operands, sizeof operands) == 0;
+    bool is_known = recent->outcome && recent->stage == stage &&
+                    memcmp(recent->operands, operands, sizeof operands) == 0;
     if (!is_known) {
         recent->outcome = observe_afresh(tally, vm, operands, stage) + 1;
         recent->stage = stage;
@@ -97,7 +105,8 @@ int tally_adopt(Tally *tally, const Tally *other, int outcome) {
     const Report *theirs = &other->reports.items[other->outcomes.items[outcome].report];
     int report = intern_report(tally, whole_text(theirs->label), theirs->first);
     Fraction number = {value.numerator, value.denominator};
-    int own = intern_outcome(tally, report, value.kind, number, whole_text(value.text), whole_text(value.identity));
+    int own = intern_outcome(tally, report, value.kind, number, whole_text(value.text),
+                             whole_text(value.identity));
     if (!tally->outcomes.items[own].value.shown) {
         value.text = text_clone(tally->arena, value.text);
         value.shown = text_clone(tally->arena, value.shown);
@@ -141,7 +150,8 @@ void tally_end_run(Tally *tally, int group) {
 }
 
 static void add_counts(Tally *tally, GroupCounts *ours, const GroupCounts *theirs) {
-    EACH (entry, *theirs) group_counts_add(tally->arena, ours, entry->group, (int64_t)entry->count);
+    EACH (entry, *theirs)
+        group_counts_add(tally->arena, ours, entry->group, (int64_t)entry->count);
 }
 
 void tally_add(Tally *tally, const Tally *other) {
@@ -159,6 +169,8 @@ void tally_add(Tally *tally, const Tally *other) {
         add_counts(tally, &ours->made, &theirs->made);
     }
     tally->trials.total += other->trials.total;
-    for (int group = 0; group < TRIAL_GROUPS; group++) tally->trials.in_group[group] += other->trials.in_group[group];
-    EACH (weight, other->trials.scout_weights) PUSH(tally->arena, tally->trials.scout_weights, *weight);
+    for (int group = 0; group < TRIAL_GROUPS; group++)
+        tally->trials.in_group[group] += other->trials.in_group[group];
+    EACH (weight, other->trials.scout_weights)
+        PUSH(tally->arena, tally->trials.scout_weights, *weight);
 }

@@ -55,7 +55,8 @@ typedef struct {
 } Tally;
 
 Tally tally_new(Arena *arena);
-// The outcome of the report at which the VM is paused. -1, having failed the run, if there are too many.
+// The outcome of the report at which the VM is paused. -1, having failed the run, if there are too
+// many.
 int tally_observe(Tally *tally, Vm *vm);
 // The same outcome in this tally.
 int tally_adopt(Tally *tally, const Tally *other, int outcome);
@@ -70,5 +71,6 @@ void tally_add(Tally *tally, const Tally *other);
 
 // The figures, in the tally's arena. With no trials, the weights are used.
 FrayResult tally_result(Tally *tally);
-// Where several of the values would be shown alike, adds to each what tells it from the rest: "Watch (north)".
+// Where several of the values would be shown alike, adds to each what tells it from the rest:
+// "Watch (north)".
 void tell_apart(Arena *arena, FrayValue *const *values, int count);

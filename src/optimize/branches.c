@@ -9,7 +9,9 @@ static Outcome taken_if(bool is_taken) { return is_taken ? TAKEN : NOT_TAKEN; }
 static bool tests_equality(const Step *branch) { return opcode_has(branch->op, OP_COMMUTES); }
 
 // A branch and its opposite share one comparison, which is filed as `a == b` or `a < b`.
-static Opcode filed_as(const Step *branch) { return tests_equality(branch) ? OP_JUMP_EQUAL : OP_JUMP_LESS; }
+static Opcode filed_as(const Step *branch) {
+    return tests_equality(branch) ? OP_JUMP_EQUAL : OP_JUMP_LESS;
+}
 
 static Expression comparison_of(const Simplifier *simplifier, const Step *branch) {
     return expression_of(&simplifier->facts, filed_as(branch), 0, 2, branch->args);
@@ -38,14 +40,16 @@ static Outcome outcome_of(const Simplifier *simplifier, const Step *branch) {
     const Facts *facts = &simplifier->facts;
     Value left = branch->args[0];
     Value right = branch->args[1];
-    if (is_constant(left) && is_constant(right)) return taken_if(jump_taken(branch->op, left.constant, right.constant));
+    if (is_constant(left) && is_constant(right))
+        return taken_if(jump_taken(branch->op, left.constant, right.constant));
     if (same_value(left, right)) return taken_if(jump_taken(branch->op, 0, 0));
 
     if (tests_equality(branch)) {
         Outcome if_unequal = taken_if(branch->op == OP_JUMP_UNEQUAL);
         // Two registers that were each given a NEW record cannot hold the same one.
         if (known_fresh(facts, left) && known_fresh(facts, right)) return if_unequal;
-        if (is_constant(right) && right.constant == 0) return known_nonzero(facts, left) ? if_unequal : NOT_KNOWN;
+        if (is_constant(right) && right.constant == 0)
+            return known_nonzero(facts, left) ? if_unequal : NOT_KNOWN;
     }
     Expression comparison = comparison_of(simplifier, branch);
     const Value *truth = known_result(facts, &comparison);
@@ -71,7 +75,8 @@ static const Value *foreseen_load(const Simplifier *simplifier, const Step *step
     Step load = *step;
     load.args = &record;
     resolve_arguments(simplifier, &load);
-    Expression expression = expression_of(&simplifier->facts, load.op, load.location, load.arg_count, load.args);
+    Expression expression =
+        expression_of(&simplifier->facts, load.op, load.location, load.arg_count, load.args);
     return known_result(&simplifier->facts, &expression);
 }
 
@@ -99,7 +104,8 @@ void thread_jump(Simplifier *simplifier, Step *jump) {
     enum { MOST_HOPS = 8 };
     for (int hops = 0; hops < MOST_HOPS; hops++) {
         const Step *test = simplifier->labels[jump->label].step;
-        while (is_plain_label(simplifier, test)) test++;
+        while (is_plain_label(simplifier, test))
+            test++;
         Outcome outcome = foresee_test(simplifier, &test);
         if (outcome == TAKEN)
             jump->label = test->label;
@@ -137,11 +143,13 @@ void enter_label(Simplifier *simplifier, const Step *step, bool falls_in) {
     const Label *label = &simplifier->labels[step->label];
     bool only_way = label->jumps == 1 && !falls_in;
     if (label->jumps > 0) facts_rejoin(&simplifier->facts, label->milestone, only_way);
-    if (only_way && is_branch(&label->first_jump)) learn_outcome(simplifier, &label->first_jump, TAKEN);
+    if (only_way && is_branch(&label->first_jump))
+        learn_outcome(simplifier, &label->first_jump, TAKEN);
 
     // A loop's head is also reached from its end, so nothing that the loop writes is known there.
     int loop_end = simplifier->loop_ends[step->label];
     if (!loop_end) return;
     const Step *last = &simplifier->procedure->steps.items[loop_end];
-    for (const Step *inside = step; inside <= last; inside++) facts_apply_writes(&simplifier->facts, inside);
+    for (const Step *inside = step; inside <= last; inside++)
+        facts_apply_writes(&simplifier->facts, inside);
 }

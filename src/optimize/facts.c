@@ -32,7 +32,8 @@ Facts facts_new(Arena *arena, const Compiler *compiler, const Procedure *procedu
     facts.last_rejoin = NEW_ARRAY(arena, int, slots);
     RESERVE(arena, facts.by_version, 2 * slots);
     CLEAR_ITEMS(facts.by_version.items, slots);
-    for (int slot = 0; slot < slots; slot++) facts.versions[slot] = facts.by_version.count++;
+    for (int slot = 0; slot < slots; slot++)
+        facts.versions[slot] = facts.by_version.count++;
     // Fact 0 stands for "not known".
     PUSH(arena, facts.facts, {.holds = false});
     return facts;
@@ -56,7 +57,9 @@ void facts_apply_writes(Facts *facts, const Step *step) {
 
 // ---- Labels ----
 
-Milestone facts_milestone(const Facts *facts) { return (Milestone){facts->facts.count, facts->history.count}; }
+Milestone facts_milestone(const Facts *facts) {
+    return (Milestone){facts->facts.count, facts->history.count};
+}
 
 void facts_rejoin(Facts *facts, Milestone first_jump, bool only_way) {
     while (facts->standing.count > 0 && LAST(facts->standing) >= first_jump.first_fact) {
@@ -95,11 +98,17 @@ static const Value *recall(const Facts *facts, int number) {
     return is_stale ? NULL : &fact->value;
 }
 
-static VersionFacts *facts_of(const Facts *facts, int reg) { return &facts->by_version.items[facts->versions[reg]]; }
+static VersionFacts *facts_of(const Facts *facts, int reg) {
+    return &facts->by_version.items[facts->versions[reg]];
+}
 
-const Value *known_copy(const Facts *facts, int reg) { return recall(facts, facts_of(facts, reg)->copy); }
+const Value *known_copy(const Facts *facts, int reg) {
+    return recall(facts, facts_of(facts, reg)->copy);
+}
 
-void learn_copy(Facts *facts, int reg, Value value) { facts_of(facts, reg)->copy = add_fact(facts, value); }
+void learn_copy(Facts *facts, int reg, Value value) {
+    facts_of(facts, reg)->copy = add_fact(facts, value);
+}
 
 bool known_nonzero(const Facts *facts, Value value) {
     if (is_constant(value)) return value.constant != 0;

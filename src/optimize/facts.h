@@ -6,9 +6,9 @@
 //   Facts are filed under the versions that they were learnt of, so after a write nobody asks for
 //   the old ones.
 //
-//   Another way in. Facts sit on a stack. Jumps only go forward, so what was known at the first jump
-//   to a label is a bottom part of the stack, and whatever of it still stands holds on every later
-//   way there too. Reaching the label pops the rest.
+//   Another way in. Facts sit on a stack. Jumps only go forward, so what was known at the first
+//   jump to a label is a bottom part of the stack, and whatever of it still stands holds on every
+//   later way there too. Reaching the label pops the rest.
 #pragma once
 
 #include "ir/locations.h"

@@ -61,11 +61,13 @@ static bool find_end(Tree *tree, int step_count) {
         const Step *step = &tree->steps[tree->end];
         if (tree->end > furthest_target) {
             const Step *before = step - 1;
-            bool ends_leaf = before->op == OP_JUMP || (before->op == OP_MOVE && step->op == OP_LABEL);
+            bool ends_leaf =
+                before->op == OP_JUMP || (before->op == OP_MOVE && step->op == OP_LABEL);
             if (ends_leaf) return true;
         }
         if (!admit(tree, step)) return false;
-        if (is_branch(step)) furthest_target = MAX(furthest_target, tree->label_positions[step->label]);
+        if (is_branch(step))
+            furthest_target = MAX(furthest_target, tree->label_positions[step->label]);
     }
     return false;
 }

@@ -10,7 +10,8 @@
 static int rounds_wanted(const Compiler *compiler) {
     enum { MOST_ROUNDS = 8, ROUNDS_WITH_A_LOG = 2, VAST_PROGRAM = 200000 };
     int steps = 0;
-    EACH (procedure, compiler->procedures) steps += (*procedure)->steps.count;
+    EACH (procedure, compiler->procedures)
+        steps += (*procedure)->steps.count;
     // A vast script is mostly run once through, and a run that is read spends its time on the log.
     if (steps > VAST_PROGRAM) return 1;
     return compiler->purpose & PURPOSE_NARRATES ? ROUNDS_WITH_A_LOG : MOST_ROUNDS;
@@ -41,11 +42,13 @@ static bool run_round(Compiler *compiler) {
 
 static void run_rounds(Compiler *compiler) {
     int rounds = rounds_wanted(compiler);
-    while (rounds > 0 && run_round(compiler)) rounds--;
+    while (rounds > 0 && run_round(compiler))
+        rounds--;
 }
 
 static void prepare_for_exact_odds(Compiler *compiler) {
-    bool may_forget = compiler->purpose & PURPOSE_OPTIMIZES && compiler->purpose & PURPOSE_FORGETS_SUMS;
+    bool may_forget =
+        compiler->purpose & PURPOSE_OPTIMIZES && compiler->purpose & PURPOSE_FORGETS_SUMS;
     if (may_forget && forget_unread_sums(compiler)) {
         verify(compiler, "forget_unread_sums");
         compiler->program->forgets_sums = true;

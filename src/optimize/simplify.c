@@ -8,7 +8,8 @@
 void resolve_arguments(const Simplifier *simplifier, Step *step) {
     Value *args = step->args;
     for (int i = 0; i < step->arg_count; i++) {
-        const Value *copy = is_register(args[i]) ? known_copy(&simplifier->facts, args[i].reg) : NULL;
+        const Value *copy =
+            is_register(args[i]) ? known_copy(&simplifier->facts, args[i].reg) : NULL;
         if (copy) args[i] = *copy;
     }
     // Equality is always asked one way round, with the higher register first and any constant last.
@@ -34,14 +35,16 @@ static bool become_move(Simplifier *simplifier, Step *step, Value value) {
     bool is_nonzero_register = is_register(value) && known_nonzero(facts, value);
     facts_apply_writes(facts, step);
     learn_copy(facts, step->result, value);
-    if (is_nonzero_register) learn_nonzero(facts, register_value(simplifier->procedure, step->result));
+    if (is_nonzero_register)
+        learn_nonzero(facts, register_value(simplifier->procedure, step->result));
     return true;
 }
 
 // Whether doing it twice, with nothing written between, gives the very same value.
 static bool is_repeatable(const Step *step) {
     if (step->op != OP_BUILTIN) return is_load(step) || opcode_has(step->op, OP_IS_OPERATOR);
-    return step->arg_count <= MOST_EXPRESSION_ARGS && !(builtins[step->builtin].flags & BUILTIN_FRESH);
+    return step->arg_count <= MOST_EXPRESSION_ARGS &&
+           !(builtins[step->builtin].flags & BUILTIN_FRESH);
 }
 
 // Using a register again keeps it alive until here, and every call or roll on the way has to list
@@ -84,7 +87,8 @@ static bool simplify_computation(Simplifier *simplifier, Step *step) {
         if (step->op == OP_NEW) learn_fields_of_new(simplifier, step, result);
         return true;
     }
-    Expression expression = expression_of(facts, step->op, step->detail, step->arg_count, step->args);
+    Expression expression =
+        expression_of(facts, step->op, step->detail, step->arg_count, step->args);
     const Value *earlier = known_result(facts, &expression);
     if (earlier && can_hold_until_here(simplifier, *earlier)) {
         simplifier->changed = true;

@@ -1,22 +1,26 @@
-// Keeps running totals that nothing reads out of the states of exact odds, without hiding an overflow in one.
+// Keeps running totals that nothing reads out of the states of exact odds, without hiding an
+// overflow in one.
 //
-// A script's own sum stays in the program even if its result is unused, since it could overflow, and every command must
-// agree on that. But `turns += 1` would then make each turn a new state. So this pass takes such totals out, and
-// instead checks that every value which goes into one is small. A total then grows by a small amount a step at most,
-// and a run would meet its step limit long before it could overflow.
+// A script's own sum stays in the program even if its result is unused, since it could overflow,
+// and every command must agree on that. But `turns += 1` would then make each turn a new state. So
+// this pass takes such totals out, and instead checks that every value which goes into one is
+// small. A total then grows by a small amount a step at most, and a run would meet its step limit
+// long before it could overflow.
 //
-// The check is a multiplication that overflows unless the value is small. If one does, the explorer starts again with a
-// program that keeps its sums.
+// The check is a multiplication that overflows unless the value is small. If one does, the explorer
+// starts again with a program that keeps its sums.
 #include "optimize/passes.h"
 
-// It takes 2^35 additions of less than this to overflow, which is eight times the usual limit on steps.
+// It takes 2^35 additions of less than this to overflow, which is eight times the usual limit on
+// steps.
 static const Slot SMALL = INT64_C(1) << 28;
 static const Slot OVERFLOWS_UNLESS_SMALL = INT64_C(1) << 35;
 
 typedef struct {
     Compiler *compiler;
     Arena *arena;
-    // Whether each location, and each procedure's each register, can hold the result of an unread sum.
+    // Whether each location, and each procedure's each register, can hold the result of an unread
+    // sum.
     bool *location_has_total;
     bool **register_has_total;
     bool spread; // The latest pass found another.
@@ -29,17 +33,20 @@ static StepList find_own_sums(Totals *totals) {
     EACH (procedure, totals->compiler->procedures) {
         if (!(*procedure)->reached) continue;
         EACH (step, (*procedure)->steps) {
-            if (step->must_run && (step->op == OP_ADD || step->op == OP_SUBTRACT)) PUSH(totals->arena, sums, step);
+            if (step->must_run && (step->op == OP_ADD || step->op == OP_SUBTRACT))
+                PUSH(totals->arena, sums, step);
         }
     }
     return sums;
 }
 
-// Afterwards a sum is not `needed` if only its chance of overflowing keeps it. False if there is no such sum.
+// Afterwards a sum is not `needed` if only its chance of overflowing keeps it. False if there is no
+// such sum.
 static bool mark_unread_sums(Totals *totals) {
     StepList sums = find_own_sums(totals);
     if (sums.count == 0) return false;
-    EACH (sum, sums) (*sum)->must_run = false;
+    EACH (sum, sums)
+        (*sum)->must_run = false;
     mark_needed_steps(totals->compiler);
     bool found = false;
     EACH (sum, sums) {
@@ -50,7 +57,9 @@ static bool mark_unread_sums(Totals *totals) {
 }
 
 static bool is_unread_sum(const Step *step) { return step->must_run && !step->needed; }
-static bool has_total(const bool *registers, Value value) { return is_register(value) && registers[value.reg]; }
+static bool has_total(const bool *registers, Value value) {
+    return is_register(value) && registers[value.reg];
+}
 
 // ---- Where the totals go ----
 
@@ -74,13 +83,15 @@ static bool follow_totals(Totals *totals) {
     totals->location_has_total = NEW_ARRAY(totals->arena, bool, compiler->location_count);
     totals->register_has_total = NEW_ARRAY(totals->arena, bool *, compiler->procedures.count);
     for (int i = 0; i < compiler->procedures.count; i++)
-        totals->register_has_total[i] = NEW_ARRAY(totals->arena, bool, compiler->procedures.items[i]->registers.count);
+        totals->register_has_total[i] =
+            NEW_ARRAY(totals->arena, bool, compiler->procedures.items[i]->registers.count);
     for (int pass = 0; pass < MOST_PASSES; pass++) {
         totals->spread = false;
         for (int i = 0; i < compiler->procedures.count; i++) {
             const Procedure *procedure = compiler->procedures.items[i];
             if (!procedure->reached) continue;
-            EACH (step, procedure->steps) follow_step(totals, totals->register_has_total[i], step);
+            EACH (step, procedure->steps)
+                follow_step(totals, totals->register_has_total[i], step);
         }
         if (!totals->spread) return true;
     }
@@ -102,7 +113,8 @@ static bool is_small_constant(Value value) {
     return is_constant(value) && value.constant > -SMALL && value.constant < SMALL;
 }
 
-// A check on a roll would make each of its results a case of its own, so it is worth knowing that none is needed.
+// A check on a roll would make each of its results a case of its own, so it is worth knowing that
+// none is needed.
 static bool gives_small_result(const Step *step) {
     if (step->op == OP_MOVE) return is_small_constant(step->args[0]);
     if (step->op != OP_ROLL) return false;
@@ -136,8 +148,8 @@ static void rewrite_step(Rewrite *rewrite, Step step) {
     const bool *locations = rewrite->totals->location_has_total;
     const bool *registers = rewrite->registers;
     // Adding one total to another could double it at each step, so such a sum is kept.
-    bool adds_to_total =
-        is_unread_sum(&step) && has_total(registers, step.args[0]) != has_total(registers, step.args[1]);
+    bool adds_to_total = is_unread_sum(&step) &&
+                         has_total(registers, step.args[0]) != has_total(registers, step.args[1]);
     if (adds_to_total) {
         check_incoming(rewrite, step.args[0], step.site);
         check_incoming(rewrite, step.args[1], step.site);
@@ -145,16 +157,18 @@ static void rewrite_step(Rewrite *rewrite, Step step) {
         rewrite->forgot = true;
     }
     bool sets_total = step.result != NO_RESULT && registers[step.result];
-    bool copies_in = (is_store(&step) && locations[step.location]) || (step.op == OP_MOVE && sets_total);
+    bool copies_in =
+        (is_store(&step) && locations[step.location]) || (step.op == OP_MOVE && sets_total);
     if (copies_in) check_incoming(rewrite, stored_value(&step), step.site);
     for (int i = 0; step.op == OP_NEW && i < step.arg_count; i++) {
-        if (locations[argument_location(compiler, &step, i)]) check_incoming(rewrite, step.args[i], step.site);
+        if (locations[argument_location(compiler, &step, i)])
+            check_incoming(rewrite, step.args[i], step.site);
     }
     PUSH(compiler->arena, rewrite->steps, step);
 
     // A loop's counter goes up by one a step, as a total may.
-    bool is_accounted_for =
-        adds_to_total || copies_in || step.op == OP_NEXT || (is_load(&step) && locations[step.location]);
+    bool is_accounted_for = adds_to_total || copies_in || step.op == OP_NEXT ||
+                            (is_load(&step) && locations[step.location]);
     if (sets_total && !is_accounted_for)
         check_is_small(rewrite, register_value(rewrite->procedure, step.result), step.site);
 }
@@ -164,13 +178,16 @@ static Rewrite rewrite_procedure(const Totals *totals, int number) {
     Rewrite rewrite = {totals, procedure, totals->register_has_total[number],
                        .may_be_large = NEW_ARRAY(totals->arena, bool, procedure->registers.count)};
     EACH (step, procedure->steps) {
-        if (step->result != NO_RESULT && !gives_small_result(step)) rewrite.may_be_large[step->result] = true;
+        if (step->result != NO_RESULT && !gives_small_result(step))
+            rewrite.may_be_large[step->result] = true;
     }
     for (int parameter = 0; parameter < procedure->parameter_count; parameter++) {
         rewrite.may_be_large[parameter] = true;
-        if (rewrite.registers[parameter]) check_is_small(&rewrite, register_value(procedure, parameter), 0);
+        if (rewrite.registers[parameter])
+            check_is_small(&rewrite, register_value(procedure, parameter), 0);
     }
-    EACH (step, procedure->steps) rewrite_step(&rewrite, *step);
+    EACH (step, procedure->steps)
+        rewrite_step(&rewrite, *step);
     return rewrite;
 }
 
@@ -184,7 +201,8 @@ static bool rewrite_program(const Totals *totals) {
         forgot |= LAST(rewrites).forgot;
     }
     if (!forgot) return false;
-    EACH (rewrite, rewrites) rewrite->procedure->steps = rewrite->steps;
+    EACH (rewrite, rewrites)
+        rewrite->procedure->steps = rewrite->steps;
     return true;
 }
 

@@ -54,11 +54,13 @@ static bool tidy_step(Tidier *tidier, Step *step) {
     if (falls_through(step)) return true;
 
     // The jumps just after it have lost their labels, so nothing can reach them.
-    while (starts_with(tidier, OP_JUMP)) tidier->rest++;
+    while (starts_with(tidier, OP_JUMP))
+        tidier->rest++;
     return step->op != OP_JUMP || !is_label_at(tidier, tidier->rest, step->label);
 }
 
-static void move_back_without_unused_labels(Arena *arena, const Tidier *tidier, Procedure *procedure) {
+static void move_back_without_unused_labels(Arena *arena, const Tidier *tidier,
+                                            Procedure *procedure) {
     bool *is_used = NEW_ARRAY(arena, bool, procedure->label_count + 1);
     for (const Step *step = tidier->rest; step < tidier->end; step++) {
         if (has_target(step)) is_used[step->label] = true;

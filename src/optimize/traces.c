@@ -44,11 +44,15 @@ typedef struct {
     bool has_traced_place; // Since the last point at which paths could part or meet.
 } Tracer;
 
-static const Step *step_at(const Tracer *tracer, int at) { return &tracer->procedure->steps.items[at]; }
+static const Step *step_at(const Tracer *tracer, int at) {
+    return &tracer->procedure->steps.items[at];
+}
 
 // ---- Which registers are rolled ----
 
-static bool is_rolled(const Tracer *tracer, int reg) { return reg >= 0 && tracer->rolled_in[reg] == tracer->region; }
+static bool is_rolled(const Tracer *tracer, int reg) {
+    return reg >= 0 && tracer->rolled_in[reg] == tracer->region;
+}
 
 static bool reads_rolled(const Tracer *tracer, const Step *step) {
     for (int i = 0; i < step->arg_count; i++) {
@@ -60,7 +64,8 @@ static bool reads_rolled(const Tracer *tracer, const Step *step) {
 // Whether its outcome depends on nothing but its operands' own bits, or the faces in a rolled list.
 static bool is_arithmetic(const Tracer *tracer, const Step *step) {
     if (step->op == OP_COUNT || step->op == OP_ITEM) return is_rolled(tracer, step->args[0].reg);
-    return step->op == OP_MOVE || step->op == OP_NEXT || is_branch(step) || opcode_has(step->op, OP_IS_ON_INTS);
+    return step->op == OP_MOVE || step->op == OP_NEXT || is_branch(step) ||
+           opcode_has(step->op, OP_IS_ON_INTS);
 }
 
 // Gives whether the step's result is newly known to be rolled.
@@ -128,7 +133,8 @@ static int find_end(Tracer *tracer, int start) {
     // A loop can carry a rolled value back to an earlier step, so this goes on until it settles.
     for (bool grew = true; grew;) {
         grew = false;
-        for (int at = start; at < limit; at++) grew |= spread_to_result(tracer, step_at(tracer, at));
+        for (int at = start; at < limit; at++)
+            grew |= spread_to_result(tracer, step_at(tracer, at));
     }
     int last = start;
     for (int at = start; at < limit; at++) {
@@ -209,7 +215,8 @@ static void put_traced(Tracer *tracer, Step step) {
 }
 
 static void put_merge(Tracer *tracer) {
-    EACH (reg, tracer->rolled) trace_if_alive(tracer, *reg, 0);
+    EACH (reg, tracer->rolled)
+        trace_if_alive(tracer, *reg, 0);
     put(tracer, (Step){.op = OP_MERGE, .result = NO_RESULT});
 }
 

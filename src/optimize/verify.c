@@ -22,7 +22,9 @@ static bool is_below(int number, int count) { return number >= 0 && number < cou
 // Gives -1 where any number will do.
 static int arguments_wanted(const Verifier *verifier, const Step *step) {
     const Compiler *compiler = verifier->compiler;
-    if (is_branch(step) || opcode_has(step->op, OP_IS_ON_INTS) || opcode_has(step->op, OP_IS_ON_NUMBERS)) return 2;
+    if (is_branch(step) || opcode_has(step->op, OP_IS_ON_INTS) ||
+        opcode_has(step->op, OP_IS_ON_NUMBERS))
+        return 2;
     switch (step->op) {
     case OP_LABEL:
     case OP_JUMP:
@@ -47,14 +49,18 @@ static int arguments_wanted(const Verifier *verifier, const Step *step) {
 static const char *check_detail(const Verifier *verifier, const Step *step) {
     const Compiler *compiler = verifier->compiler;
     bool has_label = step->op == OP_LABEL || has_target(step);
-    if (has_label && !is_below(step->label, verifier->procedure->label_count)) return "its label does not exist";
-    if (step->op == OP_CALL && !is_below(step->callee, compiler->procedures.count)) return "its callee does not exist";
+    if (has_label && !is_below(step->label, verifier->procedure->label_count))
+        return "its label does not exist";
+    if (step->op == OP_CALL && !is_below(step->callee, compiler->procedures.count))
+        return "its callee does not exist";
     if (step->op == OP_NEW && !is_below(step->record_type, compiler->model->records.count))
         return "its kind of record does not exist";
-    if (step->op == OP_BUILTIN && step->builtin >= BUILTIN_COUNT) return "its builtin does not exist";
+    if (step->op == OP_BUILTIN && step->builtin >= BUILTIN_COUNT)
+        return "its builtin does not exist";
     if (!is_load(step) && !is_store(step)) return NULL;
     if (!is_below(step->location, compiler->location_count)) return "its location does not exist";
-    if (is_field_location(compiler, step->location) != touches_field(step)) return "it mixes up a field and a global";
+    if (is_field_location(compiler, step->location) != touches_field(step))
+        return "it mixes up a field and a global";
     return NULL;
 }
 
@@ -106,17 +112,20 @@ static const char *check_jump(const Verifier *verifier, const Step *jump, int at
     int target = verifier->label_positions[jump->label] - 1;
     if (target < 0) return "its label is never placed";
     if (closes_loop(jump))
-        return verifier->innermost_loop[at] == target ? NULL : "it does not close the innermost loop";
+        return verifier->innermost_loop[at] == target ? NULL
+                                                      : "it does not close the innermost loop";
     if (target <= at) return "it goes backward";
     bool enters_loop = verifier->innermost_loop[target] > at;
     return enters_loop ? "it jumps into a loop" : NULL;
 }
 
 static const char *check_in_context(const Verifier *verifier, const Step *step, int at) {
-    if (step->op == OP_LABEL && verifier->label_positions[step->label] != at + 1) return "its label is placed twice";
+    if (step->op == OP_LABEL && verifier->label_positions[step->label] != at + 1)
+        return "its label is placed twice";
     for (int i = 0; i < step->arg_count && !step->weak; i++) {
         Value arg = step->args[i];
-        if (is_register(arg) && !verifier->is_ever_set[arg.reg]) return "it reads a register that nothing sets";
+        if (is_register(arg) && !verifier->is_ever_set[arg.reg])
+            return "it reads a register that nothing sets";
     }
     bool is_last = at == verifier->procedure->steps.count - 1;
     if (is_last && falls_through(step)) return "it runs off the end of the procedure";
@@ -152,7 +161,8 @@ void verify(const Compiler *compiler, const char *pass) {
         const char *fault = procedure->reached ? find_broken_rule(compiler, procedure, &at) : NULL;
         if (!fault) continue;
         (void)fprintf(stderr, "After %s, step %d (%s) of `%s` is unsound: %s.\n", pass, at,
-                      opcodes[procedure->steps.items[at].op].name, procedure->function->name, fault);
+                      opcodes[procedure->steps.items[at].op].name, procedure->function->name,
+                      fault);
         abort();
     }
 }

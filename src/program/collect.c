@@ -1,6 +1,6 @@
 // Cheney's copying collection. Whatever the globals and the live registers refer to is copied to a
-// new space. Then that space is scanned from its start, copying whatever it refers to in turn, until
-// the scan catches up. Nothing recurses, and garbage is never looked at.
+// new space. Then that space is scanned from its start, copying whatever it refers to in turn,
+// until the scan catches up. Nothing recurses, and garbage is never looked at.
 //
 // Objects land in the order in which they are met, whatever order they were made in. So the same
 // walk gives a canonical form, if it also drops everything else that a run's history leaves behind:
@@ -27,7 +27,8 @@ static int take(Walk *walk, int slots) {
 static int move_record(Walk *walk, const Slot *record) {
     int size = 1 + layout_of(walk->program, record[0]).count;
     int at = take(walk, size);
-    for (int i = 0; i < size; i++) walk->to->items[at + i] = record[i];
+    for (int i = 0; i < size; i++)
+        walk->to->items[at + i] = record[i];
     return at;
 }
 
@@ -54,7 +55,8 @@ static int move(Walk *walk, int offset, int count) {
     if (*header & HEADER_MOVED) return slot_high(*header);
     bool is_record = *header & HEADER_RECORD;
     int at = is_record ? move_record(walk, header) : move_buffer(walk, header, count);
-    // Lists are values, so a canonical form gives each owner its own, and leaves no forwarding note.
+    // Lists are values, so a canonical form gives each owner its own, and leaves no forwarding
+    // note.
     if (is_record || !walk->canonical) *header = slot_pair(walk->start + at, HEADER_MOVED);
     return walk->start + at;
 }
@@ -79,7 +81,8 @@ static inline Slot visit_stored(Walk *walk, const SlotInfo *info, Slot slot) {
 
 static void clear_dead(const Walk *walk, Slot *registers, int first, int end) {
     if (!walk->canonical) return;
-    for (int reg = first; reg < end; reg++) registers[reg] = 0;
+    for (int reg = first; reg < end; reg++)
+        registers[reg] = 0;
 }
 
 // The live registers are listed in order, so the dead ones are the gaps between them.
@@ -152,7 +155,8 @@ static void walk_state(Walk *walk, State *state) {
 
 int state_top_pc(const Program *program, const State *state) {
     CallFrame frame = innermost_frame(state);
-    while (frame.depth > 0) to_caller(program, state, &frame);
+    while (frame.depth > 0)
+        to_caller(program, state, &frame);
     return frame.pc;
 }
 
@@ -172,7 +176,8 @@ void state_canonicalize(const Program *program, State *state, Slots *spare) {
     walk_state(&walk, state);
 }
 
-// ---- Images: two slots of sizes and places, the stack, and then the heap without its constants ----
+// ---- Images: two slots of sizes and places, the stack, and then the heap without its constants
+// ----
 
 enum { IMAGE_PLACE, IMAGE_SIZES, IMAGE_HEADER };
 
@@ -187,8 +192,10 @@ void state_save(const Program *program, const State *state, Slots *image) {
     image->count = IMAGE_HEADER + stack + heap;
     image->items[IMAGE_PLACE] = slot_pair(state->pc, state->base);
     image->items[IMAGE_SIZES] = slot_pair(state->depth, heap);
-    COPY_ITEMS(image->items + IMAGE_HEADER, state->stack.items + program_first_base(program), stack);
-    COPY_ITEMS(image->items + IMAGE_HEADER + stack, state->heap.items + program->constants.count, heap);
+    COPY_ITEMS(image->items + IMAGE_HEADER, state->stack.items + program_first_base(program),
+               stack);
+    COPY_ITEMS(image->items + IMAGE_HEADER + stack, state->heap.items + program->constants.count,
+               heap);
 }
 
 int image_pc(const Slot *image) { return slot_high(image[IMAGE_PLACE]); }

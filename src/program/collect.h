@@ -1,4 +1,5 @@
-// The one walk over a paused run, which serves both to collect its garbage and to give it a canonical form.
+// The one walk over a paused run, which serves both to collect its garbage and to give it a
+// canonical form.
 #pragma once
 
 #include "program/program.h"
@@ -49,8 +50,8 @@ int state_top_pc(const Program *program, const State *state);
 
 // Compacts the heap, using `spare` as room to work in.
 void state_collect(const Program *program, State *state, Slots *spare);
-// The same, but it also clears whatever can no longer be read, and leaves no trace of how values were arrived at or
-// shared. Two runs that then have the same image will do the same things.
+// The same, but it also clears whatever can no longer be read, and leaves no trace of how values
+// were arrived at or shared. Two runs that then have the same image will do the same things.
 void state_canonicalize(const Program *program, State *state, Slots *spare);
 
 // An image is a flat copy of a state.

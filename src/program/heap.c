@@ -3,7 +3,10 @@
 #include "base/limits.h"
 
 Heap heap_new(Arena *arena) {
-    Heap heap = {.arena = arena, .allowance = INT64_MAX, .fault.message.arena = arena, .scratch.arena = arena};
+    Heap heap = {.arena = arena,
+                 .allowance = INT64_MAX,
+                 .fault.message.arena = arena,
+                 .scratch.arena = arena};
     // Offset 0 is an empty buffer, which stands for every empty list and text.
     heap_take(&heap, BUFFER_HEADER);
     CLEAR_ITEMS(heap.items, BUFFER_HEADER);
@@ -32,7 +35,8 @@ bool list_fits(Heap *heap, SlotKind kind, Wide count) {
 
 Slot list_extend(Heap *heap, Slot list, SlotKind kind, int extra) {
     Slot *header = heap->items + slot_offset(list);
-    int count = list_count(list), total = count + extra;
+    int count = list_count(list);
+    int total = count + extra;
     if (header[1] == count && total <= slot_high(header[0])) {
         header[1] = total;
         return slot_pair(total, slot_offset(list));
@@ -49,12 +53,14 @@ void list_share(Heap *heap, Slot list) {
 void list_copy_items(Heap *heap, Slot to, int at, Slot from, int first, int count) {
     SlotKind kind = list_kind(heap, from);
     if (kind == SLOT_BYTE) {
-        COPY_ITEMS((char *)list_items(heap, to) + at, (char *)list_items(heap, from) + first, count);
+        COPY_ITEMS((char *)list_items(heap, to) + at, (char *)list_items(heap, from) + first,
+                   count);
         return;
     }
     const Slot *items = list_items(heap, from) + first;
     COPY_ITEMS(list_items(heap, to) + at, items, count);
-    for (int i = 0; kind == SLOT_REFERENCE && i < count; i++) list_share(heap, items[i]);
+    for (int i = 0; kind == SLOT_REFERENCE && i < count; i++)
+        list_share(heap, items[i]);
 }
 
 Slot text_new(Heap *heap, const char *bytes, int length) {
@@ -91,7 +97,8 @@ Slot number_box(Heap *heap, Fraction value) {
 int value_compare(Heap *heap, SlotKind kind, Slot a, Slot b) {
     heap->work += 4;
     if (kind == SLOT_NUMBER) return fraction_compare(number_of(heap, a), number_of(heap, b));
-    int shared = MIN(list_count(a), list_count(b)), order = 0;
+    int shared = MIN(list_count(a), list_count(b));
+    int order = 0;
     if (kind != SLOT_REFERENCE || a == b || shared == 0) return ORDER(a, b);
     SlotKind item = list_kind(heap, a);
     if (item == SLOT_BYTE) {

@@ -1,10 +1,13 @@
-// A run's values. Each is one untagged 8-byte slot, and a reference is an offset into the heap, so a run can be copied
-// with memcpy. A cleared slot is 0, false, none, "" and [] alike.
+// A run's values. Each is one untagged 8-byte slot, and a reference is an offset into the heap, so
+// a run can be copied with memcpy. A cleared slot is 0, false, none, "" and [] alike.
 //
 //   record      the offset of a header, which its fields follow
-//   list, text  a length in the high half and a buffer's offset in the low. Lists that differ in length may share a
-//               buffer, so appending to the longest takes constant time and disturbs none of the others.
-//   Number      31 bits of denominator and 32 of numerator or, with the low bit set, the offset of two whole slots
+//   list, text  a length in the high half and a buffer's offset in the low. Lists that differ in
+//   length may share a
+//               buffer, so appending to the longest takes constant time and disturbs none of the
+//               others.
+//   Number      31 bits of denominator and 32 of numerator or, with the low bit set, the offset of
+//   two whole slots
 #pragma once
 
 #include "base/fraction.h"
@@ -21,9 +24,16 @@ typedef enum {
 
 enum { HELD_SLOTS = 4 };
 
-// A header has these flags and a buffer's SlotKind in its low half. The high half is a record's layout, a buffer's
-// capacity or, once moved, the new offset. A buffer's second slot is how much of it is in use.
-enum { HEADER_KIND = 7, HEADER_RECORD = 8, HEADER_SHARED = 16, HEADER_MOVED = 32, BUFFER_HEADER = 2 };
+// A header has these flags and a buffer's SlotKind in its low half. The high half is a record's
+// layout, a buffer's capacity or, once moved, the new offset. A buffer's second slot is how much of
+// it is in use.
+enum {
+    HEADER_KIND = 7,
+    HEADER_RECORD = 8,
+    HEADER_SHARED = 16,
+    HEADER_MOVED = 32,
+    BUFFER_HEADER = 2
+};
 
 // The kind of the value at this position in a buffer of this kind, which is not text.
 static inline SlotKind kind_of_item(SlotKind buffer, int position) {
@@ -72,12 +82,15 @@ static inline bool heap_exhausted(const Heap *heap) { return heap->work > heap->
 
 static inline int slot_offset(Slot slot) { return (int)(uint32_t)slot; }
 static inline int slot_high(Slot slot) { return (int)(slot >> 32); }
-static inline Slot slot_pair(int high, int low) { return (Slot)((uint64_t)high << 32 | (uint32_t)low); }
+static inline Slot slot_pair(int high, int low) {
+    return (Slot)((uint64_t)high << 32 | (uint32_t)low);
+}
 
 // The slots are not cleared, and the heap may move.
 static inline int heap_take(Heap *heap, int slots) {
     if (__builtin_expect(slots > heap->capacity - heap->count, 0)) {
-        heap->items = arena_grow(heap->arena, heap->items, sizeof(Slot), &heap->capacity, heap->count + slots);
+        heap->items = arena_grow(heap->arena, heap->items, sizeof(Slot), &heap->capacity,
+                                 heap->count + slots);
     }
     heap->work += slots;
     heap->count += slots;
@@ -88,7 +101,9 @@ static inline int buffer_slots(SlotKind kind, int capacity) {
     return BUFFER_HEADER + (kind == SLOT_BYTE ? (capacity + 7) / 8 : capacity);
 }
 static inline int list_count(Slot list) { return slot_high(list); }
-static inline Slot *list_items(const Heap *heap, Slot list) { return heap->items + slot_offset(list) + BUFFER_HEADER; }
+static inline Slot *list_items(const Heap *heap, Slot list) {
+    return heap->items + slot_offset(list) + BUFFER_HEADER;
+}
 static inline SlotKind list_kind(const Heap *heap, Slot list) {
     return (SlotKind)(heap->items[slot_offset(list)] & HEADER_KIND);
 }
@@ -130,7 +145,8 @@ static inline Slot number_pack(Fraction value) {
 }
 Slot number_box(Heap *heap, Fraction value);
 static inline Slot number_new(Heap *heap, Fraction value) {
-    return __builtin_expect(number_fits_slot(value), 1) ? number_pack(value) : number_box(heap, value);
+    return __builtin_expect(number_fits_slot(value), 1) ? number_pack(value)
+                                                        : number_box(heap, value);
 }
 
 static inline Fraction number_of(const Heap *heap, Slot number) {
@@ -140,5 +156,6 @@ static inline Fraction number_of(const Heap *heap, Slot number) {
     return (Fraction){box[0], box[1]};
 }
 
-// Orders numbers by size, texts by their bytes and lists item by item. Records are equal only to themselves.
+// Orders numbers by size, texts by their bytes and lists item by item. Records are equal only to
+// themselves.
 int value_compare(Heap *heap, SlotKind kind, Slot a, Slot b);

@@ -186,4 +186,6 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the opcode is the han
 
 // A jump is kept in bytes, which spares the VM a multiplication.
 static inline int jump_distance(int from, int to) { return (to - from) * (int)sizeof(Instruction); }
-static inline int jump_target(const Instruction *jump, int pc) { return pc + jump->c / (int)sizeof(Instruction); }
+static inline int jump_target(const Instruction *jump, int pc) {
+    return pc + jump->c / (int)sizeof(Instruction);
+}

@@ -23,11 +23,13 @@ bool operate_on_fractions(Heap *heap, Opcode op, Fraction a, Fraction b, Slot *r
 
 static void explain_missing_item(Heap *heap, int count, Slot position) {
     if (count == 0) {
-        heap_fail(heap, FAULT_MISTAKE, "there is no item %" PRId64 ": the list is empty\nCheck its `.count` first.",
+        heap_fail(heap, FAULT_MISTAKE,
+                  "there is no item %" PRId64 ": the list is empty\nCheck its `.count` first.",
                   position);
         return;
     }
-    heap_fail(heap, FAULT_MISTAKE, "there is no item %" PRId64 " in a list of %d\nIts items are numbered from 1 to %d.",
+    heap_fail(heap, FAULT_MISTAKE,
+              "there is no item %" PRId64 " in a list of %d\nIts items are numbered from 1 to %d.",
               position, count, count);
 }
 
@@ -38,7 +40,8 @@ void operation_fail(Heap *heap, Opcode op, Slot a, Slot b) {
         explain_missing_item(heap, list_count(a), b);
     } else if (opcode_has(op, OP_DIVIDES) && second_is_zero) {
         heap_fail(heap, FAULT_MISTAKE,
-                  "cannot divide by zero\nCheck the divisor first, or keep it above zero with `max(n, 1)`.");
+                  "cannot divide by zero\nCheck the divisor first, or keep it above zero with "
+                  "`max(n, 1)`.");
     } else if (is_on_numbers) {
         heap_fail(heap, FAULT_OVERFLOW,
                   "this fraction is too large or too fine to hold exactly (overflow)\n"

@@ -1,5 +1,5 @@
-// What the arithmetic and list opcodes compute. The VM and the constant folder both call this, so they cannot differ;
-// with a constant opcode it compiles to that one case.
+// What the arithmetic and list opcodes compute. The VM and the constant folder both call this, so
+// they cannot differ; with a constant opcode it compiles to that one case.
 #pragma once
 
 #include "base/limits.h"
@@ -69,10 +69,14 @@ ALWAYS_INLINE bool operate(Heap *heap, Opcode op, Slot a, Slot b, Slot *result) 
     case OP_FLOOR: *result = fraction_floor(number_of(heap, a)); return true;
     case OP_CEIL: *result = fraction_ceil(number_of(heap, a)); return true;
     case OP_ROUND: *result = fraction_round(number_of(heap, a)); return true;
-    case OP_NUMBER_COMPARE: *result = fraction_compare(number_of(heap, a), number_of(heap, b)); return true;
+    case OP_NUMBER_COMPARE:
+        *result = fraction_compare(number_of(heap, a), number_of(heap, b));
+        return true;
     case OP_TO_NUMBER: *result = number_new(heap, fraction_whole(a)); return true;
     case OP_RATIO:
-        if (b <= 0) return operate_on_fractions(heap, OP_NUMBER_DIVIDE, fraction_whole(a), fraction_whole(b), result);
+        if (b <= 0)
+            return operate_on_fractions(heap, OP_NUMBER_DIVIDE, fraction_whole(a),
+                                        fraction_whole(b), result);
         *result = number_new(heap, (Fraction){a, b});
         return true;
     default: return operate_on_numbers(heap, op, a, b, result);
@@ -90,7 +94,8 @@ ALWAYS_INLINE bool jump_taken(Opcode op, Slot a, Slot b) {
 
 // Gives 0, with a fault, if the list would be too long.
 ALWAYS_INLINE Slot list_append(Heap *heap, Slot list, SlotKind kind, Slot item) {
-    if (list_count(list) >= MAX_LIST_ITEMS && !list_fits(heap, kind, list_count(list) + 1)) return 0;
+    if (list_count(list) >= MAX_LIST_ITEMS && !list_fits(heap, kind, list_count(list) + 1))
+        return 0;
     Slot longer = list_extend(heap, list, kind, 1);
     list_items(heap, longer)[list_count(list)] = item;
     return longer;

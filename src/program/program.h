@@ -1,4 +1,5 @@
-// A compiled script: its code, and the tables that let a run be paused, explained, collected and compared.
+// A compiled script: its code, and the tables that let a run be paused, explained, collected and
+// compared.
 #pragma once
 
 #include "base/source.h"
@@ -15,14 +16,23 @@ typedef enum {
     REQUEST_ROLLS,     // a list of results
     REQUEST_TEST,      // answered with the number of the test to run
     REQUEST_ROSTER,    // none: the armies are to be saved
-    REQUEST_STATEMENT, // the number of the top-level statement that comes next; past the last, the script has ended
+    REQUEST_STATEMENT, // the number of the top-level statement that comes next; past the last, the
+                       // script has ended
 } Request;
 
 // A FrayEventKind, a text, a list of grids, and the house-rule file that it comes from.
 enum { EVENT_KIND, EVENT_TEXT, EVENT_GRIDS, EVENT_SOURCE };
 enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT };
 // The kind is a FrayValueKind, and the last three are the texts of a FrayValue.
-enum { REPORT_LABEL, REPORT_KIND, REPORT_VALUE, REPORT_TEXT, REPORT_SHOWN, REPORT_IDENTITY, REPORT_OPERANDS };
+enum {
+    REPORT_LABEL,
+    REPORT_KIND,
+    REPORT_VALUE,
+    REPORT_TEXT,
+    REPORT_SHOWN,
+    REPORT_IDENTITY,
+    REPORT_OPERANDS
+};
 
 // A register or a constant, readable without a branch.
 typedef struct {
@@ -34,7 +44,8 @@ static inline Slot operand_value(const Operand *operand, const Slot *registers) 
     return (registers[operand->reg] & operand->mask) | operand->constant;
 }
 
-// A builtin's operands are padded to this many, so that the usual few can be fetched without counting.
+// A builtin's operands are padded to this many, so that the usual few can be fetched without
+// counting.
 enum { FEWEST_OPERANDS = 3 };
 
 // The army is a list with these items, or is empty.
@@ -43,7 +54,8 @@ enum { ROLL_STYLE, ROLL_COUNT, ROLL_SIDES, ROLL_AMOUNT, ROLL_LABEL, ROLL_ARMY, R
 
 typedef struct {
     int operands;
-    int varying; // How many of the dice's parts come from different registers. If one, it is the instruction's b.
+    int varying; // How many of the dice's parts come from different registers. If one, it is the
+                 // instruction's b.
 } RollSite;
 
 // What a TRACE records: see optimize/traces.c.
@@ -82,7 +94,8 @@ typedef struct {
 typedef struct {
     int site;
     int first_live, live_count; // The registers in use here, where the run can pause or poll.
-    int earliest_reach;         // In the top level: the first instruction that can still be reached from here.
+    int earliest_reach; // In the top level: the first instruction that can still be reached from
+                        // here.
 } Place;
 
 typedef struct {
@@ -101,8 +114,9 @@ typedef struct {
     VEC(Layout) layouts;
     VEC(Routine) routines; // The top level comes first.
     Ints field_offsets;    // By field number. 0 for one that nothing reads, and so is not stored.
-    Ints variable_offsets; // By variable number: its place among the globals, from 1; or likewise 0.
-    Heap constants;        // Every run's heap starts with these, then the globals.
+    Ints
+        variable_offsets; // By variable number: its place among the globals, from 1; or likewise 0.
+    Heap constants;       // Every run's heap starts with these, then the globals.
     Layout globals;
     Longs preloaded; // The first frame's registers -1, -2 and so on.
     int top_frame, largest_frame;

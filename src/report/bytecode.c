@@ -18,7 +18,8 @@ static void add_operands(Buffer *text, const Program *program, int first, int co
 }
 
 static const char *routine_at(const Program *program, int pc) {
-    int low = 0, high = program->routines.count - 1;
+    int low = 0;
+    int high = program->routines.count - 1;
     while (low < high) {
         int middle = (low + high + 1) / 2;
         if (program->routines.items[middle].entry <= pc)
@@ -30,7 +31,8 @@ static const char *routine_at(const Program *program, int pc) {
 }
 
 static void add_operand(Buffer *text, const Program *program, int pc, char format, int value) {
-    static const char *const requests[] = {"event", "report", "ask", "ruling", "rolls", "test", "roster", "statement"};
+    static const char *const requests[] = {"event", "report", "ask",    "ruling",
+                                           "rolls", "test",   "roster", "statement"};
     const Instruction *instruction = &program->code.items[pc];
     int target = pc + value / (int)sizeof *instruction;
     switch (format) {
@@ -42,10 +44,15 @@ static void add_operand(Buffer *text, const Program *program, int pc, char forma
         break;
     case 'w': buffer_integer(text, slot_pair(instruction->c, value)); break;
     case 'j':
-        buffer_format(text, "-> %d %s", target, instruction->op == OP_CALL ? routine_at(program, target) : "");
+        buffer_format(text, "-> %d %s", target,
+                      instruction->op == OP_CALL ? routine_at(program, target) : "");
         break;
-    case 'f': buffer_format(text, ".%s", program->sites.items[program->places.items[pc].site].field); break;
-    case 'g': buffer_add(text, program->globals.items[value - program->constants.count].name); break;
+    case 'f':
+        buffer_format(text, ".%s", program->sites.items[program->places.items[pc].site].field);
+        break;
+    case 'g':
+        buffer_add(text, program->globals.items[value - program->constants.count].name);
+        break;
     case 'o': add_operands(text, program, value, instruction->c); break;
     case 'p': add_operands(text, program, program->rolls.items[value].operands, ROLL_LABEL); break;
     case 'b': buffer_add(text, builtins[value].id); break;
@@ -66,20 +73,24 @@ void write_bytecode(Page *page, const void *context) {
         const Instruction *instruction = &program->code.items[pc];
         Span span = program->sites.items[program->places.items[pc].site].span;
         const char *line = span.source ? span.source->text + span.start : NULL;
-        while (line && line > span.source->text && line[-1] != '\n') line--;
+        while (line && line > span.source->text && line[-1] != '\n')
+            line--;
         if (line && line != last_line)
             page_line(page, PIECES(styled(STYLE_DIM, "# "),
-                                   styled(STYLE_DIM, span_excerpt(&page->scratch,
-                                                                  (Span){span.source, (int)(line - span.source->text),
-                                                                         (int)(line - span.source->text) +
-                                                                             (int)strcspn(line, "\n")}))));
+                                   styled(STYLE_DIM,
+                                          span_excerpt(&page->scratch,
+                                                       (Span){span.source,
+                                                              (int)(line - span.source->text),
+                                                              (int)(line - span.source->text) +
+                                                                  (int)strcspn(line, "\n")}))));
         last_line = line ? line : last_line;
         Buffer text = {.arena = &page->scratch};
         buffer_format(&text, "%6d  %-20s", pc, opcodes[instruction->op].name);
         const int values[] = {instruction->a, instruction->b, instruction->c, instruction->d};
         for (int i = 0; i < LENGTH(values); i++)
             add_operand(&text, program, pc, opcodes[instruction->op].operands[i], values[i]);
-        while (LAST(text) == ' ') buffer_truncate(&text, text.count - 1);
+        while (LAST(text) == ' ')
+            buffer_truncate(&text, text.count - 1);
         page_line(page, PIECES(plain(text.items)));
         page_flush(page);
     }

@@ -4,7 +4,8 @@
 enum { WIDEST = 140, LEAD = 60 };
 
 static const char *skip_characters(const char *text, int count) {
-    while (count-- > 0 && *text) text_next(&text);
+    while (count-- > 0 && *text)
+        text_next(&text);
     return text;
 }
 
@@ -14,16 +15,20 @@ static const char *between(Page *page, const char *start, const char *end) {
 
 // A very long line is shown only around the fault.
 static void write_excerpt(Page *page, const FrayDiagnostic *diagnostic) {
-    int hidden = diagnostic->column > WIDEST - 20 ? diagnostic->column - LEAD : 0,
-        lead = diagnostic->column - 1 - hidden;
-    const char *start = skip_characters(diagnostic->line_text, hidden), *fault = skip_characters(start, lead),
-               *end = skip_characters(start, WIDEST);
-    const char *number = text_format(&page->scratch, "%5d | ", diagnostic->line),
-               *before = text_format(&page->scratch, "%s%s", hidden ? "..." : "", between(page, start, fault));
-    page_line(page, PIECES(styled(STYLE_DIM, number), plain(before), plain(between(page, fault, end)),
-                           plain(*end ? "..." : "")));
-    Buffer gutter = {.arena = &page->scratch}, carets = {.arena = &page->scratch};
-    int marked = text_width(page, between(page, fault, skip_characters(fault, MIN(diagnostic->length, WIDEST - lead))));
+    int hidden = diagnostic->column > WIDEST - 20 ? diagnostic->column - LEAD : 0;
+    int lead = diagnostic->column - 1 - hidden;
+    const char *start = skip_characters(diagnostic->line_text, hidden);
+    const char *fault = skip_characters(start, lead);
+    const char *end = skip_characters(start, WIDEST);
+    const char *number = text_format(&page->scratch, "%5d | ", diagnostic->line);
+    const char *before =
+        text_format(&page->scratch, "%s%s", hidden ? "..." : "", between(page, start, fault));
+    page_line(page, PIECES(styled(STYLE_DIM, number), plain(before),
+                           plain(between(page, fault, end)), plain(*end ? "..." : "")));
+    Buffer gutter = {.arena = &page->scratch};
+    Buffer carets = {.arena = &page->scratch};
+    int marked = text_width(
+        page, between(page, fault, skip_characters(fault, MIN(diagnostic->length, WIDEST - lead))));
     buffer_format(&gutter, "%*s%*s", text_length(number), "| ", text_width(page, before), "");
     buffer_repeat(&carets, "^", MAX(marked, 1));
     page_line(page, PIECES(styled(STYLE_DIM, gutter.items), styled(STYLE_BAD, carets.items)));
@@ -31,9 +36,10 @@ static void write_excerpt(Page *page, const FrayDiagnostic *diagnostic) {
 
 void write_diagnostic(Page *page, const void *context) {
     const FrayDiagnostic *diagnostic = context;
-    const char *place = *diagnostic->file ? text_format(&page->scratch, "%s:%d:%d: ", diagnostic->file,
-                                                        diagnostic->line, diagnostic->column)
-                                          : "";
+    const char *place = *diagnostic->file
+                            ? text_format(&page->scratch, "%s:%d:%d: ", diagnostic->file,
+                                          diagnostic->line, diagnostic->column)
+                            : "";
     page_line(page, PIECES(styled(STYLE_STRONG, place), styled(STYLE_BAD, "error: "),
                            styled(STYLE_STRONG, diagnostic->message)));
     if (*diagnostic->file) write_excerpt(page, diagnostic);

@@ -15,14 +15,17 @@ static const char *value_text(Page *page, const FrayValue *value) {
 
 static const FrayValue *quantile(const FrayDistribution *report, double share) {
     int i = 0;
-    while (i < report->outcome_count - 1 && (share -= report->outcomes[i].probability) > 1e-12) i++;
+    while (i < report->outcome_count - 1 && (share -= report->outcomes[i].probability) > 1e-12)
+        i++;
     return &report->outcomes[i].value;
 }
 
 const char *usual_range(Page *page, const FrayDistribution *report) {
-    const FrayValue *low = quantile(report, 0.1), *high = quantile(report, 0.9);
+    const FrayValue *low = quantile(report, 0.1);
+    const FrayValue *high = quantile(report, 0.9);
     return low == high ? value_text(page, low)
-                       : text_format(&page->scratch, "%s to %s", value_text(page, low), value_text(page, high));
+                       : text_format(&page->scratch, "%s to %s", value_text(page, low),
+                                     value_text(page, high));
 }
 
 const char *decimal_text(Page *page, double value, bool with_sign) {
@@ -30,9 +33,11 @@ const char *decimal_text(Page *page, double value, bool with_sign) {
     if (fabs(value) < 1e-10) return "0";
     if (fabs(value) >= 1e15) return text_format(&page->scratch, "%s%.3g", sign, value);
     if (fabs(value) < 0.1)
-        return text_format(&page->scratch, "%s%.*f", sign, 1 - (int)floor(log10(fabs(value))), value);
+        return text_format(&page->scratch, "%s%.*f", sign, 1 - (int)floor(log10(fabs(value))),
+                           value);
     if (fabs(value) >= 1000)
-        return text_format(&page->scratch, "%s%s", sign, text_grouped(&page->scratch, llround(value)));
+        return text_format(&page->scratch, "%s%s", sign,
+                           text_grouped(&page->scratch, llround(value)));
     return text_format(&page->scratch, "%s%.2f", sign, value);
 }
 
@@ -42,7 +47,8 @@ const char *percent_text(Page *page, const FrayResult *result, Figure chance) {
     if (chance.value <= 0 && known_whole) return "0%";
     if (chance.certain && known_whole) return "100%";
     if (chance.value < 0.00005) return "<0.01%";
-    return chance.value >= 0.99995 ? ">99.99%" : text_format(&page->scratch, "%.2f%%", 100 * chance.value);
+    return chance.value >= 0.99995 ? ">99.99%"
+                                   : text_format(&page->scratch, "%.2f%%", 100 * chance.value);
 }
 
 typedef struct {
@@ -52,7 +58,8 @@ typedef struct {
 
 // Texts have no order of their own, so the likeliest comes first.
 static int by_value(const void *left, const void *right) {
-    const Seen *a = left, *b = right;
+    const Seen *a = left;
+    const Seen *b = right;
     bool both_texts = a->value->kind == FRAY_STRING && b->value->kind == FRAY_STRING;
     if (both_texts && fabs(a->weight - b->weight) > 1e-12) return ORDER(b->weight, a->weight);
     return value_order(a->value, b->value);
@@ -65,23 +72,32 @@ static const char *bound_text(Page *page, double bound, bool whole) {
 
 // Ranges of a round width cover all but the thinnest tails, and each tail has a row of its own.
 static Bins ranges(Page *page, const Seen *seen, int count, double total, int most) {
-    int first = 0, last = count - 1;
+    int first = 0;
+    int last = count - 1;
     bool whole = true;
-    for (int i = 0; i < count; i++) whole &= seen[i].value->kind == FRAY_INT;
-    for (double tail = 0; first < last && (tail += seen[first].weight) < 0.0005 * total;) first++;
-    for (double tail = 0; last > first && (tail += seen[last].weight) < 0.0005 * total;) last--;
-    double low = value_size(seen[first].value), high = value_size(seen[last].value), width = whole ? 1 : 1e-9;
+    for (int i = 0; i < count; i++)
+        whole &= seen[i].value->kind == FRAY_INT;
+    for (double tail = 0; first < last && (tail += seen[first].weight) < 0.0005 * total;)
+        first++;
+    for (double tail = 0; last > first && (tail += seen[last].weight) < 0.0005 * total;)
+        last--;
+    double low = value_size(seen[first].value);
+    double high = value_size(seen[last].value);
+    double width = whole ? 1 : 1e-9;
     for (int step = 0; (high - low) / width > most - 3 || width < fabs(high) * 1e-14; step++)
         width *= step % 3 == 1 ? 2.5 : 2;
     Bins bins = {0};
-    double start = floor(low / width), end = floor(high / width) + 1;
+    double start = floor(low / width);
+    double end = floor(high / width) + 1;
     if (value_size(seen[0].value) < start * width)
         PUSH(&page->scratch, bins,
-             {text_format(&page->scratch, "under %s", bound_text(page, start * width, whole)), NULL, -INFINITY,
-              start * width, false});
+             {text_format(&page->scratch, "under %s", bound_text(page, start * width, whole)), NULL,
+              -INFINITY, start * width, false});
     for (int i = 0; i < (int)(end - start); i++) {
-        double from = (start + i) * width, to = (start + i + 1) * width;
-        const char *label = bound_text(page, whole ? MAX(from, value_size(seen[0].value)) : from, whole);
+        double from = (start + i) * width;
+        double to = (start + i + 1) * width;
+        const char *label =
+            bound_text(page, whole ? MAX(from, value_size(seen[0].value)) : from, whole);
         if (!whole || MAX(from, value_size(seen[0].value)) < to - 1)
             label = text_format(&page->scratch, whole ? "%s to %s" : "%s to under %s", label,
                                 bound_text(page, whole ? to - 1 : to, whole));
@@ -89,8 +105,8 @@ static Bins ranges(Page *page, const Seen *seen, int count, double total, int mo
     }
     if (value_size(seen[count - 1].value) >= end * width)
         PUSH(&page->scratch, bins,
-             {text_format(&page->scratch, "%s or more", bound_text(page, end * width, whole)), NULL, end * width,
-              INFINITY, false});
+             {text_format(&page->scratch, "%s or more", bound_text(page, end * width, whole)), NULL,
+              end * width, INFINITY, false});
     return bins;
 }
 
@@ -103,14 +119,16 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
     for (int i = 0; i < count; i++) {
         for (int k = 0; reports[i] && k < reports[i]->outcome_count; k++) {
             const FrayOutcome *outcome = &reports[i]->outcomes[k];
-            const int64_t head[] = {outcome->value.kind, outcome->value.numerator, outcome->value.denominator};
+            const int64_t head[] = {outcome->value.kind, outcome->value.numerator,
+                                    outcome->value.denominator};
             buffer_truncate(&key, 0);
             buffer_bytes(&key, (const char *)head, sizeof head);
             buffer_bytes(&key, outcome->value.text, text_length(outcome->value.text) + 1);
             buffer_add(&key, value_identity(&outcome->value));
             int number = map_intern(&page->scratch, &keys, key.items, key.count);
             if (number == seen.count)
-                PUSH(&page->scratch, seen, {arena_copy(&page->scratch, &outcome->value, sizeof(FrayValue)), 0});
+                PUSH(&page->scratch, seen,
+                     {arena_copy(&page->scratch, &outcome->value, sizeof(FrayValue)), 0});
             seen.items[number].weight += outcome->probability;
             total += outcome->probability;
             numeric &= is_number(&outcome->value);
@@ -118,18 +136,22 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
     }
     SORT(seen, by_value);
     if (numeric && seen.count > most) return ranges(page, seen.items, seen.count, total, most);
-    // Two namesakes may each come up only in a case of its own, where nothing needed to tell them apart.
+    // Two namesakes may each come up only in a case of its own, where nothing needed to tell them
+    // apart.
     VEC(FrayValue *) values = {0};
-    EACH (each, seen) PUSH(&page->scratch, values, each->value);
+    EACH (each, seen)
+        PUSH(&page->scratch, values, each->value);
     tell_apart(&page->scratch, values.items, values.count);
     Bins bins = {0};
     for (int i = 0; i < seen.count && bins.count < most - (seen.count > most); i++) {
         PUSH(&page->scratch, bins,
-             {value_text(page, seen.items[i].value), seen.items[i].value, value_size(seen.items[i].value), 0, false});
+             {value_text(page, seen.items[i].value), seen.items[i].value,
+              value_size(seen.items[i].value), 0, false});
     }
     if (seen.count > most)
         PUSH(&page->scratch, bins,
-             {text_format(&page->scratch, "%s others", text_grouped(&page->scratch, seen.count - bins.count)),
+             {text_format(&page->scratch, "%s others",
+                          text_grouped(&page->scratch, seen.count - bins.count)),
               .others = bins.count});
     return bins;
 }
@@ -137,14 +159,17 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
 static bool is_in(const void *range, const FrayValue *value) {
     const Bin *bin = range;
     if (bin->value) return value_order(bin->value, value) == 0;
-    if (!bin->others) return is_number(value) && value_size(value) >= bin->low && value_size(value) < bin->high;
+    if (!bin->others)
+        return is_number(value) && value_size(value) >= bin->low && value_size(value) < bin->high;
     for (const Bin *earlier = bin - bin->others; earlier < bin; earlier++) {
         if (is_in(earlier, value)) return false;
     }
     return true;
 }
 
-Measure chance_in(const Bin *bin) { return (Measure){MEASURE_RANGE, .includes = is_in, .range = bin}; }
+Measure chance_in(const Bin *bin) {
+    return (Measure){MEASURE_RANGE, .includes = is_in, .range = bin};
+}
 
 static Figure chance_figure(const FrayDistribution *report, const Measure *measure) {
     Figure chance = {.known = true, .certain = true, .margin = margin_of(report, measure)};
@@ -158,12 +183,17 @@ static Figure chance_figure(const FrayDistribution *report, const Measure *measu
 
 Figure figure_of(const FrayResult *result, const FrayDistribution *report, const Measure *measure) {
     if (!report && measure->kind == MEASURE_MADE)
-        return (Figure){.known = true, .margin = result->exact ? 0 : share_margin(0, (double)result->trials)};
+        return (Figure){.known = true,
+                        .margin = result->exact ? 0 : share_margin(0, (double)result->trials)};
     if (!report) return (Figure){0};
     if (measure->kind == MEASURE_MADE)
-        return (Figure){report->per_run, report->per_run_margin, .known = true, .certain = is_made_once_a_run(report)};
-    if (measure->kind == MEASURE_MEAN) return (Figure){report->mean, report->mean_margin, .known = report->numeric};
+        return (Figure){report->per_run, report->per_run_margin, .known = true,
+                        .certain = is_made_once_a_run(report)};
+    if (measure->kind == MEASURE_MEAN)
+        return (Figure){report->mean, report->mean_margin, .known = report->numeric};
     return chance_figure(report, measure);
 }
 
-bool is_made_once_a_run(const FrayDistribution *report) { return !report->repeats && fabs(report->per_run - 1) < 1e-9; }
+bool is_made_once_a_run(const FrayDistribution *report) {
+    return !report->repeats && fabs(report->per_run - 1) < 1e-9;
+}

@@ -20,7 +20,8 @@ typedef struct {
 
 typedef VEC(Bin) Bins;
 
-// Rows that suit all of these distributions, of which some may be NULL. Past `most`, numbers are grouped into ranges.
+// Rows that suit all of these distributions, of which some may be NULL. Past `most`, numbers are
+// grouped into ranges.
 Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, int most);
 // The bin must outlast the measure.
 Measure chance_in(const Bin *bin);

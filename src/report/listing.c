@@ -1,5 +1,5 @@
-// `fray rules`: everything that can be used or overridden, read from the declarations themselves. The manual's
-// reference pages are this same listing, in Markdown.
+// `fray rules`: everything that can be used or overridden, read from the declarations themselves.
+// The manual's reference pages are this same listing, in Markdown.
 #include "report/writers.h"
 
 typedef struct {
@@ -14,7 +14,9 @@ typedef struct {
 static const char *source_text(const Lister *lister, const Node *node) {
     return span_text(&lister->page->scratch, node->span);
 }
-static bool is_public(const char *name) { return name && name[0] != '_' && !text_starts(name, "core_"); }
+static bool is_public(const char *name) {
+    return name && name[0] != '_' && !text_starts(name, "core_");
+}
 
 static bool is_listed(const Lister *lister, const char *name, const Node *node, bool changed) {
     if (!is_public(name)) return false;
@@ -22,20 +24,24 @@ static bool is_listed(const Lister *lister, const char *name, const Node *node, 
     return lister->shows_core || changed || (node && !span_in_core(node->span));
 }
 
-// Rulings are gathered at the end. Each is a paragraph that starts "Ruling:", with the example after it.
+// Rulings are gathered at the end. Each is a paragraph that starts "Ruling:", with the example
+// after it.
 static void write_documentation(Lister *lister, const char *name, const char *text) {
     Page *page = lister->page;
     const char *ruling = text && !lister->name ? strstr(text, "Ruling:") : NULL;
     if (text && text != ruling)
-        page->renderer->prose(
-            page, ruling ? text_trim(&page->scratch, text_copy(&page->scratch, text, (int)(ruling - text))) : text);
+        page->renderer->prose(page, ruling
+                                        ? text_trim(&page->scratch, text_copy(&page->scratch, text,
+                                                                              (int)(ruling - text)))
+                                        : text);
     while (ruling) {
         ruling += strlen("Ruling:");
         const char *next = strstr(ruling, "Ruling:");
         PUSH(&page->arena, lister->rulings,
              text_format(&page->arena, "`%s`: %s", name,
-                         text_trim(&page->scratch, text_copy(&page->scratch, ruling,
-                                                             next ? (int)(next - ruling) : text_length(ruling)))));
+                         text_trim(&page->scratch,
+                                   text_copy(&page->scratch, ruling,
+                                             next ? (int)(next - ruling) : text_length(ruling)))));
         ruling = next;
     }
 }
@@ -53,7 +59,8 @@ static void write_signature(Lister *lister, const char *signature) {
     Page *page = lister->page;
     page->gap = true;
     if (page->output.format == FRAY_MARKDOWN)
-        page->renderer->prose(page, text_format(&page->scratch, "`%s`", one_line(lister, signature)));
+        page->renderer->prose(page,
+                              text_format(&page->scratch, "`%s`", one_line(lister, signature)));
     else
         page_line(page, PIECES(styled(STYLE_STRONG, one_line(lister, signature))));
 }
@@ -62,8 +69,10 @@ static void add_parameters(const Lister *lister, Buffer *text, const Symbol *sym
     int first = symbol->kind == SYMBOL_ACTION;
     for (int i = first; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
-        buffer_format(text, "%s%s: %s", i == first ? "(" : ", ", parameter->name, parameter->type->name);
-        if (parameter->fallback) buffer_format(text, " = %s", source_text(lister, parameter->fallback->node->value));
+        buffer_format(text, "%s%s: %s", i == first ? "(" : ", ", parameter->name,
+                      parameter->type->name);
+        if (parameter->fallback)
+            buffer_format(text, " = %s", source_text(lister, parameter->fallback->node->value));
     }
     if (symbol->parameters.count > first) buffer_add(text, ")");
     const Type *result = symbol->layers.items[0].body->result;
@@ -75,14 +84,16 @@ static const char *signature_of(const Lister *lister, const Symbol *symbol) {
     const Node *node = symbol_node(symbol);
     if (symbol->kind == SYMBOL_BUILT_IN)
         return text_format(text.arena, "%s(%s)", symbol->name, built_in_signature(symbol));
-    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER || symbol->kind == SYMBOL_TYPE)
+    if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER ||
+        symbol->kind == SYMBOL_TYPE)
         return source_text(lister, node);
     buffer_format(&text, "%s %s", symbol_kind_name(symbol->kind), symbol->name);
     if (symbol->kind != SYMBOL_TACTIC) add_parameters(lister, &text, symbol);
     if (node->label) buffer_format(&text, " %s", source_text(lister, node->label));
     bool brief = symbol->kind == SYMBOL_RULE && node->value->kind != NODE_BLOCK &&
                  node->value->span.end - node->value->span.start <= 50;
-    if (brief && !strstr(source_text(lister, node->value), "core_") && source_text(lister, node->value)[0] != '_')
+    if (brief && !strstr(source_text(lister, node->value), "core_") &&
+        source_text(lister, node->value)[0] != '_')
         buffer_format(&text, " = %s", source_text(lister, node->value));
     return text.items;
 }
@@ -93,7 +104,8 @@ static void write_rows(Lister *lister, Symbol *symbol, int layer) {
     Table table = {.has_header = result->kind == TYPE_RECORD && layer == 0};
     if (table.has_header) table_row(page, &table, PIECES(plain("")));
     for (int i = 0; table.has_header && i < result->fields.count; i++) {
-        if (result->fields.items[i]->name) table_cell(page, &table, plain(result->fields.items[i]->name));
+        if (result->fields.items[i]->name)
+            table_cell(page, &table, plain(result->fields.items[i]->name));
     }
     TableLines lines = table_lines(lister->script->checker, symbol, layer);
     EACH (line, lines) {
@@ -115,8 +127,10 @@ static void write_override(Lister *lister, Symbol *symbol, int layer) {
     const Node *node = symbol->layers.items[layer].node;
     bool brief = symbol->kind != SYMBOL_TABLE && node->span.end - node->span.start <= 120 &&
                  !strchr(source_text(lister, node), '\n');
-    page->renderer->prose(page, text_format(&page->scratch, brief ? "Overridden by %s: `%s`" : "Overridden by %s.%.0s",
-                                            origin_of(lister, node), source_text(lister, node)));
+    page->renderer->prose(page,
+                          text_format(&page->scratch,
+                                      brief ? "Overridden by %s: `%s`" : "Overridden by %s.%.0s",
+                                      origin_of(lister, node), source_text(lister, node)));
     write_documentation(lister, symbol->name, node->documentation);
     if (symbol->kind == SYMBOL_TABLE) write_rows(lister, symbol, layer);
 }
@@ -135,21 +149,23 @@ static void write_symbol(Lister *lister, Symbol *symbol) {
     Page *page = lister->page;
     const Node *node = symbol_node(symbol);
     bool has_steps =
-        lister->name && (symbol->kind == SYMBOL_RULE || symbol->kind == SYMBOL_ACTION || symbol->kind == SYMBOL_TACTIC);
+        lister->name && (symbol->kind == SYMBOL_RULE || symbol->kind == SYMBOL_ACTION ||
+                         symbol->kind == SYMBOL_TACTIC);
     write_signature(lister, signature_of(lister, symbol));
     page->depth++;
-    write_documentation(lister, symbol->name, node ? node->documentation : built_in_documentation(symbol));
+    write_documentation(lister, symbol->name,
+                        node ? node->documentation : built_in_documentation(symbol));
     if (lister->name && node)
-        page->renderer->prose(page,
-                              text_format(&page->scratch, "Declared at %s.", span_place(&page->scratch, node->span)));
+        page->renderer->prose(page, text_format(&page->scratch, "Declared at %s.",
+                                                span_place(&page->scratch, node->span)));
     if (symbol->kind == SYMBOL_TABLE) write_rows(lister, symbol, 0);
     for (int layer = 0; layer < symbol->layers.count; layer++) {
         if (layer > 0) write_override(lister, symbol, layer);
         if (has_steps) write_steps(lister, symbol->layers.items[layer].node);
     }
     EACH (hook, symbol->hooks)
-        page->renderer->prose(page, text_format(&page->scratch, "Has a hook, `%s`, from %s.", (*hook)->name,
-                                                origin_of(lister, (*hook)->node)));
+        page->renderer->prose(page, text_format(&page->scratch, "Has a hook, `%s`, from %s.",
+                                                (*hook)->name, origin_of(lister, (*hook)->node)));
     page->depth--;
 }
 
@@ -161,9 +177,12 @@ static void write_fields(Lister *lister, const Type *type) {
         if (!is_listed(lister, field->name, field->node, false) &&
             !(is_public(field->name) && lister->name && text_equal(lister->name, type->name)))
             continue;
-        if (!headed) page->renderer->heading(page, 2, text_format(&page->scratch, "Fields of %s", type->name));
+        if (!headed)
+            page->renderer->heading(page, 2,
+                                    text_format(&page->scratch, "Fields of %s", type->name));
         headed = true;
-        const Node *value = field->node->span.source->kind == SOURCE_ROSTER ? NULL : field->node->value;
+        const Node *value =
+            field->node->span.source->kind == SOURCE_ROSTER ? NULL : field->node->value;
         write_signature(lister, text_format(&page->scratch, "%s: %s%s%s", field->name,
                                             field->is_day ? "Day" : field->type->name,
                                             !value                       ? ""
@@ -181,7 +200,8 @@ static void write_kind(Lister *lister, SymbolKind kind, const char *heading) {
     EACH (each, lister->model->symbols) {
         Symbol *symbol = *each;
         bool changed = symbol->layers.count > 1 || symbol->hooks.count > 0;
-        if (symbol->kind != kind || !is_listed(lister, symbol->name, symbol_node(symbol), changed) ||
+        if (symbol->kind != kind ||
+            !is_listed(lister, symbol->name, symbol_node(symbol), changed) ||
             (kind == SYMBOL_TYPE && symbol->type->kind != TYPE_ENUM))
             continue;
         if (!headed) lister->page->renderer->heading(lister->page, 2, heading);
@@ -208,10 +228,12 @@ static const Source *subject_of(const FrayScript *script) {
     const Source *subject = LAST(model->loader->units)->source;
     EACH (unit, model->loader->units) {
         const Source *source = (*unit)->source;
-        if (source->kind == SOURCE_SCRIPT && text_equal(source->name, script->plan.source.path)) subject = source;
+        if (source->kind == SOURCE_SCRIPT && text_equal(source->name, script->plan.source.path))
+            subject = source;
     }
     EACH (unit, model->loader->units) {
-        if ((*unit)->module && text_equal((*unit)->module, script->plan.source.path)) subject = (*unit)->source;
+        if ((*unit)->module && text_equal((*unit)->module, script->plan.source.path))
+            subject = (*unit)->source;
     }
     return subject;
 }
@@ -220,7 +242,8 @@ void write_listing(Page *page, const void *context) {
     const Listing *listing = context;
     const Model *model = listing->script->model;
     const Source *subject = subject_of(listing->script);
-    Lister lister = {page, listing->script, model, listing->name, .shows_core = subject == model->loader->core->source};
+    Lister lister = {page, listing->script, model, listing->name,
+                     .shows_core = subject == model->loader->core->source};
     page_begin(page, listing->script->plan.source.path);
     if (!listing->name && page->output.format != FRAY_HTML)
         page->renderer->heading(page, 1, listing->script->plan.source.path);
@@ -233,10 +256,12 @@ void write_listing(Page *page, const void *context) {
     static const struct {
         SymbolKind kind;
         const char *heading;
-    } sections[] = {{SYMBOL_TYPE, "Enums"},       {SYMBOL_MODIFIER, "Modifiers"}, {SYMBOL_TACTIC, "Tactics"},
-                    {SYMBOL_ACTION, "Actions"},   {SYMBOL_TABLE, "Tables"},       {SYMBOL_RULE, "Rules"},
+    } sections[] = {{SYMBOL_TYPE, "Enums"},       {SYMBOL_MODIFIER, "Modifiers"},
+                    {SYMBOL_TACTIC, "Tactics"},   {SYMBOL_ACTION, "Actions"},
+                    {SYMBOL_TABLE, "Tables"},     {SYMBOL_RULE, "Rules"},
                     {SYMBOL_BUILT_IN, "Built in"}};
-    for (int i = 0; i < LENGTH(sections); i++) write_kind(&lister, sections[i].kind, sections[i].heading);
+    for (int i = 0; i < LENGTH(sections); i++)
+        write_kind(&lister, sections[i].kind, sections[i].heading);
     if (lister.rulings.count) page->renderer->heading(page, 2, "Rulings, and how to change them");
     EACH (ruling, lister.rulings) {
         page->gap = true;
@@ -256,7 +281,8 @@ bool can_list(const Model *model, const char *name, const char **near) {
         if (listable && is_public(name) && text_equal((*symbol)->name, name)) return true;
     }
     EACH (field, model->fields) {
-        if (!is_public((*field)->name) || !is_public((*field)->owner->name) || (*field)->owner == model->tactic)
+        if (!is_public((*field)->name) || !is_public((*field)->owner->name) ||
+            (*field)->owner == model->tactic)
             continue;
         if (text_equal((*field)->name, name)) return true;
         speller_offer(&speller, (*field)->name);

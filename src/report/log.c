@@ -4,15 +4,18 @@
 
 // ---- Charts ----
 
-static void timeline_clear(Timeline *timeline, Memory *memory, const char *title, const char *x_title) {
+static void timeline_clear(Timeline *timeline, Memory *memory, const char *title,
+                           const char *x_title) {
     arena_release(&timeline->arena);
-    *timeline =
-        (Timeline){.arena.memory = memory, .chart = {CHART_LINES, title, x_title, .percentages = false}, .stride = 1};
+    *timeline = (Timeline){.arena.memory = memory,
+                           .chart = {CHART_LINES, title, x_title, .percentages = false},
+                           .stride = 1};
 }
 
 static void thin_out(Timeline *timeline) {
     Strings *labels = &timeline->chart.x_labels;
-    for (int i = 0; 2 * i < labels->count; i++) labels->items[i] = labels->items[(size_t)2 * (size_t)i];
+    for (int i = 0; 2 * i < labels->count; i++)
+        labels->items[i] = labels->items[(size_t)2 * (size_t)i];
     labels->count = (labels->count + 1) / 2;
     EACH (series, timeline->chart.series) {
         int kept = 0;
@@ -25,7 +28,8 @@ static void thin_out(Timeline *timeline) {
     timeline->stride *= 2;
 }
 
-// The row's name, with a number after it if it is not the first of that name: two armies are two lines.
+// The row's name, with a number after it if it is not the first of that name: two armies are two
+// lines.
 static const char *series_name(Arena *scratch, Map *seen, const char *name) {
     int entry = map_intern(scratch, seen, name, text_length(name));
     int place = ++seen->items[entry].number;
@@ -68,8 +72,8 @@ static void note_troops(FrayLog *log, const FrayEvent *event) {
     timeline_add(&log->battle, &log->page.scratch, event->text, event->grids[0]);
     log->clashes += !starts;
     if (!starts || log->battles.seen == 0)
-        timeline_add(&log->battles, &log->page.scratch, text_grouped(&log->page.scratch, log->clashes),
-                     event->grids[0]);
+        timeline_add(&log->battles, &log->page.scratch,
+                     text_grouped(&log->page.scratch, log->clashes), event->grids[0]);
 }
 
 // ---- Lines ----
@@ -91,14 +95,16 @@ static void finish_reports(FrayLog *log) {
 
 static void add_roll(FrayLog *log, const FrayRoll *roll) {
     enum { MOST_FACES = 60 };
-    Buffer faces = {.arena = &log->held}, result = {.arena = &log->held};
-    bool shows_faces =
-        roll->lists_faces || roll->face_count > 1 || (roll->face_count == 1 && roll->faces[0] != roll->result);
+    Buffer faces = {.arena = &log->held};
+    Buffer result = {.arena = &log->held};
+    bool shows_faces = roll->lists_faces || roll->face_count > 1 ||
+                       (roll->face_count == 1 && roll->faces[0] != roll->result);
     for (int i = 0; shows_faces && i < MIN(roll->face_count, MOST_FACES); i++) {
         if (i > 0) buffer_add(&faces, " ");
         buffer_integer(&faces, roll->faces[i]);
     }
-    if (roll->face_count > MOST_FACES) buffer_format(&faces, " and %d more", roll->face_count - MOST_FACES);
+    if (roll->face_count > MOST_FACES)
+        buffer_format(&faces, " and %d more", roll->face_count - MOST_FACES);
     if (!roll->lists_faces) {
         if (shows_faces) buffer_add(&faces, " \u2192 ");
         buffer_integer(&result, roll->result);
@@ -112,14 +118,17 @@ static void add_roll(FrayLog *log, const FrayRoll *roll) {
                       styled(STYLE_ACCENT, buffer_text(&result)),
                       styled(STYLE_DIM, roll->given ? " (typed)" : "")};
     log->roll = (Pieces){0};
-    for (int i = 0; i < LENGTH(pieces); i++) PUSH(&log->held, log->roll, pieces[i]);
+    for (int i = 0; i < LENGTH(pieces); i++)
+        PUSH(&log->held, log->roll, pieces[i]);
 }
 
 static void add_report(FrayLog *log, const FrayEvent *event) {
     const FrayValue *value = &event->value;
-    const char *shown = value->kind == FRAY_INT ? text_grouped(&log->held, value->numerator) : hold(log, value->shown);
+    const char *shown = value->kind == FRAY_INT ? text_grouped(&log->held, value->numerator)
+                                                : hold(log, value->shown);
     Piece *cells = arena_copy(
-        &log->held, (Piece[]){plain(text_format(&log->held, "%s:", event->text)), styled(STYLE_STRONG, shown)},
+        &log->held,
+        (Piece[]){plain(text_format(&log->held, "%s:", event->text)), styled(STYLE_STRONG, shown)},
         2 * sizeof(Piece));
     PUSH(&log->held, log->reports.rows, {cells, 2, 2});
 }
@@ -138,7 +147,8 @@ static void write_text(Page *page, const FrayEvent *event) {
 }
 
 static Table table_from(Page *page, FrayGrid grid, bool ledger) {
-    Table table = {.has_total = ledger, .has_header = !ledger && grid.count > 0 && grid.rows[0].count > 0};
+    Table table = {.has_total = ledger,
+                   .has_header = !ledger && grid.count > 0 && grid.rows[0].count > 0};
     if (ledger) table.title = grid.count && grid.rows[0].count ? grid.rows[0].cells[0] : "";
     for (int row = table.has_header ? 0 : 1; row < grid.count; row++) {
         const FrayRow *cells = &grid.rows[row];
@@ -155,9 +165,12 @@ static Table table_from(Page *page, FrayGrid grid, bool ledger) {
 static void write_tables(Page *page, const FrayEvent *event) {
     bool ledger = event->kind == FRAY_EVENT_LEDGER, titled = *event->text;
     Table *tables = NEW_ARRAY(&page->scratch, Table, event->grid_count + 1);
-    for (int i = 0; i < event->grid_count; i++) tables[i] = table_from(page, event->grids[i], ledger);
+    for (int i = 0; i < event->grid_count; i++)
+        tables[i] = table_from(page, event->grids[i], ledger);
     page->gap |= tables->has_header;
-    if (titled) page_line(page, PIECES(styled(STYLE_STRONG, event->text), source_note(page, event->source)));
+    if (titled)
+        page_line(page,
+                  PIECES(styled(STYLE_STRONG, event->text), source_note(page, event->source)));
     page->depth += titled;
     page->renderer->tables(page, tables, event->grid_count);
     page->depth -= titled;
@@ -187,9 +200,12 @@ static void write_event(FrayLog *log, const FrayEvent *event) {
     case FRAY_EVENT_TABLE: write_tables(page, event); break;
     case FRAY_EVENT_ROLL: add_roll(log, &event->roll); break;
     case FRAY_EVENT_ANSWER:
-        page_line(page, PIECES(plain(event->text), plain(" "), styled(STYLE_ACCENT, event->value.shown)));
+        page_line(page,
+                  PIECES(plain(event->text), plain(" "), styled(STYLE_ACCENT, event->value.shown)));
         break;
-    case FRAY_EVENT_RULING: page_line(page, PIECES(styled(STYLE_DIM, "Ruling: "), plain(event->text))); break;
+    case FRAY_EVENT_RULING:
+        page_line(page, PIECES(styled(STYLE_DIM, "Ruling: "), plain(event->text)));
+        break;
     default: write_text(page, event);
     }
 }

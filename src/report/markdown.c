@@ -1,4 +1,5 @@
-// Markdown for forums and chats. Many of those have no tables, so tables are aligned text in code blocks.
+// Markdown for forums and chats. Many of those have no tables, so tables are aligned text in code
+// blocks.
 #include "report/page.h"
 
 static void add_escaped(Page *page, const char *text, bool starts_line) {
@@ -7,10 +8,12 @@ static void add_escaped(Page *page, const char *text, bool starts_line) {
     const char *past_digits = text + strspn(text, "0123456789");
     for (const char *at = text; *at; at++) {
         bool starts_block =
-            starts_line && (at == text ? strchr("+-=:", *at) != NULL : at == past_digits && (*at == '.' || *at == ')'));
-        bool starts_link =
-            (*at == ':' && at[1] == '/') || (*at == '.' && at - text >= 3 && strncmp(at - 3, "www", 3) == 0);
-        if (strchr("\\`*_[]<>#|~&$@", *at) || starts_block || starts_link) buffer_add(&page->out, "\\");
+            starts_line && (at == text ? strchr("+-=:", *at) != NULL
+                                       : at == past_digits && (*at == '.' || *at == ')'));
+        bool starts_link = (*at == ':' && at[1] == '/') ||
+                           (*at == '.' && at - text >= 3 && strncmp(at - 3, "www", 3) == 0);
+        if (strchr("\\`*_[]<>#|~&$@", *at) || starts_block || starts_link)
+            buffer_add(&page->out, "\\");
         buffer_bytes(&page->out, at, 1);
         // A backslash does not stop a chat from calling everyone.
         if (*at == '@') buffer_add(&page->out, "\u200B");
@@ -31,9 +34,11 @@ static void write_line(Page *page, const Piece *pieces, int count) {
     page_add_gap(page);
     bool starts_line = true;
     for (int i = 0; i < count; i++) {
-        const char *text = pieces[i].text,
-                   *mark = pieces[i].style == STYLE_STRONG && *text && !text_space(text) && !text_ends(text, " ") ? "**"
-                                                                                                                  : "";
+        const char *text = pieces[i].text;
+        const char *mark =
+            pieces[i].style == STYLE_STRONG && *text && !text_space(text) && !text_ends(text, " ")
+                ? "**"
+                : "";
         buffer_add(&page->out, mark);
         add_escaped(page, text, starts_line);
         buffer_add(&page->out, mark);
@@ -68,10 +73,13 @@ static void write_tables(Page *page, const Table *tables, int count) {
 static void add_prose_line(Page *page, const char *line) {
     page_add_gap(page);
     for (bool starts_line = true; *line; starts_line = false) {
-        const char *open = strchr(line, '`'), *close = open && open[1] != '`' ? strchr(open + 1, '`') : NULL;
-        add_escaped(page, close ? text_copy(&page->scratch, line, (int)(open - line)) : line, starts_line);
+        const char *open = strchr(line, '`');
+        const char *close = open && open[1] != '`' ? strchr(open + 1, '`') : NULL;
+        add_escaped(page, close ? text_copy(&page->scratch, line, (int)(open - line)) : line,
+                    starts_line);
         if (!close) break;
-        buffer_add(&page->out, printable(page, text_copy(&page->scratch, open, (int)(close + 1 - open))));
+        buffer_add(&page->out,
+                   printable(page, text_copy(&page->scratch, open, (int)(close + 1 - open))));
         line = close + 1;
     }
     buffer_add(&page->out, "\n");
@@ -99,4 +107,5 @@ static void write_prose(Page *page, const char *text) {
 
 static void section(Page *page, bool opens) { page->gap |= !opens; }
 
-const Renderer markdown_renderer = {write_heading, write_line, write_prose, write_tables, .section = section};
+const Renderer markdown_renderer = {write_heading, write_line, write_prose, write_tables,
+                                    .section = section};

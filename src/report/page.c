@@ -1,7 +1,8 @@
 #include "report/page.h"
 
 void page_open(Page *page, Memory *memory, const FrayHost *host, const FrayOutput *output) {
-    *page = (Page){.arena.memory = memory, .scratch.memory = memory, .host = *host, .output = *output};
+    *page =
+        (Page){.arena.memory = memory, .scratch.memory = memory, .host = *host, .output = *output};
     page->renderer = output->format == FRAY_HTML       ? &html_renderer
                      : output->format == FRAY_MARKDOWN ? &markdown_renderer
                                                        : &text_renderer;
@@ -13,12 +14,14 @@ void page_begin(Page *page, const char *title) {
 }
 
 void page_flush(Page *page) {
-    if (page->out.count > 0) page->output.write(page->output.context, page->out.items, (size_t)page->out.count);
+    if (page->out.count > 0)
+        page->output.write(page->output.context, page->out.items, (size_t)page->out.count);
     buffer_truncate(&page->out, 0);
 }
 
 void page_close(Page *page) {
-    while (page->depth > 0) page_section(page, false);
+    while (page->depth > 0)
+        page_section(page, false);
     if (page->renderer->end) page->renderer->end(page);
     page_flush(page);
 }
@@ -35,8 +38,8 @@ static void write_whole(void *context) {
     page_close(&writing->page);
 }
 
-FrayStatus page_write(const FrayHost *host, const FrayOutput *output, void (*job)(Page *, const void *),
-                      const void *context) {
+FrayStatus page_write(const FrayHost *host, const FrayOutput *output,
+                      void (*job)(Page *, const void *), const void *context) {
     Memory memory = memory_from(host, SIZE_MAX);
     Writing writing = {.job = job, .context = context};
     page_open(&writing.page, &memory, host, output);
@@ -45,7 +48,9 @@ FrayStatus page_write(const FrayHost *host, const FrayOutput *output, void (*job
     return written ? FRAY_OK : FRAY_OUT_OF_MEMORY;
 }
 
-void page_line(Page *page, const Piece *pieces, int count) { page->renderer->line(page, pieces, count); }
+void page_line(Page *page, const Piece *pieces, int count) {
+    page->renderer->line(page, pieces, count);
+}
 void page_table(Page *page, const Table *table) { page->renderer->tables(page, table, 1); }
 
 void page_chart(Page *page, const Chart *chart) {
@@ -65,20 +70,24 @@ void page_add_gap(Page *page) {
 
 void table_row(Page *page, Table *table, const Piece *pieces, int count) {
     PUSH(&page->scratch, table->rows, {0});
-    for (int i = 0; i < count; i++) table_cell(page, table, pieces[i]);
+    for (int i = 0; i < count; i++)
+        table_cell(page, table, pieces[i]);
 }
 
-void table_cell(Page *page, Table *table, Piece piece) { PUSH(&page->scratch, LAST(table->rows), piece); }
+void table_cell(Page *page, Table *table, Piece piece) {
+    PUSH(&page->scratch, LAST(table->rows), piece);
+}
 
 // Marks that reorder text are included, since they could make a name read as something else.
 static bool is_control(uint32_t c) {
-    return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) ||
-           c == BAD_CHARACTER;
+    return c < 0x20 || (c >= 0x7F && c <= 0x9F) || (c >= 0x2028 && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069) || c == BAD_CHARACTER;
 }
 
 const char *printable(Page *page, const char *text) {
     const char *at = text;
-    while (*at >= ' ' && *at != 0x7F) at++;
+    while (*at >= ' ' && *at != 0x7F)
+        at++;
     if (!*at) return text;
     Buffer clean = {.arena = &page->scratch};
     for (at = text; *at;) {
@@ -103,7 +112,8 @@ int text_width(const Page *page, const char *text) {
 
 int table_columns(const Table *table) {
     int columns = 0;
-    EACH (row, table->rows) columns = MAX(columns, row->count);
+    EACH (row, table->rows)
+        columns = MAX(columns, row->count);
     return columns;
 }
 
@@ -111,9 +121,12 @@ bool is_figure_column(const Table *table, int column) {
     bool any = false;
     for (int i = table->has_header; i < table->rows.count; i++) {
         const Pieces *row = &table->rows.items[i];
-        const char *text = column < row->count && row->items[column].style != STYLE_DIM ? row->items[column].text : "";
+        const char *text = column < row->count && row->items[column].style != STYLE_DIM
+                               ? row->items[column].text
+                               : "";
         text += strspn(text, "+-<>") + (text_starts(text, "\u00B1") ? strlen("\u00B1") : 0);
-        if (*text && (!is_digit(*text) || strspn(text, "0123456789.,%-/:()d ") < strlen(text))) return false;
+        if (*text && (!is_digit(*text) || strspn(text, "0123456789.,%-/:()d ") < strlen(text)))
+            return false;
         any |= *text != '\0';
     }
     return any;

@@ -1,6 +1,6 @@
-// What logs, odds and listings are written in: headings, lines, tables and charts, which a renderer turns into one
-// format. Every piece of text passes through a renderer's escaping, so nothing that a script says can become markup
-// or reach a terminal as a control character.
+// What logs, odds and listings are written in: headings, lines, tables and charts, which a renderer
+// turns into one format. Every piece of text passes through a renderer's escaping, so nothing that
+// a script says can become markup or reach a terminal as a control character.
 #pragma once
 
 #include "base/text.h"
@@ -74,11 +74,13 @@ void page_begin(Page *page, const char *title);
 void page_flush(Page *page);
 void page_close(Page *page);
 // Runs a job that writes one page, and frees everything afterwards.
-FrayStatus page_write(const FrayHost *host, const FrayOutput *output, void (*job)(Page *, const void *),
-                      const void *context);
+FrayStatus page_write(const FrayHost *host, const FrayOutput *output,
+                      void (*job)(Page *, const void *), const void *context);
 
 static inline Piece plain(const char *text) { return (Piece){.text = text}; }
-static inline Piece styled(Style style, const char *text) { return (Piece){.text = text, .style = style}; }
+static inline Piece styled(Style style, const char *text) {
+    return (Piece){.text = text, .style = style};
+}
 static inline Piece bar(double length) { return (Piece){"", STYLE_ACCENT, true, length}; }
 #define PIECES(...) (Piece[]){__VA_ARGS__}, (int)(sizeof((Piece[]){__VA_ARGS__}) / sizeof(Piece))
 

@@ -1,4 +1,5 @@
-// Odds for a game master to read: how they were found, and then each report's distribution or comparison.
+// Odds for a game master to read: how they were found, and then each report's distribution or
+// comparison.
 #include "report/subject.h"
 #include "report/writers.h"
 
@@ -18,8 +19,10 @@ static void write_frequency(const Subject *subject) {
         text = text_format(&page->scratch, "Made in %s%s%s of runs; the chances are among those.",
                            percent_text(page, subject->study->results, figure), gap, margin);
     else
-        text = text_format(&page->scratch, "Made %s%s%s times a run, on average; the chances are among those times.",
-                           decimal_text(page, figure.value, false), gap, margin);
+        text =
+            text_format(&page->scratch,
+                        "Made %s%s%s times a run, on average; the chances are among those times.",
+                        decimal_text(page, figure.value, false), gap, margin);
     page_line(page, PIECES(styled(STYLE_DIM, text)));
 }
 
@@ -36,10 +39,12 @@ static const char *axis_label(const Subject *subject, const Bin *bin) {
 }
 
 // A series for each of the first results, under these names.
-static void chart_bins(const Subject *subject, const Bins *bins, const char *const *names, int count) {
+static void chart_bins(const Subject *subject, const Bins *bins, const char *const *names,
+                       int count) {
     Page *page = subject->page;
     Chart chart = {CHART_COLUMNS, subject->label, "", .percentages = true};
-    EACH (bin, *bins) PUSH(&page->scratch, chart.x_labels, axis_label(subject, bin));
+    EACH (bin, *bins)
+        PUSH(&page->scratch, chart.x_labels, axis_label(subject, bin));
     for (int result = 0; result < count; result++) {
         Series series = {.name = names[result]};
         for (int i = 0; i < bins->count; i++)
@@ -51,9 +56,10 @@ static void chart_bins(const Subject *subject, const Bins *bins, const char *con
 
 static void write_mean(Page *page, const FrayDistribution *report) {
     const char *margin = margin_text(page, report->mean_margin, false);
-    page_line(page, PIECES(plain("Mean "), styled(STYLE_ACCENT, decimal_text(page, report->mean, false)),
-                           plain(*margin ? " " : ""), styled(STYLE_DIM, margin), plain(", usually "),
-                           plain(usual_range(page, report))));
+    page_line(page,
+              PIECES(plain("Mean "), styled(STYLE_ACCENT, decimal_text(page, report->mean, false)),
+                     plain(*margin ? " " : ""), styled(STYLE_DIM, margin), plain(", usually "),
+                     plain(usual_range(page, report))));
 }
 
 static const char *at_least_text(const Subject *subject, const Bin *bin, bool is_lowest) {
@@ -81,7 +87,8 @@ static void write_distribution(const Subject *subject) {
         table_cell(page, &table, plain("at least"));
     }
     double longest_bar = subject->numeric ? 0 : 1;
-    EACH (bin, bins) longest_bar = MAX(longest_bar, chance_of(subject, 0, bin));
+    EACH (bin, bins)
+        longest_bar = MAX(longest_bar, chance_of(subject, 0, bin));
     bool is_lowest = true;
     EACH (bin, bins) {
         double chance = chance_of(subject, 0, bin);
@@ -96,7 +103,8 @@ static void write_distribution(const Subject *subject) {
     page_table(page, &table);
 }
 
-static void add_comparison_row(const Subject *subject, Table *table, Style style, Quantity quantity) {
+static void add_comparison_row(const Subject *subject, Table *table, Style style,
+                               Quantity quantity) {
     table_row(subject->page, table, PIECES(styled(style, quantity.name)));
     add_comparison(subject, table, 0, &quantity);
 }
@@ -107,13 +115,16 @@ static void write_comparison(const Subject *subject) {
     Table table = {.has_header = true};
     table_row(page, &table, PIECES(plain("")));
     add_comparison_headings(subject, &table);
-    if (!subject->always_made) add_comparison_row(subject, &table, STYLE_STRONG, frequency_quantity(subject));
+    if (!subject->always_made)
+        add_comparison_row(subject, &table, STYLE_STRONG, frequency_quantity(subject));
     if (!sole_value(subject)) {
         if (subject->numeric) add_comparison_row(subject, &table, STYLE_STRONG, mean_quantity());
-        Bins bins = choose_bins(page, subject->reports, 2, subject->numeric ? MOST_ROWS / 2 : MOST_ROWS);
+        Bins bins =
+            choose_bins(page, subject->reports, 2, subject->numeric ? MOST_ROWS / 2 : MOST_ROWS);
         EACH (bin, bins) {
             bool comes_up = chance_of(subject, 0, bin) > 0 || chance_of(subject, 1, bin) > 0;
-            if (comes_up) add_comparison_row(subject, &table, STYLE_PLAIN, chance_quantity(subject, bin));
+            if (comes_up)
+                add_comparison_row(subject, &table, STYLE_PLAIN, chance_quantity(subject, bin));
         }
         chart_bins(subject, &bins, (const char *[]){"without", "with"}, 2);
     }
@@ -140,23 +151,28 @@ static void write_method(Page *page, const FrayStudy *study) {
             sampled = &study->results[i];
     }
     if (!sampled)
-        page_line(page,
-                  PIECES(styled(STYLE_STRONG, "Exact odds"),
-                         styled(STYLE_DIM, unresolved > 0 ? " (less than one run in a trillion is left out)" : "")));
+        page_line(
+            page,
+            PIECES(styled(STYLE_STRONG, "Exact odds"),
+                   styled(STYLE_DIM,
+                          unresolved > 0 ? " (less than one run in a trillion is left out)" : "")));
     if (sampled) {
-        page_line(page,
-                  PIECES(styled(STYLE_STRONG,
-                                exact ? text_format(&page->scratch,
-                                                    "Exact in %d of %d cases, and sampled in those with a \u00B1",
-                                                    exact, study->result_count)
-                                      : "Sampled odds"),
-                         plain(text_format(&page->scratch, ": %s %s, seed %" PRIu64 ". Each \u00B1 is a 95%% margin.",
-                                           text_grouped(&page->scratch, sampled->trials),
-                                           sampled->trials == 1 ? "trial" : "trials", study->seed))));
+        page_line(
+            page,
+            PIECES(styled(STYLE_STRONG,
+                          exact ? text_format(
+                                      &page->scratch,
+                                      "Exact in %d of %d cases, and sampled in those with a \u00B1",
+                                      exact, study->result_count)
+                                : "Sampled odds"),
+                   plain(text_format(&page->scratch,
+                                     ": %s %s, seed %" PRIu64 ". Each \u00B1 is a 95%% margin.",
+                                     text_grouped(&page->scratch, sampled->trials),
+                                     sampled->trials == 1 ? "trial" : "trials", study->seed))));
     }
     if (sampled && *sampled->obstacle)
-        page_line(page, PIECES(styled(STYLE_DIM, "Exact odds gave up at "), styled(STYLE_DIM, sampled->obstacle),
-                               styled(STYLE_DIM, ".")));
+        page_line(page, PIECES(styled(STYLE_DIM, "Exact odds gave up at "),
+                               styled(STYLE_DIM, sampled->obstacle), styled(STYLE_DIM, ".")));
     if (study->versus)
         page_line(page, PIECES(plain("Without and with "), plain(study->versus),
                                plain(". Differences in chance are in percentage points.")));
@@ -169,16 +185,18 @@ void write_study(Page *page, const void *context) {
     write_method(page, study);
     for (int i = 0; i < study->result_count; i++) {
         for (int k = 0; k < study->results[i].report_count; k++) {
-            const FrayDistribution *report = &study->results[i].reports[k], **reports = map_get(&labels, report->label);
+            const FrayDistribution *report = &study->results[i].reports[k];
+            const FrayDistribution **reports = map_get(&labels, report->label);
             if (!reports)
                 map_set(&page->arena, &labels, report->label,
-                        reports = NEW_ARRAY(&page->arena, const FrayDistribution *, study->result_count));
+                        reports =
+                            NEW_ARRAY(&page->arena, const FrayDistribution *, study->result_count));
             reports[i] = report;
         }
     }
     if (labels.count == 0)
-        page_line(page,
-                  PIECES(plain("Nothing is reported: no run reached a line such as `report \"Winner\": winner`.")));
+        page_line(page, PIECES(plain("Nothing is reported: no run reached a line such as `report "
+                                     "\"Winner\": winner`.")));
     EACH (entry, labels) {
         Subject subject = subject_new(page, study, entry->key, entry->value);
         page->renderer->heading(page, 2, subject.label);

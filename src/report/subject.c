@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-Subject subject_new(Page *page, const FrayStudy *study, const char *label, const FrayDistribution **reports) {
+Subject subject_new(Page *page, const FrayStudy *study, const char *label,
+                    const FrayDistribution **reports) {
     Subject subject = {page, study, label, reports, .numeric = true, .always_made = true};
     subject.stride = study->versus ? 2 : 1;
     subject.cases = study->result_count / subject.stride;
@@ -18,15 +19,16 @@ Subject subject_new(Page *page, const FrayStudy *study, const char *label, const
 
 Quantity frequency_quantity(const Subject *subject) {
     Measure measure = {.kind = MEASURE_MADE};
-    if (subject->repeats) return (Quantity){"times made", "Times made in an average run", measure, false};
+    if (subject->repeats)
+        return (Quantity){"times made", "Times made in an average run", measure, false};
     return (Quantity){"made in", "Share of runs in which it is made", measure, true};
 }
 
 Quantity mean_quantity(void) { return (Quantity){"mean", "Mean", {.kind = MEASURE_MEAN}, false}; }
 
 Quantity chance_quantity(const Subject *subject, const Bin *bin) {
-    return (Quantity){bin->label, text_format(&subject->page->scratch, "Chance of %s", bin->label), chance_in(bin),
-                      true};
+    return (Quantity){bin->label, text_format(&subject->page->scratch, "Chance of %s", bin->label),
+                      chance_in(bin), true};
 }
 
 const FrayValue *sole_value(const Subject *subject) {
@@ -35,7 +37,9 @@ const FrayValue *sole_value(const Subject *subject) {
     for (int i = 0; i < subject->study->result_count; i++) {
         const FrayDistribution *report = subject->reports[i];
         if (!report) continue;
-        if (report->outcome_count > 1 || (value && value_order(value, &report->outcomes[0].value) != 0)) return NULL;
+        if (report->outcome_count > 1 ||
+            (value && value_order(value, &report->outcomes[0].value) != 0))
+            return NULL;
         value = &report->outcomes[0].value;
     }
     return value;
@@ -45,12 +49,14 @@ void write_note_on_frequency(const Subject *subject) {
     if (subject->always_made) return;
     const FrayValue *sole = sole_value(subject);
     const char *note = "The figures for its values are among the times that it is made.";
-    if (sole) note = text_format(&subject->page->scratch, "Whenever it is made, it is %s.", sole->shown);
+    if (sole)
+        note = text_format(&subject->page->scratch, "Whenever it is made, it is %s.", sole->shown);
     page_line(subject->page, PIECES(styled(STYLE_DIM, note)));
 }
 
 Figure subject_figure(const Subject *subject, int result, const Quantity *quantity) {
-    return figure_of(&subject->study->results[result], subject->reports[result], &quantity->measure);
+    return figure_of(&subject->study->results[result], subject->reports[result],
+                     &quantity->measure);
 }
 
 const char *margin_text(Page *page, double margin, bool is_share) {
@@ -64,9 +70,11 @@ void add_heading(const Subject *subject, Table *table, const char *text) {
     if (subject->sampled) table_cell(subject->page, table, plain(""));
 }
 
-static void add_margin(const Subject *subject, Table *table, double margin, const Quantity *quantity) {
+static void add_margin(const Subject *subject, Table *table, double margin,
+                       const Quantity *quantity) {
     if (subject->sampled)
-        table_cell(subject->page, table, styled(STYLE_DIM, margin_text(subject->page, margin, quantity->is_share)));
+        table_cell(subject->page, table,
+                   styled(STYLE_DIM, margin_text(subject->page, margin, quantity->is_share)));
 }
 
 void add_figure(const Subject *subject, Table *table, int result, const Quantity *quantity) {
@@ -104,8 +112,10 @@ void add_comparison(const Subject *subject, Table *table, int without, const Qua
     Figure after = subject_figure(subject, with, quantity);
     if (!before.known || !after.known) return;
     double gap = after.value - before.value;
-    double margin = difference_margin(subject->reports[without], subject->reports[with], &quantity->measure);
+    double margin =
+        difference_margin(subject->reports[without], subject->reports[with], &quantity->measure);
     table_cell(page, table, styled(STYLE_ACCENT, difference_text(page, gap, quantity->is_share)));
     add_margin(subject, table, margin, quantity);
-    if (margin > 0 && fabs(gap) <= margin) table_cell(page, table, styled(STYLE_DIM, "within the margin"));
+    if (margin > 0 && fabs(gap) <= margin)
+        table_cell(page, table, styled(STYLE_DIM, "within the margin"));
 }

@@ -1,4 +1,5 @@
-// One report across all of a study's results, and the cells that study.c and sweeps.c both build their tables from.
+// One report across all of a study's results, and the cells that study.c and sweeps.c both build
+// their tables from.
 #pragma once
 
 #include "report/figures.h"
@@ -24,13 +25,14 @@ typedef struct {
 
 typedef VEC(Quantity) Quantities;
 
-Subject subject_new(Page *page, const FrayStudy *study, const char *label, const FrayDistribution **reports);
+Subject subject_new(Page *page, const FrayStudy *study, const char *label,
+                    const FrayDistribution **reports);
 // How often the report is made.
 Quantity frequency_quantity(const Subject *subject);
 Quantity mean_quantity(void);
 Quantity chance_quantity(const Subject *subject, const Bin *bin);
-// The one value that a report has whenever it is made, if it is not always made. Otherwise NULL. Its chance would be
-// 100% in every case, which hides the only thing that differs.
+// The one value that a report has whenever it is made, if it is not always made. Otherwise NULL.
+// Its chance would be 100% in every case, which hides the only thing that differs.
 const FrayValue *sole_value(const Subject *subject);
 // Says how to read a table in which how often the report is made stands beside its values.
 void write_note_on_frequency(const Subject *subject);

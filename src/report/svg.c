@@ -1,4 +1,5 @@
-// Charts. Places are percentages of the plot, so it fills any width while its labels keep their size.
+// Charts. Places are percentages of the plot, so it fills any width while its labels keep their
+// size.
 #include "report/page.h"
 
 #include <math.h>
@@ -18,8 +19,10 @@ static Scale scale_for(const Chart *chart) {
         }
     }
     double span = MAX(scale.high - scale.low, 1e-6);
-    while (scale.step * 5 < span) scale.step *= 10;
-    while (scale.step / 2 >= span) scale.step /= 10;
+    while (scale.step * 5 < span)
+        scale.step *= 10;
+    while (scale.step / 2 >= span)
+        scale.step /= 10;
     scale.step /= scale.step >= span ? 5 : scale.step * 2.5 >= span ? 2 : 1;
     scale.low = floor(scale.low / scale.step) * scale.step;
     scale.high = MAX(ceil(scale.high / scale.step - 1e-9) * scale.step, scale.low + scale.step);
@@ -27,11 +30,14 @@ static Scale scale_for(const Chart *chart) {
 }
 
 static double across(const Scale *scale, double x) {
-    if (scale->chart->kind == CHART_COLUMNS || scale->slots == 1) return 100 * (x + 0.5) / scale->slots;
+    if (scale->chart->kind == CHART_COLUMNS || scale->slots == 1)
+        return 100 * (x + 0.5) / scale->slots;
     return 100 * x / (scale->slots - 1);
 }
 
-static double down(const Scale *scale, double y) { return 100 * (scale->high - y) / (scale->high - scale->low); }
+static double down(const Scale *scale, double y) {
+    return 100 * (scale->high - y) / (scale->high - scale->low);
+}
 
 static const char *axis_label(Page *page, const Chart *chart, double y) {
     if (chart->percentages) return text_format(&page->scratch, "%.4g%%", 100 * y);
@@ -43,17 +49,22 @@ static void draw_axes(Page *page, const Scale *scale) {
     enum { ROOM_FOR_CHARACTERS = 36 };
     const Chart *chart = scale->chart;
     for (int tick = 0; tick <= (int)lround((scale->high - scale->low) / scale->step); tick++) {
-        double y = scale->low + tick * scale->step, at = down(scale, y);
+        double y = scale->low + tick * scale->step;
+        double at = down(scale, y);
         buffer_format(&page->out,
-                      "<line class=\"grid\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/><text x=\"-6\" y=\"%.2f%%\" "
+                      "<line class=\"grid\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/><text "
+                      "x=\"-6\" y=\"%.2f%%\" "
                       "dy=\"4\" text-anchor=\"end\">%s</text>\n",
                       at, at, at, axis_label(page, chart, y));
     }
     int widest = 1;
-    EACH (label, chart->x_labels) widest = MAX(widest, text_width(page, *label));
+    EACH (label, chart->x_labels)
+        widest = MAX(widest, text_width(page, *label));
     for (int i = 0, every = 1 + (scale->slots - 1) * (MIN(widest, 16) + 1) / ROOM_FOR_CHARACTERS;
          i < chart->x_labels.count; i += every) {
-        buffer_format(&page->out, "<text x=\"%.2f%%\" y=\"100%%\" dy=\"18\" text-anchor=\"middle\">", across(scale, i));
+        buffer_format(&page->out,
+                      "<text x=\"%.2f%%\" y=\"100%%\" dy=\"18\" text-anchor=\"middle\">",
+                      across(scale, i));
         add_html(page, chart->x_labels.items[i]);
         buffer_add(&page->out, "</text>\n");
     }
@@ -65,10 +76,11 @@ static void draw_axes(Page *page, const Scale *scale) {
 static void draw_columns(Page *page, const Scale *scale, int index) {
     double width = 80.0 / scale->slots / scale->chart->series.count;
     EACH (point, scale->chart->series.items[index].points) {
-        double top = down(scale, MAX(point->y, 0)),
-               left = across(scale, point->x) - 40.0 / scale->slots + index * width;
-        buffer_format(&page->out, "<rect x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" height=\"%.2f%%\"/>", left, top,
-                      width, down(scale, MIN(point->y, 0)) - top);
+        double top = down(scale, MAX(point->y, 0));
+        double left = across(scale, point->x) - 40.0 / scale->slots + index * width;
+        buffer_format(&page->out,
+                      "<rect x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" height=\"%.2f%%\"/>", left,
+                      top, width, down(scale, MIN(point->y, 0)) - top);
     }
 }
 
@@ -79,7 +91,8 @@ static void draw_line(Page *page, const Scale *scale, int index) {
     const Series *series = &scale->chart->series.items[index];
     buffer_format(
         &page->out,
-        "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><polyline fill=\"none\" stroke=\"var(--s%d)\" "
+        "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><polyline fill=\"none\" "
+        "stroke=\"var(--s%d)\" "
         "stroke-width=\"2\" stroke-dasharray=\"%s\" vector-effect=\"non-scaling-stroke\" points=\"",
         index, dashes[index % LENGTH(dashes)]);
     EACH (point, series->points)
@@ -87,7 +100,8 @@ static void draw_line(Page *page, const Scale *scale, int index) {
     buffer_add(&page->out, "\"/></svg>");
     for (int i = 0; i < series->points.count && series->points.count <= MOST_MARKED; i++) {
         buffer_format(&page->out, "<circle cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"3\"/>",
-                      across(scale, series->points.items[i].x), down(scale, series->points.items[i].y));
+                      across(scale, series->points.items[i].x),
+                      down(scale, series->points.items[i].y));
     }
 }
 
@@ -98,10 +112,11 @@ void draw_chart(Page *page, const Chart *chart) {
     add_html(page, chart->title);
     buffer_add(&page->out, "</span>");
     for (int i = 0; i < count && *chart->series.items[i].name; i++) {
-        buffer_format(&page->out,
-                      "<span><svg aria-hidden=\"true\"><rect width=\"100%%\" height=\"100%%\" rx=\"2\" "
-                      "fill=\"var(--s%d)\"/></svg>",
-                      i);
+        buffer_format(
+            &page->out,
+            "<span><svg aria-hidden=\"true\"><rect width=\"100%%\" height=\"100%%\" rx=\"2\" "
+            "fill=\"var(--s%d)\"/></svg>",
+            i);
         add_html(page, chart->series.items[i].name);
         buffer_add(&page->out, "</span>");
     }

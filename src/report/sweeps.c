@@ -13,7 +13,8 @@ static int run_length(const Subject *subject) {
     if (subject->study->settings_each == 1) return 1;
     const char *first_value = setting_of(subject, 0, 0)->value;
     int length = 1;
-    while (length < subject->cases && setting_of(subject, 0, length)->value == first_value) length++;
+    while (length < subject->cases && setting_of(subject, 0, length)->value == first_value)
+        length++;
     return length;
 }
 
@@ -50,7 +51,8 @@ static void chart_columns(const Subject *subject, Quantities columns) {
         bool is_frequency = columns.items[first].measure.kind == MEASURE_MADE;
         int end = is_frequency ? first + 1 : columns.count;
         Chart chart = chart_over_first_param(subject, &columns.items[first]);
-        for (; first < end; first++) add_series(subject, &chart, columns.items[first].name, 0, &columns.items[first]);
+        for (; first < end; first++)
+            add_series(subject, &chart, columns.items[first].name, 0, &columns.items[first]);
         page_chart(subject->page, &chart);
     }
 }
@@ -61,19 +63,24 @@ static void write_columns(const Subject *subject, Quantities columns) {
     bool has_bar = columns.count <= MOST_COLUMNS_WITH_BAR;
     const Quantity *barred = &columns.items[0];
     double longest_bar = barred->is_share ? 1 : 0;
-    for (int i = 0; i < subject->cases; i++) longest_bar = MAX(longest_bar, subject_figure(subject, i, barred).value);
+    for (int i = 0; i < subject->cases; i++)
+        longest_bar = MAX(longest_bar, subject_figure(subject, i, barred).value);
 
     Table table = {.has_header = true};
     table_row(page, &table, PIECES(plain(setting_of(subject, 0, 0)->name)));
-    EACH (column, columns) add_heading(subject, &table, column->name);
+    EACH (column, columns)
+        add_heading(subject, &table, column->name);
     if (has_mean) table_cell(page, &table, plain("usually"));
     if (has_bar && columns.count > 1) table_cell(page, &table, plain(barred->name));
     for (int i = 0; i < subject->cases; i++) {
         table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
-        EACH (column, columns) add_figure(subject, &table, i, column);
+        EACH (column, columns)
+            add_figure(subject, &table, i, column);
         if (has_mean)
-            table_cell(page, &table, plain(subject->reports[i] ? usual_range(page, subject->reports[i]) : ""));
-        double length = longest_bar > 0 ? subject_figure(subject, i, barred).value / longest_bar : 0;
+            table_cell(page, &table,
+                       plain(subject->reports[i] ? usual_range(page, subject->reports[i]) : ""));
+        double length =
+            longest_bar > 0 ? subject_figure(subject, i, barred).value / longest_bar : 0;
         if (has_bar) table_cell(page, &table, bar(length));
     }
     chart_columns(subject, columns);
@@ -87,16 +94,18 @@ static void write_grid(const Subject *subject, const Quantity *quantity) {
     int length = run_length(subject);
     Chart chart = chart_over_first_param(subject, quantity);
     Table table = {.has_header = true};
-    const char *corner =
-        text_format(&page->scratch, "%s \\ %s", setting_of(subject, 0, 0)->name, setting_of(subject, 1, 0)->name);
+    const char *corner = text_format(&page->scratch, "%s \\ %s", setting_of(subject, 0, 0)->name,
+                                     setting_of(subject, 1, 0)->name);
     table_row(page, &table, PIECES(plain(corner)));
     for (int i = 0; i < length; i++) {
         const FraySetting *second = setting_of(subject, 1, i);
         add_heading(subject, &table, second->value);
-        add_series(subject, &chart, text_format(&page->scratch, "%s %s", second->name, second->value), i, quantity);
+        add_series(subject, &chart,
+                   text_format(&page->scratch, "%s %s", second->name, second->value), i, quantity);
     }
     for (int i = 0; i < subject->cases; i++) {
-        if (i % length == 0) table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
+        if (i % length == 0)
+            table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
         add_figure(subject, &table, i, quantity);
     }
     if (length <= MOST_SERIES) page_chart(page, &chart);
@@ -108,7 +117,8 @@ static void write_comparisons(const Subject *subject, const Quantity *quantity) 
     int params = subject->study->settings_each;
     Table table = {.has_header = true};
     table_row(page, &table, NULL, 0);
-    for (int which = 0; which < params; which++) table_cell(page, &table, plain(setting_of(subject, which, 0)->name));
+    for (int which = 0; which < params; which++)
+        table_cell(page, &table, plain(setting_of(subject, which, 0)->name));
     add_comparison_headings(subject, &table);
     for (int i = 0; i < subject->cases; i++) {
         table_row(page, &table, NULL, 0);
@@ -138,7 +148,8 @@ static Quantities choose_quantities(const Subject *subject, bool in_one_table) {
                             in_one_table ? MOST_COLUMNS : MOST_TABLES);
     // Of two outcomes the second is only what the first leaves, which is not worth a table.
     if (!in_one_table && bins.count == 2) bins.count = 1;
-    EACH (bin, bins) PUSH(arena, quantities, chance_quantity(subject, bin));
+    EACH (bin, bins)
+        PUSH(arena, quantities, chance_quantity(subject, bin));
     return quantities;
 }
 

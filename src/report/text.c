@@ -12,7 +12,8 @@ void add_styled(Page *page, Style style, const char *text, bool color) {
 }
 
 static const char *bar_text(Page *page, double length) {
-    static const char *const parts[] = {"", "\u258F", "\u258E", "\u258D", "\u258C", "\u258B", "\u258A", "\u2589"};
+    static const char *const parts[] = {"",       "\u258F", "\u258E", "\u258D",
+                                        "\u258C", "\u258B", "\u258A", "\u2589"};
     int eighths = length > 0 ? MAX((int)(MIN(length, 1) * (BAR_WIDTH * 8) + 0.5), 1) : 0;
     Buffer text = {.arena = &page->scratch};
     buffer_repeat(&text, "\u2588", eighths / 8);
@@ -46,7 +47,8 @@ static Measured measure(Page *page, const Table *table) {
         measured.to_right[i] = is_figure_column(table, i);
         measured.width += measured.widths[i] ? measured.widths[i] + COLUMN_GAP : 0;
     }
-    if (table->title) measured.width = MAX(measured.width, text_width(page, printable(page, table->title)));
+    if (table->title)
+        measured.width = MAX(measured.width, text_width(page, printable(page, table->title)));
     return measured;
 }
 
@@ -64,7 +66,8 @@ static int put_row(Page *page, const Measured *measured, int index, int *owed, b
     int used = 0;
     for (int i = 0; i < row->count; i++) {
         const char *text = cell_text(page, &row->items[i]);
-        int padding = MAX(measured->widths[i] - text_width(page, text), 0), gap = measured->widths[i] ? COLUMN_GAP : 0;
+        int padding = MAX(measured->widths[i] - text_width(page, text), 0);
+        int gap = measured->widths[i] ? COLUMN_GAP : 0;
         bool total = table->has_total && index == table->rows.count - 1;
         if (measured->to_right[i]) *owed += padding;
         put(page, owed,
@@ -78,20 +81,22 @@ static int put_row(Page *page, const Measured *measured, int index, int *owed, b
     return used;
 }
 
-static void put_side_by_side(Page *page, const Measured *all, int count, const char *margin, bool color) {
+static void put_side_by_side(Page *page, const Measured *all, int count, const char *margin,
+                             bool color) {
     int height = 0;
-    for (int i = 0; i < count; i++) height = MAX(height, all[i].table->rows.count);
+    for (int i = 0; i < count; i++)
+        height = MAX(height, all[i].table->rows.count);
     for (int line = all->table->title ? -1 : 0; line < height; line++) {
         int owed = text_length(margin);
         for (int i = 0; i < count; i++) {
             const Table *table = all[i].table;
             // Totals line up at the foot.
-            int last = table->rows.count - 1,
-                index = !table->has_total    ? line
+            int last = table->rows.count - 1;
+            int index = !table->has_total    ? line
                         : line == height - 1 ? last
                         : line < last        ? line
-                                             : height,
-                used = 0;
+                                             : height;
+            int used = 0;
             if (line < 0 && table->title) {
                 put(page, &owed, STYLE_STRONG, printable(page, table->title), color);
                 used = text_width(page, printable(page, table->title));
@@ -106,10 +111,12 @@ static void put_side_by_side(Page *page, const Measured *all, int count, const c
 
 void align_tables(Page *page, const Table *tables, int count, const char *margin, bool color) {
     Measured *all = NEW_ARRAY(&page->scratch, Measured, count + 1);
-    for (int i = 0; i < count; i++) all[i] = measure(page, &tables[i]);
+    for (int i = 0; i < count; i++)
+        all[i] = measure(page, &tables[i]);
     for (int first = 0, fitting; first < count; first += fitting) {
         int width = all[first].width;
-        for (fitting = 1; first + fitting < count && (width += TABLE_GAP + all[first + fitting].width) <= WIDEST_PAIR;)
+        for (fitting = 1; first + fitting < count &&
+                          (width += TABLE_GAP + all[first + fitting].width) <= WIDEST_PAIR;)
             fitting++;
         if (first > 0) buffer_add(&page->out, "\n");
         put_side_by_side(page, all + first, fitting, margin, color);
@@ -149,4 +156,5 @@ static void write_prose(Page *page, const char *text) {
 
 static void section(Page *page, bool opens) { page->gap |= !opens && page->depth == 0; }
 
-const Renderer text_renderer = {write_heading, write_line, write_prose, write_tables, .section = section};
+const Renderer text_renderer = {write_heading, write_line, write_prose, write_tables,
+                                .section = section};

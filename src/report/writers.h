@@ -1,8 +1,9 @@
-// The pages other than the log. Each is a job for page_write, and the comment says what its context is.
+// The pages other than the log. Each is a job for page_write, and the comment says what its context
+// is.
 #pragma once
 
-#include "run/script.h"
 #include "report/page.h"
+#include "run/script.h"
 
 // A FrayDiagnostic.
 void write_diagnostic(Page *page, const void *context);

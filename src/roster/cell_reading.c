@@ -1,7 +1,8 @@
-// Reads a roster's cell as a value of its column's type. A cell is data: nothing in one is ever run.
+// Reads a roster's cell as a value of its column's type. A cell is data: nothing in one is ever
+// run.
 //
-// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`. roster/cell_writing.c writes
-// them.
+// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`.
+// roster/cell_writing.c writes them.
 #include "base/limits.h"
 #include "check/declare.h"
 #include "check/expressions.h"
@@ -21,21 +22,24 @@
 typedef struct {
     Checker *checker;
     Node *cell;
-    int *waits_for; // If the cell can wait: the last top-level statement that declares a hero whom it names.
+    int *waits_for; // If the cell can wait: the last top-level statement that declares a hero whom
+                    // it names.
 } Reader;
 
 static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day, int depth);
 
-static Term *refuse_cell(const Reader *reader, const char *text, const char *complaint, const char *fix) {
+static Term *refuse_cell(const Reader *reader, const char *text, const char *complaint,
+                         const char *fix) {
     Checker *checker = reader->checker;
     if (problems_full(checker->problems)) return error_term(checker);
     const char *row = strrchr(span_place(checker->arena, reader->cell->span), ':') + 1;
     const Column *column = cell_column(checker, reader->cell);
     if (column->has_remark)
-        fix = text_format(checker->arena, "%s\nIf this column is not the army's `%s`, give it another heading.", fix,
-                          column->field->name);
-    return refuse(checker, reader->cell->span, "row %s, column \"%s\": \"%.*s\" %s\n%s", row, reader->cell->label->name,
-                  (int)strcspn(text, "\r\n"), text, complaint, fix);
+        fix = text_format(checker->arena,
+                          "%s\nIf this column is not the army's `%s`, give it another heading.",
+                          fix, column->field->name);
+    return refuse(checker, reader->cell->span, "row %s, column \"%s\": \"%.*s\" %s\n%s", row,
+                  reader->cell->label->name, (int)strcspn(text, "\r\n"), text, complaint, fix);
 }
 
 // ---- Numbers ----
@@ -45,19 +49,22 @@ static bool has_percent_heading(const Column *column) {
     return is_share_field(column->field) && (strchr(heading, '%') || strstr(heading, "ercent"));
 }
 
-// Under "Mounted (%)", a 25 can only be 25%, and then so is the whole column. A share cannot be more than 1.
+// Under "Mounted (%)", a 25 can only be 25%, and then so is the whole column. A share cannot be
+// more than 1.
 static void survey_percentages(Checker *checker, Column *column) {
     if (!has_percent_heading(column)) return;
     EACH (row, column->sheet->rows) {
         const Node *cell = row->cells[column_number(column)];
         Fraction value;
         if (!cell || strpbrk(cell->name, "%/")) continue;
-        bool is_read = read_number(checker->arena, cell->name, column->sheet->style, false, &value) == NUMBER_READ;
+        bool is_read = read_number(checker->arena, cell->name, column->sheet->style, false,
+                                   &value) == NUMBER_READ;
         column->bare_percentages |= is_read && fraction_compare(value, fraction_whole(1)) > 0;
     }
 }
 
-// How one cell is read can depend on all the others. This waits until the fields' types can be known.
+// How one cell is read can depend on all the others. This waits until the fields' types can be
+// known.
 static void survey_sheet(Checker *checker, Sheet *sheet) {
     if (sheet->is_surveyed) return;
     sheet->is_surveyed = true;
@@ -70,7 +77,8 @@ static void survey_sheet(Checker *checker, Sheet *sheet) {
             const Node *cell = row->cells[column_number(column)];
             if (!cell) continue;
             const char *text = cell_unguarded(checker->arena, cell->name);
-            sheet->style.shown |= mark_shown_by(checker->arena, text, sheet->style, type->kind == TYPE_INT);
+            sheet->style.shown |=
+                mark_shown_by(checker->arena, text, sheet->style, type->kind == TYPE_INT);
         }
     }
     EACH (column, sheet->columns) {
@@ -78,23 +86,26 @@ static void survey_sheet(Checker *checker, Sheet *sheet) {
     }
 }
 
-static Term *number_in_style(const Reader *reader, const char *text, NumberStyle style, bool whole) {
+static Term *number_in_style(const Reader *reader, const char *text, NumberStyle style,
+                             bool whole) {
     Checker *checker = reader->checker;
     Fraction value;
     Reading reading = read_number(checker->arena, text, style, whole, &value);
     if (reading == NUMBER_AMBIGUOUS)
-        return refuse_cell(
-            reader, text, "could be thousands or a decimal",
-            "Write thousands with no mark, as in 4500, and a decimal with fewer or more than three places, as in 4.5.");
+        return refuse_cell(reader, text, "could be thousands or a decimal",
+                           "Write thousands with no mark, as in 4500, and a decimal with fewer or "
+                           "more than three places, as in 4.5.");
     if (reading == NUMBER_WRONG)
         return refuse_cell(reader, text, "is not a number",
-                           whole ? "Write it in digits, as in 4500." : "Write it as 2.5, 20% or 100/500.");
+                           whole ? "Write it in digits, as in 4500."
+                                 : "Write it as 2.5, 20% or 100/500.");
     if (whole && (value.denominator != 1 || text_ends(text, "%")))
         return refuse_cell(reader, text, "is not a whole number", "Round it in the spreadsheet.");
     return whole ? integer(checker, value.numerator) : fraction_term(checker, value);
 }
 
-// For a number that is only part of a cell. A spreadsheet leaves those alone, so its style does not apply.
+// For a number that is only part of a cell. A spreadsheet leaves those alone, so its style does not
+// apply.
 static Term *number_value(const Reader *reader, const char *text, bool whole) {
     return number_in_style(reader, text, (NumberStyle){0}, whole);
 }
@@ -112,24 +123,30 @@ static Term *number_cell(const Reader *reader, const Column *column, const char 
 
 // A spreadsheet saves TRUE and FALSE in its own language.
 static Term *truth_value(const Reader *reader, const char *text) {
-    static const char YES[] = "yes y true t 1 x wahr ja vrai oui verdadero vero verdadeiro waar \u2713 \u2714 "
-                              "\u2714\uFE0F \u2705 \u2611 \u2611\uFE0F";
-    static const char NO[] = "no n false f 0 falsch nein faux non falso onwaar \u2717 \u2718 \u274C \u2610";
+    static const char YES[] =
+        "yes y true t 1 x wahr ja vrai oui verdadero vero verdadeiro waar \u2713 \u2714 "
+        "\u2714\uFE0F \u2705 \u2611 \u2611\uFE0F";
+    static const char NO[] =
+        "no n false f 0 falsch nein faux non falso onwaar \u2717 \u2718 \u274C \u2610";
     if (text_among(text, YES)) return truth(reader->checker, true);
     if (text_among(text, NO)) return truth(reader->checker, false);
     return refuse_cell(reader, text, "is neither yes nor no", "Write yes or no, or TRUE or FALSE.");
 }
 
 // A name as it is in the script comes first, then one as people write it, and then a label.
-static Symbol *member_called(Checker *checker, const Type *type, const char *text, const char *tidied) {
+static Symbol *member_called(Checker *checker, const Type *type, const char *text,
+                             const char *tidied) {
     EACH (member, type->members) {
-        if (text_equal((*member)->unique_name, text) || text_equal((*member)->unique_name, tidied)) return *member;
+        if (text_equal((*member)->unique_name, text) || text_equal((*member)->unique_name, tidied))
+            return *member;
     }
     EACH (member, type->members) {
-        if (text_equal(roster_name(checker->arena, checker->host, (*member)->unique_name), tidied)) return *member;
+        if (text_equal(roster_name(checker->arena, checker->host, (*member)->unique_name), tidied))
+            return *member;
     }
     EACH (member, type->members) {
-        if (text_equal(roster_name(checker->arena, checker->host, symbol_label(*member)), tidied)) return *member;
+        if (text_equal(roster_name(checker->arena, checker->host, symbol_label(*member)), tidied))
+            return *member;
     }
     return NULL;
 }
@@ -148,9 +165,11 @@ static Term *member_value(const Reader *reader, const char *text, Type *type) {
         speller_offer(&speller, (*member)->name);
         if (names.count < MOST_LISTED) PUSH(arena, names, (*member)->name);
     }
-    const char *fix = speller.best ? text_format(arena, "Did you mean %s?", speller.best)
-                                   : text_format(arena, "It can be %s.", text_list(arena, &names, " or "));
-    return refuse_cell(reader, text, text_format(arena, "is not %s", describe_type(checker, type)), fix);
+    const char *fix = speller.best
+                          ? text_format(arena, "Did you mean %s?", speller.best)
+                          : text_format(arena, "It can be %s.", text_list(arena, &names, " or "));
+    return refuse_cell(reader, text, text_format(arena, "is not %s", describe_type(checker, type)),
+                       fix);
 }
 
 // Splits at each separator that is outside quotes and brackets.
@@ -176,7 +195,9 @@ static Strings split(Arena *arena, const char *text, const char *separators) {
 
 static const char *inside(Arena *arena, const char *text, char open, char close) {
     int length = text_length(text);
-    return length >= 2 && text[0] == open && text[length - 1] == close ? text_copy(arena, text + 1, length - 2) : NULL;
+    return length >= 2 && text[0] == open && text[length - 1] == close
+               ? text_copy(arena, text + 1, length - 2)
+               : NULL;
 }
 
 static Term *list_value(const Reader *reader, const char *text, Type *type, int depth) {
@@ -185,12 +206,14 @@ static Term *list_value(const Reader *reader, const char *text, Type *type, int 
     Strings parts = split(checker->arena, bracketed ? bracketed : text,
                           is_numeric(type->item) || type->item->kind == TYPE_TEXT ? ";" : ";,");
     Terms items = {0};
-    EACH (part, parts) add_step(checker, &items, read_value(reader, *part, type->item, false, depth + 1));
+    EACH (part, parts)
+        add_step(checker, &items, read_value(reader, *part, type->item, false, depth + 1));
     return term_new(checker, TERM_LIST, type, items.count, items.items);
 }
 
 static const char *label_key(Checker *checker, const Type *type, const char *label) {
-    return text_format(checker->arena, "%d %s", type->number, roster_name(checker->arena, checker->host, label));
+    return text_format(checker->arena, "%d %s", type->number,
+                       roster_name(checker->arena, checker->host, label));
 }
 
 // The type that a variable is declared with `new`, `army` or `hero` as; or NULL.
@@ -204,12 +227,16 @@ static const Symbols *variables_labelled(Checker *checker, const Type *type, con
         map_set(checker->arena, &checker->model.rosters->labelled, "", NULL);
         EACH (variable, checker->model.variables) {
             const Node *start = symbol_node(*variable)->value;
-            bool has_label = start->kind == NODE_NEW && start->label && start->label->kind == NODE_TEXT;
-            const Type *made = has_label && !span_in_library(start->span) ? type_made_by(checker, *variable) : NULL;
+            bool has_label =
+                start->kind == NODE_NEW && start->label && start->label->kind == NODE_TEXT;
+            const Type *made = has_label && !span_in_library(start->span)
+                                   ? type_made_by(checker, *variable)
+                                   : NULL;
             if (!made) continue;
             const char *key = label_key(checker, made, start->label->name);
             if (!map_get(&checker->model.rosters->labelled, key))
-                map_set(checker->arena, &checker->model.rosters->labelled, key, NEW(checker->arena, Symbols));
+                map_set(checker->arena, &checker->model.rosters->labelled, key,
+                        NEW(checker->arena, Symbols));
             Symbols *namesakes = map_get(&checker->model.rosters->labelled, key);
             PUSH(checker->arena, *namesakes, *variable);
         }
@@ -233,16 +260,19 @@ static Term *named_record(const Reader *reader, const char *text, Type *type) {
     Checker *checker = reader->checker;
     Symbol *variable = variable_called(reader, text);
     const Type *made = variable ? type_made_by(checker, variable) : NULL;
-    const Symbols *labelled = !variable || (made && made != type) ? variables_labelled(checker, type, text) : NULL;
+    const Symbols *labelled =
+        !variable || (made && made != type) ? variables_labelled(checker, type, text) : NULL;
     if (labelled && labelled->count > 1)
         return refuse_cell(reader, text, "is the name of more than one",
-                           text_format(checker->arena, "Write the script's name for it, such as %s or %s.",
+                           text_format(checker->arena,
+                                       "Write the script's name for it, such as %s or %s.",
                                        labelled->items[0]->name, labelled->items[1]->name));
     if (labelled) variable = labelled->items[0];
 
     // A hero is usually declared after the roster, so as to be put with one of its armies.
     bool is_yet_to_come = variable && variable->order >= checker->scope->order;
-    if (is_yet_to_come && reader->waits_for && type == checker->model.hero && type_made_by(checker, variable) == type) {
+    if (is_yet_to_come && reader->waits_for && type == checker->model.hero &&
+        type_made_by(checker, variable) == type) {
         *reader->waits_for = MAX(*reader->waits_for, variable->order);
         return constant(checker, type, 0);
     }
@@ -250,8 +280,10 @@ static Term *named_record(const Reader *reader, const char *text, Type *type) {
     name.name = text;
     Term *record = variable ? read_variable(checker, variable, &name) : NULL;
     if (record && (record->type == type || is_error(record))) return record;
-    return refuse_cell(reader, text, text_format(checker->arena, "is not the name of %s", describe_type(checker, type)),
-                       "It must be in this roster, or be declared before the roster is used.");
+    return refuse_cell(
+        reader, text,
+        text_format(checker->arena, "is not the name of %s", describe_type(checker, type)),
+        "It must be in this roster, or be declared before the roster is used.");
 }
 
 static Term *record_value(const Reader *reader, const char *text, Type *type, int depth) {
@@ -265,18 +297,20 @@ static Term *record_value(const Reader *reader, const char *text, Type *type, in
         Strings pair = split(checker->arena, *part, ":");
         Field *field = NULL;
         EACH (each, type->fields) {
-            if (pair.count == 2 && (*each)->name && text_equal((*each)->unique_name, pair.items[0])) field = *each;
+            if (pair.count == 2 && (*each)->name && text_equal((*each)->unique_name, pair.items[0]))
+                field = *each;
         }
         if (!field)
-            return refuse_cell(
-                reader, *part,
-                text_format(checker->arena, "is not a field of %s with its value", describe_type(checker, type)),
-                "Write each as `name: value`.");
+            return refuse_cell(reader, *part,
+                               text_format(checker->arena, "is not a field of %s with its value",
+                                           describe_type(checker, type)),
+                               "Write each as `name: value`.");
         values[field->position] =
             read_value(reader, pair.items[1], field_type(checker, field), field->is_day, depth + 1);
     }
     Field *missing = missing_field(type, values);
-    return missing ? refuse_cell(reader, text, text_format(checker->arena, "lacks its `%s`", missing->name), "")
+    return missing ? refuse_cell(reader, text,
+                                 text_format(checker->arena, "lacks its `%s`", missing->name), "")
                    : register_record(checker, construct(checker, type, values));
 }
 
@@ -285,15 +319,19 @@ static Term *day_value(const Reader *reader, const char *text) {
     Checker *checker = reader->checker;
     if (text_starts(text, "in ")) text += strlen("in ");
     int unit = text_ends(text, " days") ? 5 : text_ends(text, " day") ? 4 : 0;
-    Term *days = number_value(reader, text_copy(checker->arena, text, text_length(text) - unit), true);
+    Term *days =
+        number_value(reader, text_copy(checker->arena, text, text_length(text) - unit), true);
     return arithmetic(checker, OPERATOR_PLUS, call_core(checker, "today", PARTS()), days);
 }
 
-static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day, int depth) {
+static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day,
+                        int depth) {
     Checker *checker = reader->checker;
     if (depth > MAX_NESTING) return refuse_cell(reader, "...", "is nested too deeply", "");
-    bool none = text_equal(text, CELL_NOTHING) || ((is_nullable(type) || is_day) && text_among(text, "none"));
-    if (none && (slot_kind(type) == SLOT_REFERENCE || is_nullable(type) || is_day)) return constant(checker, type, 0);
+    bool none = text_equal(text, CELL_NOTHING) ||
+                ((is_nullable(type) || is_day) && text_among(text, "none"));
+    if (none && (slot_kind(type) == SLOT_REFERENCE || is_nullable(type) || is_day))
+        return constant(checker, type, 0);
     if (is_day) return day_value(reader, text);
     const char *quoted = text;
     switch (type->kind) {
@@ -345,8 +383,8 @@ static Node *node_in_cell(const Reader *reader, NodeKind kind, const char *name)
 static Node *whole_number_node(const Reader *reader, const char *text) {
     Term *number = number_value(reader, text, true);
     if (is_error(number)) return NULL;
-    return node_new(reader->checker->arena,
-                    (Node){NODE_INT, .span = reader->cell->span, .number = fraction_whole(number->value)});
+    return node_new(reader->checker->arena, (Node){NODE_INT, .span = reader->cell->span,
+                                                   .number = fraction_whole(number->value)});
 }
 
 // One entry of a Modifiers cell, taken apart.
@@ -357,7 +395,8 @@ typedef struct {
     const char *amount, *unit; // Of its duration, or NULL.
 } HoldingText;
 
-// As after `has`: `high_ground`, `"Fever" -5 for 3 days`. One that is switched off starts with `no`.
+// As after `has`: `high_ground`, `"Fever" -5 for 3 days`. One that is switched off starts with
+// `no`.
 static HoldingText split_holding(Arena *arena, const char *text) {
     static const char FOR[] = " for ";
     HoldingText parts = {.gives = !text_starts(text, "no ")};
@@ -402,7 +441,8 @@ static Term *give_from_cell(const Reader *reader, Term *army, const char *text) 
 }
 
 static Nodes *cells_waiting_for(Checker *checker, int statement) {
-    int entry = map_intern(checker->arena, &checker->model.rosters->cells_waiting, &statement, sizeof statement);
+    int entry = map_intern(checker->arena, &checker->model.rosters->cells_waiting, &statement,
+                           sizeof statement);
     void **cells = &checker->model.rosters->cells_waiting.items[entry].value;
     if (!*cells) *cells = NEW(checker->arena, Nodes);
     return *cells;
@@ -424,7 +464,8 @@ void check_waiting_cells(Checker *checker, int statement, Terms *steps) {
 static Term *set_from_cell(Checker *checker, Node *assignment, Term *army) {
     int waits_for = -1;
     Term *value = read_cell(&(Reader){checker, assignment->value, &waits_for});
-    if (waits_for < 0) return write_field(checker, army, cell_column(checker, assignment->value)->field, value);
+    if (waits_for < 0)
+        return write_field(checker, army, cell_column(checker, assignment->value)->field, value);
     Nodes *waiting = cells_waiting_for(checker, waits_for);
     PUSH(checker->arena, *waiting, assignment);
     return nothing(checker);
@@ -437,6 +478,7 @@ Term *check_late_cell(Checker *checker, Node *assignment) {
         return set_from_cell(checker, assignment, army);
     Strings parts = split(checker->arena, cell_unguarded(checker->arena, cell->name), ";,");
     Terms steps = {0};
-    EACH (part, parts) add_step(checker, &steps, give_from_cell(&(Reader){checker, cell}, army, *part));
+    EACH (part, parts)
+        add_step(checker, &steps, give_from_cell(&(Reader){checker, cell}, army, *part));
     return sequence(checker, &steps, nothing(checker));
 }

@@ -21,12 +21,14 @@ const char *name_of_record(const CellWriter *writer, Slot record) {
 static bool is_absent(const CellWriter *writer, const Type *type, Slot value) {
     const Model *model = writer->view.model;
     if (type == model->army) return !name_of_record(writer, value);
-    bool can_be_none = type->kind == TYPE_MODIFIER || type->kind == TYPE_TACTIC || type->kind == TYPE_RECORD;
+    bool can_be_none =
+        type->kind == TYPE_MODIFIER || type->kind == TYPE_TACTIC || type->kind == TYPE_RECORD;
     return type == model->battle || (can_be_none && value == 0);
 }
 
 // `field` is NULL for an item of a list, and `depth` is 0 for a whole cell.
-static void write_value(CellWriter *writer, const Type *type, const Field *field, Slot value, int depth);
+static void write_value(CellWriter *writer, const Type *type, const Field *field, Slot value,
+                        int depth);
 
 static void write_list(CellWriter *writer, const Type *item_type, Slot list, int depth) {
     const char *before = "";
@@ -51,7 +53,8 @@ static void write_record(CellWriter *writer, const Type *type, Slot record, int 
     buffer_add(&writer->cell, "{");
     EACH (each, type->fields) {
         const Field *field = *each;
-        if (!field->name || view_is_unset(writer->view, record, field) || writer->too_large) continue;
+        if (!field->name || view_is_unset(writer->view, record, field) || writer->too_large)
+            continue;
         buffer_format(&writer->cell, "%s%s: ", before, field->unique_name);
         write_value(writer, field->type, field, view_field(writer->view, record, field), depth + 1);
         before = ", ";
@@ -65,7 +68,8 @@ static void write_day(CellWriter *writer, Slot day) {
     write_count(&writer->cell, (int64_t)days_left, "day", "days");
 }
 
-static void write_value(CellWriter *writer, const Type *type, const Field *field, Slot value, int depth) {
+static void write_value(CellWriter *writer, const Type *type, const Field *field, Slot value,
+                        int depth) {
     const Heap *heap = view_heap(writer->view);
     Buffer *cell = &writer->cell;
     bool is_day = field && field->is_day;
@@ -83,7 +87,9 @@ static void write_value(CellWriter *writer, const Type *type, const Field *field
         else
             buffer_integer(cell, value);
         break;
-    case TYPE_NUMBER: write_number(cell, number_of(heap, value), style, field && is_share_field(field)); break;
+    case TYPE_NUMBER:
+        write_number(cell, number_of(heap, value), style, field && is_share_field(field));
+        break;
     case TYPE_BOOL: buffer_add(cell, value ? "yes" : "no"); break;
     case TYPE_TEXT:
         if (depth > 0)
@@ -102,10 +108,12 @@ static bool holds_numbers(const Field *field) {
     return (field->type->kind == TYPE_INT && !field->is_day) || field->type->kind == TYPE_NUMBER;
 }
 
-// A number is left for the spreadsheet to do sums with, unless it would be taken for a date or be rounded.
+// A number is left for the spreadsheet to do sums with, unless it would be taken for a date or be
+// rounded.
 static const char *guarded_for(CellWriter *writer, const Field *field, const char *text) {
     enum { LONGEST_NUMBER = 11 };
-    bool stays_number = holds_numbers(field) && !strchr(text, '/') && strlen(text) <= LONGEST_NUMBER;
+    bool stays_number =
+        holds_numbers(field) && !strchr(text, '/') && strlen(text) <= LONGEST_NUMBER;
     return stays_number ? text_clone(writer->arena, text) : cell_guarded(writer->arena, text);
 }
 
@@ -162,22 +170,25 @@ static bool still_holds(const CellWriter *writer, const Term *read, Slot value) 
     return name && text_equal(name, read->variable->name);
 }
 
-const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column, const SheetRow *row) {
+const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column,
+                           const SheetRow *row) {
     const Field *field = column->field;
     const Node *cell = row->cells[column_number(column)];
-    const Term *read = cell ? map_get_pointer(&writer->view.model->rosters->cell_values, cell) : NULL;
+    const Term *read =
+        cell ? map_get_pointer(&writer->view.model->rosters->cell_values, cell) : NULL;
     Slot value = view_field(writer->view, army, field);
     if (!read) {
         // It was empty, or a dash, and gave the field its default.
         if (cell && field->type->kind == TYPE_HELD) return NULL;
-        bool is_default =
-            field->given ? view_is_unset(writer->view, army, field) : is_starting_value(writer, field, value);
+        bool is_default = field->given ? view_is_unset(writer->view, army, field)
+                                       : is_starting_value(writer, field, value);
         if (!is_default) return NULL;
         return cell ? cell->name : "";
     }
     if (field->type->kind == TYPE_TEXT || !still_holds(writer, read, value)) return NULL;
     const char *text = cell_unguarded(writer->arena, cell->name);
-    if (!holds_numbers(field)) return field->type->kind == TYPE_BOOL ? text : cell_guarded(writer->arena, text);
+    if (!holds_numbers(field))
+        return field->type->kind == TYPE_BOOL ? text : cell_guarded(writer->arena, text);
     if (column->bare_percentages || !is_portable_number(writer->arena, text)) return NULL;
     return guarded_for(writer, field, text);
 }

@@ -17,10 +17,13 @@ typedef struct {
 void name_record(CellWriter *writer, Slot record, const char *name);
 const char *name_of_record(const CellWriter *writer, Slot record);
 
-// Whether the value is the one that the field starts with, as far as that can be known without running anything.
+// Whether the value is the one that the field starts with, as far as that can be known without
+// running anything.
 bool is_starting_value(const CellWriter *writer, const Field *field, Slot value);
 // The cell for one field of an army, ready to be saved.
 const char *write_cell(CellWriter *writer, Slot army, const Field *field);
 const char *day_cell(CellWriter *writer, Slot day);
-// The cell as it was read, if the army's field still has that value and the cell is safe to save so. Otherwise NULL.
-const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column, const SheetRow *row);
+// The cell as it was read, if the army's field still has that value and the cell is safe to save
+// so. Otherwise NULL.
+const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column,
+                           const SheetRow *row);

@@ -1,7 +1,8 @@
 // Decides which field each of a roster's columns holds.
 //
-// The surest claims are settled first: a heading that the script has chosen, then one that is a field's own name, then
-// one that is so but for a remark. Whatever is left becomes a new field of text.
+// The surest claims are settled first: a heading that the script has chosen, then one that is a
+// field's own name, then one that is so but for a remark. Whatever is left becomes a new field of
+// text.
 #include "roster/reading.h"
 
 #include "check/declare.h"
@@ -32,7 +33,9 @@ static const char *squeezed(Arena *arena, const char *name) {
     return buffer_text(&letters);
 }
 
-static bool is_own_column(const Field *field) { return field->node->span.source->kind == SOURCE_ROSTER; }
+static bool is_own_column(const Field *field) {
+    return field->node->span.source->kind == SOURCE_ROSTER;
+}
 
 static void list_fields(Matcher *matcher) {
     Checker *checker = matcher->checker;
@@ -40,9 +43,11 @@ static void list_fields(Matcher *matcher) {
     Type *army = checker->model.army;
     EACH (each, army->fields) {
         Field *field = *each;
-        if (!field->name || is_own_column(field) || (field->name[0] == '_' && span_in_library(field->node->span)))
+        if (!field->name || is_own_column(field) ||
+            (field->name[0] == '_' && span_in_library(field->node->span)))
             continue;
-        map_set(arena, &matcher->fields, squeezed(arena, roster_name(arena, checker->host, field->unique_name)), field);
+        map_set(arena, &matcher->fields,
+                squeezed(arena, roster_name(arena, checker->host, field->unique_name)), field);
     }
     map_set(arena, &matcher->fields, "id", checker->model.army_id);
     map_set(arena, &matcher->fields, "modifiers", core_field(checker, army, "_held"));
@@ -51,7 +56,9 @@ static void list_fields(Matcher *matcher) {
 
 static Field *field_named(const Matcher *matcher, const char *name) {
     Checker *checker = matcher->checker;
-    Field *exact = text_among(name, "id modifiers") ? NULL : find_field(checker, checker->model.army, name, NULL);
+    Field *exact = text_among(name, "id modifiers")
+                       ? NULL
+                       : find_field(checker, checker->model.army, name, NULL);
     return exact ? exact : map_get(&matcher->fields, squeezed(checker->arena, name));
 }
 
@@ -73,7 +80,9 @@ static const char *way_to_choose(const Matcher *matcher, const char *field, cons
     Arena *arena = matcher->checker->arena;
     const Node *use = matcher->use;
     Buffer statement = {.arena = arena};
-    buffer_format(&statement, "`use %s { %s: ", use->label ? span_excerpt(arena, use->label->span) : use->name, field);
+    buffer_format(&statement,
+                  "`use %s { %s: ", use->label ? span_excerpt(arena, use->label->span) : use->name,
+                  field);
     buffer_quoted(&statement, heading->name, text_length(heading->name));
     buffer_add(&statement, " }`");
     return statement.items;
@@ -83,7 +92,9 @@ static const char *list_headings(Checker *checker, const Sheet *sheet, bool only
     enum { MOST_LISTED = 30 };
     Strings headings = {0};
     EACH (column, sheet->columns) {
-        if (!column->heading || (only_own && !is_own_column(column->field)) || headings.count > MOST_LISTED) continue;
+        if (!column->heading || (only_own && !is_own_column(column->field)) ||
+            headings.count > MOST_LISTED)
+            continue;
         const char *text = span_excerpt(checker->arena, column->heading->span);
         PUSH(checker->arena, headings,
              headings.count < MOST_LISTED ? text_format(checker->arena, "\"%s\"", text) : "more");
@@ -94,7 +105,9 @@ static const char *list_headings(Checker *checker, const Sheet *sheet, bool only
 // ---- The claims, in order ----
 
 static const char *chosen_heading(Checker *checker, const Node *entry) {
-    return entry->value->kind == NODE_TEXT ? roster_name(checker->arena, checker->host, entry->value->name) : NULL;
+    return entry->value->kind == NODE_TEXT
+               ? roster_name(checker->arena, checker->host, entry->value->name)
+               : NULL;
 }
 
 static void claim_chosen(Matcher *matcher, Node *entry) {
@@ -107,7 +120,9 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
     }
     if (!wanted) {
         refuse(checker, entry->value->span,
-               "this takes one of the roster's headings\nWrite it out in quotes, as in `%s: \"Kind\"`.", entry->name);
+               "this takes one of the roster's headings\nWrite it out in quotes, as in `%s: "
+               "\"Kind\"`.",
+               entry->name);
         return;
     }
     bool has_own_heading = false;
@@ -117,15 +132,19 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
         if (text_equal(matcher->headings[i].whole, wanted)) claim(matcher, column, field);
         has_own_heading |= field_named(matcher, matcher->headings[i].stem) == field;
     }
-    // One script may read rosters from several hands, and the choice is only for those that need it.
+    // One script may read rosters from several hands, and the choice is only for those that need
+    // it.
     if (column_of(matcher, field) || has_own_heading) return;
     refuse(checker, entry->value->span, "%s has no column headed \"%s\"\nIts headings are %s.",
-           matcher->sheet->source->name, entry->value->name, list_headings(checker, matcher->sheet, false));
+           matcher->sheet->source->name, entry->value->name,
+           list_headings(checker, matcher->sheet, false));
 }
 
-static void refuse_rival(Matcher *matcher, const Column *column, const Column *rival, const char *field) {
+static void refuse_rival(Matcher *matcher, const Column *column, const Column *rival,
+                         const char *field) {
     refuse(matcher->checker, column->heading->span,
-           "row %d: both \"%s\" and \"%s\" could be an army's `%s`\nRename one, or choose between them, as in %s.",
+           "row %d: both \"%s\" and \"%s\" could be an army's `%s`\nRename one, or choose between "
+           "them, as in %s.",
            matcher->sheet->header + 1, rival->heading->name, column->heading->name, field,
            way_to_choose(matcher, field, rival->heading));
 }
@@ -138,15 +157,18 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
         const Heading *heading = &matcher->headings[i];
         const char *name = past_remarks ? heading->stem : heading->whole;
         Field *field = is_unclaimed(column) ? field_named(matcher, name) : NULL;
-        if (!field || (past_remarks && (is_own_column(field) || holds_something_else(heading)))) continue;
+        if (!field || (past_remarks && (is_own_column(field) || holds_something_else(heading))))
+            continue;
         const Column *rival = map_get_pointer(&claimed_here, field);
         if (rival) refuse_rival(matcher, column, rival, name);
         if (column_of(matcher, field)) continue;
         if (past_remarks && gives_a_scale(heading))
             refuse(checker, column->heading->span,
-                   "row %d, column \"%s\": Fray does not scale a column's figures\nWrite them out in full, under the "
+                   "row %d, column \"%s\": Fray does not scale a column's figures\nWrite them out "
+                   "in full, under the "
                    "heading %s.",
-                   matcher->sheet->header + 1, column->heading->name, heading_for_name(checker->arena, name));
+                   matcher->sheet->header + 1, column->heading->name,
+                   heading_for_name(checker->arena, name));
         claim(matcher, column, field);
         column->has_remark = past_remarks;
         map_set_pointer(checker->arena, &claimed_here, field, column);
@@ -161,7 +183,8 @@ static void claim_names(Matcher *matcher, Field *name, bool only_of_armies) {
         const Heading *heading = &matcher->headings[i];
         if (!is_unclaimed(column) || !ends_in_name(heading, column->heading->name)) continue;
         const char *stem = squeezed(matcher->checker->arena, heading->stem);
-        if (only_of_armies && !text_among(stem, "armyname unitname forcename regimentname companyname fleetname"))
+        if (only_of_armies &&
+            !text_among(stem, "armyname unitname forcename regimentname companyname fleetname"))
             continue;
         const Column *rival = column_of(matcher, name);
         if (rival)
@@ -179,7 +202,8 @@ static void refuse_nameless(Matcher *matcher) {
         if (column->heading && (!example || (example->field && !column->field))) example = column;
     }
     refuse(checker, matcher->use->span,
-           "%s has no column for the armies' names\nIts headings, in row %d, are %s. Head one of them Name, or choose "
+           "%s has no column for the armies' names\nIts headings, in row %d, are %s. Head one of "
+           "them Name, or choose "
            "it here, as in %s.",
            sheet->source->name, sheet->header + 1, list_headings(checker, sheet, false),
            way_to_choose(matcher, "name", example->heading));
@@ -190,7 +214,8 @@ static void refuse_nameless(Matcher *matcher) {
 static bool is_typo_of(const char *name, const char *field) {
     int shorter = MIN(text_length(name), text_length(field));
     // With one letter changed, a short word is just another word, as Foot is beside `food`.
-    bool is_another_word = text_length(name) == 4 && text_length(field) == 4 && strspn(name, field) < 4;
+    bool is_another_word =
+        text_length(name) == 4 && text_length(field) == 4 && strspn(name, field) < 4;
     return shorter >= 4 && !is_another_word && edit_distance(name, field) <= (shorter < 8 ? 1 : 2);
 }
 
@@ -204,14 +229,17 @@ static const char *field_misspelt_as(const Matcher *matcher, const char *name) {
     return NULL;
 }
 
-// The rule that works out a figure of this name for an army, as `strength` does in Ogre Gate; or NULL.
+// The rule that works out a figure of this name for an army, as `strength` does in Ogre Gate; or
+// NULL.
 static Symbol *rule_for_figure(const Matcher *matcher, const char *name) {
     Checker *checker = matcher->checker;
     Symbol *rule = find_symbol(checker, name, matcher->sheet->source, KIND(RULE));
     if (!rule) return NULL;
     check_parameters(checker, rule);
-    bool takes_army = rule->parameters.count == 1 && rule->parameters.items[0].type == checker->model.army;
-    return takes_army && result_type(checker, entry_of(checker, rule))->kind == TYPE_INT ? rule : NULL;
+    bool takes_army =
+        rule->parameters.count == 1 && rule->parameters.items[0].type == checker->model.army;
+    return takes_army && result_type(checker, entry_of(checker, rule))->kind == TYPE_INT ? rule
+                                                                                         : NULL;
 }
 
 // Taken as text, a column that was meant for a field would leave every army without that figure.
@@ -230,12 +258,14 @@ static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
     } else if (meant && !meant_column) {
         const char *proper = heading_for_name(checker->arena, meant);
         refuse(checker, heading->span,
-               "row %d, column \"%s\": there is no %s column, so every army would have none\nHead this one %s, or "
+               "row %d, column \"%s\": there is no %s column, so every army would have none\nHead "
+               "this one %s, or "
                "choose it with %s.",
                row, heading->name, proper, proper, way_to_choose(matcher, meant, heading));
     } else if (misspelt) {
         refuse(checker, heading->span,
-               "row %d, column \"%s\": an army has no `%s`\nDid you mean `%s`? For a column of your own, choose a "
+               "row %d, column \"%s\": an army has no `%s`\nDid you mean `%s`? For a column of "
+               "your own, choose a "
                "heading less like it.",
                row, heading->name, slot->name, misspelt);
     }
@@ -260,7 +290,8 @@ static void claim_as_own(Matcher *matcher, int index) {
     check_is_own(matcher, column, slot);
     Field *field = find_field(checker, checker->model.army, slot->name, NULL);
     if (field && column_of(matcher, field))
-        refuse(checker, slot->span, "row %d: two columns are headed \"%s\"\nRename one, or take it out.",
+        refuse(checker, slot->span,
+               "row %d: two columns are headed \"%s\"\nRename one, or take it out.",
                matcher->sheet->header + 1, column->heading->name);
     claim(matcher, column, field ? field : declare_field(checker, checker->model.army, slot));
 }
@@ -277,7 +308,8 @@ static bool read_headings(Matcher *matcher) {
     }
     sheet->header = find_header(checker->arena, sheet->contents.grid, &clues).row;
     if (sheet->header < 0) {
-        refuse(checker, matcher->use->span, "%s is empty\nGive it a row of headings, such as Name, Troops, Rating.",
+        refuse(checker, matcher->use->span,
+               "%s is empty\nGive it a row of headings, such as Name, Troops, Rating.",
                sheet->source->name);
         return false;
     }
@@ -286,7 +318,8 @@ static bool read_headings(Matcher *matcher) {
     matcher->headings = NEW_ARRAY(checker->arena, Heading, count);
     for (int i = 0; i < count; i++) {
         PUSH(checker->arena, sheet->columns, {.sheet = sheet, .heading = cells[i]});
-        matcher->headings[i] = read_heading(checker->arena, checker->host, cells[i] ? cells[i]->name : "");
+        matcher->headings[i] =
+            read_heading(checker->arena, checker->host, cells[i] ? cells[i]->name : "");
     }
     return true;
 }
@@ -321,13 +354,16 @@ const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *us
     const char *own = list_headings(checker, sheet, true);
     const char *file = source_basename(sheet->source);
     if (!*own)
-        return text_format(checker->arena, "\nIt comes from %s, which has no such column, or an empty cell there.",
+        return text_format(checker->arena,
+                           "\nIt comes from %s, which has no such column, or an empty cell there.",
                            file);
     const Column *first = sheet->columns.items;
-    while (!first->heading || !is_own_column(first->field)) first++;
+    while (!first->heading || !is_own_column(first->field))
+        first++;
     Matcher matcher = {.checker = checker, .use = use};
     return text_format(checker->arena,
-                       "\nIt comes from %s, where these columns were not understood, and are kept as text: %s.\nIf the "
+                       "\nIt comes from %s, where these columns were not understood, and are kept "
+                       "as text: %s.\nIf the "
                        "figure is in one, head it with the field's name, or choose it, as in %s.",
                        file, own, way_to_choose(&matcher, "FIELD", first->heading));
 }

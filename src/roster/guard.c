@@ -27,8 +27,9 @@ static bool is_iso_date(const char *text) {
 
 // A word that can be part of a date, a time or an exponent.
 static bool is_figure_word(const char *word, size_t length) {
-    static const char *const months[] = {"january", "february", "march",     "april",   "may",      "june",
-                                         "july",    "august",   "september", "october", "november", "december"};
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
     static const char *const others[] = {"e", "t", "am", "pm"};
     for (int i = 0; i < LENGTH(months); i++) {
         if (length >= 3 && strncasecmp(word, months[i], length) == 0) return true;
@@ -67,7 +68,8 @@ bool spreadsheet_would_change(const char *text) {
 
 static const char *last_character(const char *text) {
     const char *last = text;
-    for (const char *at = text; *at; text_next(&at)) last = at;
+    for (const char *at = text; *at; text_next(&at))
+        last = at;
     return last;
 }
 
@@ -83,7 +85,8 @@ static bool needs_guard(const char *text) {
     const char *last = last_character(text);
     bool has_outer_space = text_space(inner) || text_space(last);
     bool looks_closed = text[0] == '\'' && *last == '\'';
-    return has_outer_space || looks_closed || text_equal(inner, CELL_NOTHING) || spreadsheet_would_change(inner);
+    return has_outer_space || looks_closed || text_equal(inner, CELL_NOTHING) ||
+           spreadsheet_would_change(inner);
 }
 
 const char *cell_guarded(Arena *arena, const char *text) {

@@ -1,7 +1,8 @@
 // Keeping a cell's text as it is through a spreadsheet.
 //
-// A spreadsheet that opens a CSV file runs `=1+1`, makes 7 of `007`, and makes a date of `1/3`. Such a cell is saved
-// with a `'` in front, which makes it plain text, and the `'` is taken off again on reading.
+// A spreadsheet that opens a CSV file runs `=1+1`, makes 7 of `007`, and makes a date of `1/3`.
+// Such a cell is saved with a `'` in front, which makes it plain text, and the `'` is taken off
+// again on reading.
 #pragma once
 
 #include "base/text.h"

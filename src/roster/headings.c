@@ -22,20 +22,21 @@ Heading read_heading(Arena *arena, const FrayHost *host, const char *text) {
 
 bool ends_in_name(const Heading *heading, const char *text) {
     // "UnitName" does, and "Nickname" does not.
-    return text_ends(heading->stem, "_name") || (text_ends(heading->stem, "name") && strstr(text, "Name"));
+    return text_ends(heading->stem, "_name") ||
+           (text_ends(heading->stem, "name") && strstr(text, "Name"));
 }
 
 bool gives_a_scale(const Heading *heading) {
     const char *remark = heading->remark;
     if (text_starts(remark, "in_")) remark += strlen("in_");
-    return text_among(
-        remark,
-        "tens hundreds thousands thousand k 00s 000 000s 10s 100s 1000s 1_000s x10 x100 x1000 x_10 x_100 x_1000");
+    return text_among(remark, "tens hundreds thousands thousand k 00s 000 000s 10s 100s 1000s "
+                              "1_000s x10 x100 x1000 x_10 x_100 x_1000");
 }
 
 bool holds_something_else(const Heading *heading) {
-    return text_among(heading->remark, "lost losses dead killed wounded casualties change gained description "
-                                       "details note notes comment comments remarks text");
+    return text_among(heading->remark,
+                      "lost losses dead killed wounded casualties change gained description "
+                      "details note notes comment comments remarks text");
 }
 
 // What each kind of cell adds to a row's score. The count of its cells breaks ties.

@@ -15,12 +15,14 @@ Heading read_heading(Arena *arena, const FrayHost *host, const char *text);
 bool ends_in_name(const Heading *heading, const char *text);
 // As "Troops (thousands)" does.
 bool gives_a_scale(const Heading *heading);
-// As in "Troops (lost)" and "Weapons (description)", where the column is about the field but does not hold it.
+// As in "Troops (lost)" and "Weapons (description)", where the column is about the field but does
+// not hold it.
 bool holds_something_else(const Heading *heading);
 
 typedef struct {
     const FrayHost *host;
-    const char *name_heading; // The one that the script has chosen for the names, as a name; or NULL.
+    const char
+        *name_heading; // The one that the script has chosen for the names, as a name; or NULL.
     bool (*is_field)(void *context, const char *name); // Optional.
     void *context;
 } HeaderClues;

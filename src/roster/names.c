@@ -24,7 +24,8 @@ static bool is_apostrophe(uint32_t character) {
     return character == '\'' || character == 0x2018 || character == 0x2019 || character == 0x02BC;
 }
 
-// Variation selectors and the keycap only say how an emoji is drawn, though Unicode files them with the accents.
+// Variation selectors and the keycap only say how an emoji is drawn, though Unicode files them with
+// the accents.
 static bool is_emoji_mark(uint32_t character) {
     return (character >= 0xFE00 && character <= 0xFE0F) || character == 0x20E3;
 }
@@ -51,12 +52,15 @@ const char *roster_identifier(Arena *arena, const FrayHost *host, const char *te
 
 static const char SUM_WORDS[] = "total totals subtotal sum gesamt summe";
 
-bool is_sum_label(const char *name) { return text_among(name, SUM_WORDS) || text_equal(name, "grand_total"); }
+bool is_sum_label(const char *name) {
+    return text_among(name, SUM_WORDS) || text_equal(name, "grand_total");
+}
 
 bool may_be_sum_label(Arena *arena, const char *name) {
     const char *first_word = text_copy(arena, name, (int)strcspn(name, "_"));
     const char *last_gap = strrchr(name, '_');
-    return text_among(first_word, SUM_WORDS) || text_among(name, "all all_armies all_forces all_troops all_units") ||
+    return text_among(first_word, SUM_WORDS) ||
+           text_among(name, "all all_armies all_forces all_troops all_units") ||
            (last_gap && text_among(last_gap + 1, SUM_WORDS));
 }
 

@@ -6,7 +6,8 @@
 
 enum { MOST_MARKS = 32, LARGEST_EXPONENT = 30 };
 
-// A run of digits, and the marks between them. Every mark that can only part thousands is kept as a space.
+// A run of digits, and the marks between them. Every mark that can only part thousands is kept as a
+// space.
 typedef struct {
     Buffer digits;
     char marks[MOST_MARKS];
@@ -33,7 +34,8 @@ static bool scan_figure(Arena *arena, const char *text, Figure *figure) {
             continue;
         }
         bool may_be_decimal = character == ',' || character == '.';
-        bool parts_thousands = is_space || character == '_' || character == '\'' || character == 0x2019;
+        bool parts_thousands =
+            is_space || character == '_' || character == '\'' || character == 0x2019;
         if (figure->mark_count == MOST_MARKS || !(may_be_decimal || parts_thousands)) return false;
         figure->marks[figure->mark_count] = (char)(may_be_decimal ? character : ' ');
         figure->digits_before[figure->mark_count++] = figure->digits.count;
@@ -42,18 +44,22 @@ static bool scan_figure(Arena *arena, const char *text, Figure *figure) {
 }
 
 static bool take_apart(Arena *arena, const char *text, Parts *parts) {
-    *parts = (Parts){.negative = text[0] == '-' || text_starts(text, "\u2212"), .is_percentage = text_ends(text, "%")};
+    *parts = (Parts){.negative = text[0] == '-' || text_starts(text, "\u2212"),
+                     .is_percentage = text_ends(text, "%")};
     if (parts->negative || text[0] == '+') text_next(&text);
     if (parts->is_percentage) text = text_copy(arena, text, text_length(text) - 1);
 
     const char *rest = text + strcspn(text, "/eE");
     parts->has_divisor = *rest == '/';
     parts->has_exponent = *rest && !parts->has_divisor;
-    if (parts->has_divisor && (parts->is_percentage || !scan_figure(arena, rest + 1, &parts->divisor))) return false;
+    if (parts->has_divisor &&
+        (parts->is_percentage || !scan_figure(arena, rest + 1, &parts->divisor)))
+        return false;
     if (parts->has_exponent) {
         char *end;
         parts->exponent = strtol(rest + 1, &end, 10);
-        if (end == rest + 1 || *end || parts->exponent > LARGEST_EXPONENT || parts->exponent < -LARGEST_EXPONENT)
+        if (end == rest + 1 || *end || parts->exponent > LARGEST_EXPONENT ||
+            parts->exponent < -LARGEST_EXPONENT)
             return false;
     }
     return scan_figure(arena, text_copy(arena, text, (int)(rest - text)), &parts->figure);
@@ -69,7 +75,8 @@ static char last_mark(const Figure *figure) {
 static bool could_be_either(const Figure *figure) {
     if (figure->mark_count != 1 || last_mark(figure) == ' ') return false;
     int before = figure->digits_before[0];
-    return figure->digits.count - before == 3 && before >= 1 && before <= 3 && figure->digits.items[0] != '0';
+    return figure->digits.count - before == 3 && before >= 1 && before <= 3 &&
+           figure->digits.items[0] != '0';
 }
 
 typedef enum { MARK_THOUSANDS, MARK_DECIMAL, MARK_UNCLEAR } Meaning;
@@ -80,7 +87,8 @@ static Meaning meaning_in_whole_column(char mark, NumberStyle style) {
 }
 
 static Meaning meaning_by_style(const Figure *figure, NumberStyle style) {
-    // Nobody writes a decimal with a needless 0 unless a cell's format does, so that is more likely a round thousand.
+    // Nobody writes a decimal with a needless 0 unless a cell's format does, so that is more likely
+    // a round thousand.
     bool ends_in_zero = LAST(figure->digits) == '0';
     if (last_mark(figure) == ',') {
         if (style.shown == SHOWS_POINT) return MARK_THOUSANDS;
@@ -111,11 +119,13 @@ static Meaning meaning_of(const Parts *parts, const Figure *figure, NumberStyle 
 static Reading read_figure(const Figure *figure, Meaning meaning, Fraction *value) {
     if (meaning == MARK_UNCLEAR) return NUMBER_AMBIGUOUS;
     int thousands_marks = figure->mark_count - (meaning == MARK_DECIMAL);
-    int point = meaning == MARK_DECIMAL ? figure->digits_before[thousands_marks] : figure->digits.count;
+    int point =
+        meaning == MARK_DECIMAL ? figure->digits_before[thousands_marks] : figure->digits.count;
     for (int i = 0; i < thousands_marks; i++) {
         int group_end = i + 1 < thousands_marks ? figure->digits_before[i + 1] : point;
         bool starts_well = figure->digits_before[0] >= 1 && figure->digits_before[0] <= 3;
-        if (!starts_well || figure->marks[i] != figure->marks[0] || group_end - figure->digits_before[i] != 3)
+        if (!starts_well || figure->marks[i] != figure->marks[0] ||
+            group_end - figure->digits_before[i] != 3)
             return NUMBER_WRONG;
     }
     const char *digits = figure->digits.items;
@@ -125,20 +135,26 @@ static Reading read_figure(const Figure *figure, Meaning meaning, Fraction *valu
 
 static bool scale_by_ten(Fraction *value, long power) {
     bool fits = true;
-    for (; power > 0 && fits; power--) fits = fraction_multiply(*value, fraction_whole(10), value);
-    for (; power < 0 && fits; power++) fits = fraction_divide(*value, fraction_whole(10), value);
+    for (; power > 0 && fits; power--)
+        fits = fraction_multiply(*value, fraction_whole(10), value);
+    for (; power < 0 && fits; power++)
+        fits = fraction_divide(*value, fraction_whole(10), value);
     return fits;
 }
 
-Reading read_number(Arena *arena, const char *text, NumberStyle style, bool whole, Fraction *value) {
+Reading read_number(Arena *arena, const char *text, NumberStyle style, bool whole,
+                    Fraction *value) {
     Parts parts;
     if (!take_apart(arena, text, &parts)) return NUMBER_WRONG;
     Fraction divisor = fraction_whole(parts.is_percentage ? 100 : 1);
-    Reading reading = read_figure(&parts.figure, meaning_of(&parts, &parts.figure, style, whole), value);
+    Reading reading =
+        read_figure(&parts.figure, meaning_of(&parts, &parts.figure, style, whole), value);
     if (reading == NUMBER_READ && parts.has_divisor)
-        reading = read_figure(&parts.divisor, meaning_of(&parts, &parts.divisor, style, whole), &divisor);
+        reading =
+            read_figure(&parts.divisor, meaning_of(&parts, &parts.divisor, style, whole), &divisor);
     if (reading != NUMBER_READ) return reading;
-    if (divisor.numerator == 0 || !fraction_divide(*value, divisor, value) || !scale_by_ten(value, parts.exponent))
+    if (divisor.numerator == 0 || !fraction_divide(*value, divisor, value) ||
+        !scale_by_ten(value, parts.exponent))
         return NUMBER_WRONG;
     if (parts.negative) value->numerator = -value->numerator;
     *value = fraction_reduce(*value);
@@ -147,11 +163,14 @@ Reading read_number(Arena *arena, const char *text, NumberStyle style, bool whol
 
 unsigned mark_shown_by(Arena *arena, const char *text, NumberStyle style, bool whole) {
     Parts parts;
-    if (!strpbrk(text, ".,") || !take_apart(arena, text, &parts) || last_mark(&parts.figure) == ' ') return 0;
+    if (!strpbrk(text, ".,") || !take_apart(arena, text, &parts) || last_mark(&parts.figure) == ' ')
+        return 0;
     const Figure *figure = &parts.figure;
-    bool is_in_doubt = could_be_either(figure) && !whole && !parts.is_percentage && !parts.has_exponent;
+    bool is_in_doubt =
+        could_be_either(figure) && !whole && !parts.is_percentage && !parts.has_exponent;
     if (is_in_doubt) return 0;
-    Meaning meaning = meaning_of(&parts, figure, (NumberStyle){.semicolons = style.semicolons}, whole);
+    Meaning meaning =
+        meaning_of(&parts, figure, (NumberStyle){.semicolons = style.semicolons}, whole);
     if (meaning == MARK_UNCLEAR) return 0;
     // Whichever mark parts thousands, the other is the decimal one.
     bool comma_is_decimal = (last_mark(figure) == ',') == (meaning == MARK_DECIMAL);
@@ -163,7 +182,8 @@ bool is_portable_number(Arena *arena, const char *text) {
     if (!take_apart(arena, text, &parts) || parts.has_exponent) return false;
     const Figure *figure = &parts.figure;
     bool has_decimals = figure->mark_count > 0 && plain_meaning(figure) == MARK_DECIMAL;
-    int places = has_decimals ? figure->digits.count - figure->digits_before[figure->mark_count - 1] : 0;
+    int places =
+        has_decimals ? figure->digits.count - figure->digits_before[figure->mark_count - 1] : 0;
     // A spreadsheet shows a percentage to two places, and saves what it shows.
     if (parts.is_percentage && places > 2) return false;
     // One that has the other decimal mark takes any three places for thousands, even in 0.125.
@@ -171,13 +191,15 @@ bool is_portable_number(Arena *arena, const char *text) {
     return !could_be_either(figure) && !could_be_either(&parts.divisor);
 }
 
-Fraction sum_of_column(Arena *arena, const FrayRow *rows, int count, int column, NumberStyle style, bool whole) {
+Fraction sum_of_column(Arena *arena, const FrayRow *rows, int count, int column, NumberStyle style,
+                       bool whole) {
     Fraction sum = fraction_whole(0);
     for (int i = 0; i < count; i++) {
         if (column >= rows[i].count) continue;
         const char *text = cell_unguarded(arena, text_trim(arena, rows[i].cells[column]));
         Fraction value;
-        if (read_number(arena, text, style, whole, &value) == NUMBER_READ) fraction_add(sum, value, &sum);
+        if (read_number(arena, text, style, whole, &value) == NUMBER_READ)
+            fraction_add(sum, value, &sum);
     }
     return sum;
 }
@@ -188,15 +210,16 @@ void write_number(Buffer *cell, Fraction number, NumberStyle style, bool as_perc
     Fraction reduced = fraction_reduce(number);
     Fraction percent;
     // A percentage is kept to two places, so it must be a whole number of ten-thousandths.
-    as_percentage =
-        as_percentage && 10000 % reduced.denominator == 0 && fraction_multiply(reduced, fraction_whole(100), &percent);
+    as_percentage = as_percentage && 10000 % reduced.denominator == 0 &&
+                    fraction_multiply(reduced, fraction_whole(100), &percent);
     int start = cell->count;
     fraction_write(cell, as_percentage ? percent : reduced);
     if (as_percentage) buffer_add(cell, "%");
 
     char *point = strchr(cell->items + start, '.');
     if (!point) return;
-    bool uses_comma = style.shown == SHOWS_COMMA || (style.semicolons && style.shown != SHOWS_POINT);
+    bool uses_comma =
+        style.shown == SHOWS_COMMA || (style.semicolons && style.shown != SHOWS_POINT);
     if (uses_comma) *point = ',';
     // A fourth place shows that the mark is no mark of thousands.
     if (!is_portable_number(cell->arena, cell->items + start)) buffer_add(cell, "0");

@@ -23,7 +23,8 @@ static void make_source(Checker *checker, Sheet *sheet, const char *path) {
         }
         buffer_add(&text, "\n");
     }
-    sheet->source = source_new(checker->loader, SOURCE_ROSTER, path, buffer_text(&text), text.count);
+    sheet->source =
+        source_new(checker->loader, SOURCE_ROSTER, path, buffer_text(&text), text.count);
 }
 
 Node **sheet_cells(Checker *checker, const Sheet *sheet, int row) {
@@ -35,8 +36,9 @@ Node **sheet_cells(Checker *checker, const Sheet *sheet, int row) {
         int end = start + text_length(cells.cells[column]);
         const char *text = end > start ? text_trim(arena, cells.cells[column]) : "";
         if (*text)
-            nodes[column] = node_new(arena, (Node){NODE_CELL, .span = {sheet->source, start, end}, .name = text,
-                                                   .name_start = start, .name_end = end});
+            nodes[column] =
+                node_new(arena, (Node){NODE_CELL, .span = {sheet->source, start, end}, .name = text,
+                                       .name_start = start, .name_end = end});
         start = end + text_length(CELL_GAP);
     }
     return nodes;
@@ -46,15 +48,18 @@ Column *cell_column(Checker *checker, const Node *cell) {
     return map_get_pointer(&checker->model.rosters->columns, cell->label);
 }
 
-static Field *cell_field(Checker *checker, const Node *cell) { return cell_column(checker, cell)->field; }
+static Field *cell_field(Checker *checker, const Node *cell) {
+    return cell_column(checker, cell)->field;
+}
 
 // ---- The file ----
 
 static void refuse_module(Checker *checker, const Node *use) {
     Speller speller = {.word = use->name};
-    for (int i = 0; standard_module(i); i++) speller_offer(&speller, standard_module(i));
-    const char *fix =
-        "The modules are war_machine, ogre_gate and campaign. A file goes in quotes: `use \"house.fray\"`.";
+    for (int i = 0; standard_module(i); i++)
+        speller_offer(&speller, standard_module(i));
+    const char *fix = "The modules are war_machine, ogre_gate and campaign. A file goes in quotes: "
+                      "`use \"house.fray\"`.";
     if (speller.best) fix = text_format(checker->arena, "Did you mean `%s`?", speller.best);
     refuse(checker, name_span(use), "there is no module called `%s`\n%s", use->name, fix);
 }
@@ -70,7 +75,8 @@ static const Node *written_path(Checker *checker, const Node *use) {
     note_use(checker, param, use->span);
     const Node *value = LAST(param->layers).node->value;
     if (value->kind == NODE_TEXT) return value;
-    refuse(checker, value->span, "`use %s` needs this param to be a file's name, written out in quotes", use->name);
+    refuse(checker, value->span,
+           "`use %s` needs this param to be a file's name, written out in quotes", use->name);
     return NULL;
 }
 
@@ -78,7 +84,8 @@ static bool is_roster_path(Checker *checker, const Node *use, const char *path) 
     if (text_ends(path, ".csv")) return true;
     const char *ending = strrchr(path, '.');
     bool is_workbook = ending && text_among(ending, ".xlsx .xls .ods .numbers");
-    refuse(checker, use->span, "%s is not %s\n%s", path, use->label ? "a .fray or a .csv file" : "a .csv file",
+    refuse(checker, use->span, "%s is not %s\n%s", path,
+           use->label ? "a .fray or a .csv file" : "a .csv file",
            is_workbook ? "It is a workbook. In the spreadsheet, choose Save As and then CSV UTF-8."
                        : "Give the file's whole name, with its ending.");
     return false;
@@ -131,10 +138,12 @@ static void announce_rosters(Checker *checker, Terms *steps) {
         EACH (column, (*sheet)->columns) {
             if (!column->has_remark) continue;
             const char *heading = span_excerpt(checker->arena, column->heading->span);
-            PUSH(checker->arena, guesses, text_format(checker->arena, "\"%s\" as `%s`", heading, column->field->name));
+            PUSH(checker->arena, guesses,
+                 text_format(checker->arena, "\"%s\" as `%s`", heading, column->field->name));
         }
-        const char *line = text_format(checker->arena, "Armies from the roster %s%s%s", (*sheet)->key,
-                                       guesses.count ? ", with " : "", text_list(checker->arena, &guesses, " and "));
+        const char *line = text_format(checker->arena, "Armies from the roster %s%s%s",
+                                       (*sheet)->key, guesses.count ? ", with " : "",
+                                       text_list(checker->arena, &guesses, " and "));
         add_step(checker, steps, narration(checker, FRAY_EVENT_LINE, text_term(checker, line), ""));
     }
 }

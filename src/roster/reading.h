@@ -11,7 +11,8 @@
 
 // ---- reading.c ----
 
-// A node for each cell of the row, or NULL where it is empty. There is one for each column at least.
+// A node for each cell of the row, or NULL where it is empty. There is one for each column at
+// least.
 Node **sheet_cells(Checker *checker, const Sheet *sheet, int row);
 Column *cell_column(Checker *checker, const Node *cell);
 

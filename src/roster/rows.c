@@ -1,11 +1,13 @@
-// Turns a roster's rows into army declarations, so that from here on they are checked like any others.
+// Turns a roster's rows into army declarations, so that from here on they are checked like any
+// others.
 #include "check/names.h"
 #include "check/overrides.h"
 #include "check/terms.h"
 #include "roster/names.h"
 #include "roster/reading.h"
 
-// Only the first of a sheet's subtotals need be found, and looking no further back keeps the search linear.
+// Only the first of a sheet's subtotals need be found, and looking no further back keeps the search
+// linear.
 enum { MOST_ROWS_IN_A_SUBTOTAL = 200 };
 
 typedef struct {
@@ -29,12 +31,14 @@ static bool is_comment(const char *cell) {
     return text_starts(cell, "# ") || text_starts(cell, "Note:") || text_starts(cell, "Notes:");
 }
 
-// A row that is empty, holds only a comment, or draws a line, as under the headings of a Markdown table.
+// A row that is empty, holds only a comment, or draws a line, as under the headings of a Markdown
+// table.
 static bool is_filler(FrayRow row) {
     for (int i = 0; i < row.count; i++) {
         const char *at = row.cells[i];
         if (is_comment(at)) continue;
-        while (text_space(at) || (*at && strchr("-=:'", *at))) text_next(&at);
+        while (text_space(at) || (*at && strchr("-=:'", *at)))
+            text_next(&at);
         if (*at) return false;
     }
     return true;
@@ -50,13 +54,15 @@ static int check_shape(const RowReader *reader, Node **cells, int row) {
         if (filled++ == 0) first = cells[i];
         if (i < sheet->columns.count && sheet->columns.items[i].heading) continue;
         refuse(reader->checker, cells[i]->span,
-               "row %d, column %d: \"%s\" has no heading above it\nGive the column a heading. If a cell holds the "
+               "row %d, column %d: \"%s\" has no heading above it\nGive the column a heading. If a "
+               "cell holds the "
                "separator, as `4,500` can, put that cell in quotes.",
                row + 1, i + 1, cells[i]->name);
         return 0;
     }
     if (cells[column_number(sheet->name_column)]) return filled;
-    refuse(reader->checker, first->span, "row %d has no name\nFill in its \"%s\" cell, or clear the row.", row + 1,
+    refuse(reader->checker, first->span,
+           "row %d has no name\nFill in its \"%s\" cell, or clear the row.", row + 1,
            sheet->name_column->heading->name);
     return 0;
 }
@@ -68,17 +74,21 @@ static bool adds_up(Checker *checker, const Sheet *sheet, int first, int row) {
     NumberStyle style = {.semicolons = sheet->contents.separator == ';'};
     EACH (column, sheet->columns) {
         if (column->field != troops) continue;
-        Fraction stated = sum_of_column(checker->arena, rows + row, 1, column_number(column), style, true);
-        Fraction sum = sum_of_column(checker->arena, rows + first, row - first, column_number(column), style, true);
+        Fraction stated =
+            sum_of_column(checker->arena, rows + row, 1, column_number(column), style, true);
+        Fraction sum = sum_of_column(checker->arena, rows + first, row - first,
+                                     column_number(column), style, true);
         return row - first > 1 && stated.numerator > 0 && fraction_compare(stated, sum) == 0;
     }
     return false;
 }
 
 // "Total troops" and "All forces" could be armies, so for those the figures decide.
-static bool is_sum_row(Checker *checker, const Sheet *sheet, const Node *label, int first, int row) {
+static bool is_sum_row(Checker *checker, const Sheet *sheet, const Node *label, int first,
+                       int row) {
     const char *name = roster_name(checker->arena, checker->host, label->name);
-    return is_sum_label(name) || (may_be_sum_label(checker->arena, name) && adds_up(checker, sheet, first, row));
+    return is_sum_label(name) ||
+           (may_be_sum_label(checker->arena, name) && adds_up(checker, sheet, first, row));
 }
 
 // NULL if the row cannot have one.
@@ -89,22 +99,26 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
     Node *source = id ? id : cells[column_number(sheet->name_column)];
     const char *identifier = roster_identifier(checker->arena, checker->host, source->name);
     // An army may be named with nothing but a picture.
-    if (!*identifier && filled > 1) identifier = text_format(checker->arena, "army_in_row_%d", row + 1);
+    if (!*identifier && filled > 1)
+        identifier = text_format(checker->arena, "army_in_row_%d", row + 1);
     const Node *namesake = map_get(&reader->identifiers, identifier);
-    if (!id && is_sum_row(checker, sheet, source, MAX(sheet->header + 1, row - MOST_ROWS_IN_A_SUBTOTAL), row)) {
+    if (!id && is_sum_row(checker, sheet, source,
+                          MAX(sheet->header + 1, row - MOST_ROWS_IN_A_SUBTOTAL), row)) {
         refuse(checker, source->span,
-               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one row of totals, at "
+               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one "
+               "row of totals, at "
                "the foot. If it is an army, give it a name in an `Id` column.",
                row + 1, source->name);
     } else if (!*identifier) {
-        refuse(
-            checker, source->span,
-            "row %d: \"%s\" has no letters or digits to make a name from\nClear that row. If it is an army, give it a "
-            "name in an `Id` column.",
-            row + 1, source->name);
+        refuse(checker, source->span,
+               "row %d: \"%s\" has no letters or digits to make a name from\nClear that row. If it "
+               "is an army, give it a "
+               "name in an `Id` column.",
+               row + 1, source->name);
     } else if (namesake) {
         refuse(checker, source->span,
-               "row %d: this army would be called `%s`, like the one at %s\nRename one, or tell them apart in an `Id` "
+               "row %d: this army would be called `%s`, like the one at %s\nRename one, or tell "
+               "them apart in an `Id` "
                "column.",
                row + 1, identifier, span_place(checker->arena, namesake->span));
     } else {
@@ -117,10 +131,13 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
 // Such a cell is set once all the roster's armies exist.
 static bool may_name_armies(Checker *checker, const Field *field) {
     const Node *type = field->node->type;
-    while (type && type->type) type = type->type;
-    const Symbol *symbol = type ? find_symbol(checker, type->name, type->span.source, KIND(TYPE)) : NULL;
+    while (type && type->type)
+        type = type->type;
+    const Symbol *symbol =
+        type ? find_symbol(checker, type->name, type->span.source, KIND(TYPE)) : NULL;
     if (!symbol) return false;
-    return symbol->type->kind == TYPE_HELD || (symbol->type->kind == TYPE_RECORD && field->node->value);
+    return symbol->type->kind == TYPE_HELD ||
+           (symbol->type->kind == TYPE_RECORD && field->node->value);
 }
 
 // People put a dash where they have nothing to put, unless the column is one of text.
@@ -141,7 +158,8 @@ static void declare_army(RowReader *reader, const SheetRow *row) {
         Node *cell = row->cells[column_number(column)];
         if (!cell || column == sheet->id_column || stands_for_empty(cell, column->field)) continue;
         cell->label = column->heading;
-        Node *entry = named_like(checker, column->waits ? NODE_ASSIGN : NODE_ENTRY, cell, column->field->name);
+        Node *entry = named_like(checker, column->waits ? NODE_ASSIGN : NODE_ENTRY, cell,
+                                 column->field->name);
         entry->value = cell;
         if (column->waits) {
             entry->subject = named_like(checker, NODE_NAME, name, row->identifier);
@@ -157,7 +175,8 @@ static void declare_army(RowReader *reader, const SheetRow *row) {
 // Gives the last row if it is one of totals, and otherwise 0.
 static int find_totals(Checker *checker, const Sheet *sheet) {
     int last = sheet->contents.grid.count - 1;
-    while (last > sheet->header && is_filler(sheet->contents.grid.rows[last])) last--;
+    while (last > sheet->header && is_filler(sheet->contents.grid.rows[last]))
+        last--;
     if (last == sheet->header) return 0;
     Node **cells = sheet_cells(checker, sheet, last);
     const Node *id = sheet->id_column ? cells[column_number(sheet->id_column)] : NULL;
@@ -169,7 +188,8 @@ static int find_totals(Checker *checker, const Sheet *sheet) {
 }
 
 void declare_rows(Checker *checker, Sheet *sheet, const Node *use, Nodes *statements) {
-    RowReader *reader = &(RowReader){checker, sheet, note_on_columns(checker, sheet, use), .declarations = statements};
+    RowReader *reader = &(RowReader){checker, sheet, note_on_columns(checker, sheet, use),
+                                     .declarations = statements};
     EACH (column, sheet->columns) {
         if (!column->heading) continue;
         column->waits = may_name_armies(checker, column->field);
@@ -179,12 +199,14 @@ void declare_rows(Checker *checker, Sheet *sheet, const Node *use, Nodes *statem
     for (int number = sheet->header + 1; number < sheet->contents.grid.count; number++) {
         if (problems_full(checker->problems)) return;
         if (number == sheet->totals || is_filler(sheet->contents.grid.rows[number])) continue;
-        SheetRow row = {.sheet = sheet, .number = number, .cells = sheet_cells(checker, sheet, number)};
+        SheetRow row = {
+            .sheet = sheet, .number = number, .cells = sheet_cells(checker, sheet, number)};
         int filled = check_shape(reader, row.cells, number);
         row.identifier = filled ? row_identifier(reader, row.cells, number, filled) : NULL;
         if (!row.identifier) continue;
         PUSH(checker->arena, sheet->rows, row);
         declare_army(reader, &row);
     }
-    EACH (assignment, reader->assignments) PUSH(checker->arena, *reader->declarations, *assignment);
+    EACH (assignment, reader->assignments)
+        PUSH(checker->arena, *reader->declarations, *assignment);
 }

@@ -1,5 +1,6 @@
-// Lays the armies out as a roster. Whatever rosters were read keep their titles, their columns and the wording of every
-// cell that has not changed, and columns are added for anything else that the next turn will need.
+// Lays the armies out as a roster. Whatever rosters were read keep their titles, their columns and
+// the wording of every cell that has not changed, and columns are added for anything else that the
+// next turn will need.
 #include "roster/saving.h"
 #include "roster/cell_writing.h"
 #include "roster/guard.h"
@@ -8,7 +9,8 @@
 typedef struct {
     Slot record;
     const SheetRow *row; // That it was read from, or NULL.
-    // Fields that are written even at their defaults. It was given those, and must not come back as never given them.
+    // Fields that are written even at their defaults. It was given those, and must not come back as
+    // never given them.
     VEC(const Field *) stated;
 } SavedArmy;
 
@@ -40,7 +42,8 @@ static const Column *column_of_sheet(const Saver *saver, const Sheet *sheet, con
     return entry < 0 ? NULL : saver->read_columns.items[entry].value;
 }
 
-static const Column *column_read_from(const Saver *saver, const SavedArmy *army, const Field *field) {
+static const Column *column_read_from(const Saver *saver, const SavedArmy *army,
+                                      const Field *field) {
     return army->row ? column_of_sheet(saver, army->row->sheet, field) : NULL;
 }
 
@@ -52,18 +55,23 @@ static const char *text_field_of(const Saver *saver, const SavedArmy *army, cons
     return text_export(saver->arena, view_heap(saver->cells.view), field_of(saver, army, field));
 }
 
-static const Field *name_field(const Saver *saver) { return original_field(saver->model->army, "name"); }
-static const Field *troops_field(const Saver *saver) { return original_field(saver->model->army, "troops"); }
+static const Field *name_field(const Saver *saver) {
+    return original_field(saver->model->army, "name");
+}
+static const Field *troops_field(const Saver *saver) {
+    return original_field(saver->model->army, "troops");
+}
 
 // ---- The armies ----
 
 static void find_armies(Saver *saver) {
     Map rows = {0};
     EACH (sheet, saver->rosters->sheets) {
-        EACH (row, (*sheet)->rows) map_set(saver->arena, &rows, row->identifier, row);
+        EACH (row, (*sheet)->rows)
+            map_set(saver->arena, &rows, row->identifier, row);
         EACH (column, (*sheet)->columns) {
-            int entry =
-                map_intern(saver->arena, &saver->read_columns, &(ColumnKey){*sheet, column->field}, sizeof(ColumnKey));
+            int entry = map_intern(saver->arena, &saver->read_columns,
+                                   &(ColumnKey){*sheet, column->field}, sizeof(ColumnKey));
             saver->read_columns.items[entry].value = column;
         }
     }
@@ -89,37 +97,43 @@ static const char *unused_identifier(Saver *saver, Map *taken, const char *stem)
 
 // The identifier that reading would make from the army's name alone.
 static const char *natural_identifier(const Saver *saver, const SavedArmy *army) {
-    return roster_identifier(saver->arena, saver->host, text_field_of(saver, army, name_field(saver)));
+    return roster_identifier(saver->arena, saver->host,
+                             text_field_of(saver, army, name_field(saver)));
 }
 
 static bool needs_id(const Saver *saver, const SavedArmy *army) {
     const char *natural = natural_identifier(saver, army);
-    return may_be_sum_label(saver->arena, natural) || !text_equal(natural, name_of_record(&saver->cells, army->record));
+    return may_be_sum_label(saver->arena, natural) ||
+           !text_equal(natural, name_of_record(&saver->cells, army->record));
 }
 
-// Declared armies keep their identifiers, so they choose first. The others take one from their names.
+// Declared armies keep their identifiers, so they choose first. The others take one from their
+// names.
 static void name_armies(Saver *saver) {
     Map taken = {0};
     EACH (army, saver->armies) {
         const char *declared = text_field_of(saver, army, saver->model->army_id);
         if (!*declared) continue;
         const char *stem = roster_identifier(saver->arena, saver->host, declared);
-        name_record(&saver->cells, army->record, unused_identifier(saver, &taken, *stem ? stem : "army"));
+        name_record(&saver->cells, army->record,
+                    unused_identifier(saver, &taken, *stem ? stem : "army"));
     }
     EACH (army, saver->armies) {
         if (name_of_record(&saver->cells, army->record)) continue;
         const char *stem = natural_identifier(saver, army);
-        name_record(&saver->cells, army->record, unused_identifier(saver, &taken, *stem ? stem : "army"));
+        name_record(&saver->cells, army->record,
+                    unused_identifier(saver, &taken, *stem ? stem : "army"));
     }
 }
 
-// A variable that makes its record will hold the same one next turn, so it is a better name than one that was set to
-// it.
+// A variable that makes its record will hold the same one next turn, so it is a better name than
+// one that was set to it.
 static void name_other_records(Saver *saver, bool only_makers) {
     EACH (each, saver->model->variables) {
         const Symbol *variable = *each;
         const Node *declaration = symbol_node(variable);
-        bool is_nameable = variable->type->kind == TYPE_RECORD && variable->type != saver->model->army &&
+        bool is_nameable = variable->type->kind == TYPE_RECORD &&
+                           variable->type != saver->model->army &&
                            !span_in_library(declaration->span);
         if (!is_nameable || (only_makers && declaration->value->kind != NODE_NEW)) continue;
         name_record(&saver->cells, view_variable(saver->cells.view, variable), variable->name);
@@ -133,10 +147,12 @@ static bool differs_from_default(const Saver *saver, const SavedArmy *army, cons
 
 static bool was_read(const Saver *saver, const SavedArmy *army, const Field *field) {
     const Column *column = column_read_from(saver, army, field);
-    return column && map_get_pointer(&saver->rosters->cell_values, army->row->cells[column_number(column)]);
+    return column &&
+           map_get_pointer(&saver->rosters->cell_values, army->row->cells[column_number(column)]);
 }
 
-// An army with `leader_level: 1` has a make-up, though that is the default. One such field must then be written.
+// An army with `leader_level: 1` has a make-up, though that is the default. One such field must
+// then be written.
 static void keep_given_flag(Saver *saver, SavedArmy *army, const Field *flag) {
     if (!field_of(saver, army, flag) || is_starting_value(&saver->cells, flag, true)) return;
     const Field *first_plain = NULL;
@@ -152,10 +168,12 @@ static void keep_given_flag(Saver *saver, SavedArmy *army, const Field *flag) {
 static void keep_given_flags(Saver *saver) {
     Map flags = {0};
     EACH (field, saver->model->army->fields) {
-        if ((*field)->noted_in) map_set_pointer(saver->arena, &flags, (*field)->noted_in, (*field)->noted_in);
+        if ((*field)->noted_in)
+            map_set_pointer(saver->arena, &flags, (*field)->noted_in, (*field)->noted_in);
     }
     EACH (army, saver->armies) {
-        EACH (flag, flags) keep_given_flag(saver, army, flag->value);
+        EACH (flag, flags)
+            keep_given_flag(saver, army, flag->value);
     }
 }
 
@@ -168,7 +186,9 @@ static bool must_state(const SavedArmy *army, const Field *field) {
 
 // ---- The columns ----
 
-static bool has_column(const Saver *saver, const Field *field) { return map_get_pointer(&saver->column_fields, field); }
+static bool has_column(const Saver *saver, const Field *field) {
+    return map_get_pointer(&saver->column_fields, field);
+}
 
 static void add_column(Saver *saver, const Field *field, const char *heading) {
     if (field && has_column(saver, field)) return;
@@ -233,10 +253,12 @@ static void choose_columns(Saver *saver) {
 static const char *id_cell(Saver *saver, const SavedArmy *army) {
     const char *identifier = name_of_record(&saver->cells, army->record);
     const Column *column = column_read_from(saver, army, saver->model->army_id);
-    if (!column || !text_equal(identifier, army->row->identifier)) return cell_guarded(saver->arena, identifier);
+    if (!column || !text_equal(identifier, army->row->identifier))
+        return cell_guarded(saver->arena, identifier);
     const Node *cell = army->row->cells[column_number(column)];
     if (!cell) return needs_id(saver, army) ? cell_guarded(saver->arena, identifier) : "";
-    bool gives_identifier = text_equal(roster_identifier(saver->arena, saver->host, cell->name), identifier);
+    bool gives_identifier =
+        text_equal(roster_identifier(saver->arena, saver->host, cell->name), identifier);
     return gives_identifier ? as_read(saver, cell->name) : identifier;
 }
 
@@ -246,9 +268,11 @@ static const char *cell_for(Saver *saver, const SavedArmy *army, const Field *fi
     if (field == saver->model->already_enlisted) return "yes";
     if (must_state(army, field)) return write_cell(&saver->cells, army->record, field);
     const Column *column = column_read_from(saver, army, field);
-    const char *unchanged = column ? unchanged_cell(&saver->cells, army->record, column, army->row) : NULL;
+    const char *unchanged =
+        column ? unchanged_cell(&saver->cells, army->record, column, army->row) : NULL;
     if (unchanged) return unchanged;
-    // On the first day, yesterday is day 0. That also stands for no date, but this one was read as a date.
+    // On the first day, yesterday is day 0. That also stands for no date, but this one was read as
+    // a date.
     const Node *read = column ? army->row->cells[column_number(column)] : NULL;
     bool is_day_0 = field->is_day && field_of(saver, army, field) == 0;
     if (is_day_0 && read && text_starts(read->name, "in -")) return day_cell(&saver->cells, 0);
@@ -258,7 +282,8 @@ static const char *cell_for(Saver *saver, const SavedArmy *army, const Field *fi
 
 static void copy_row(Saver *saver, FrayRow row) {
     const char **cells = NEW_ARRAY(saver->arena, const char *, row.count);
-    for (int i = 0; i < row.count; i++) cells[i] = as_read(saver, row.cells[i]);
+    for (int i = 0; i < row.count; i++)
+        cells[i] = as_read(saver, row.cells[i]);
     PUSH(saver->arena, saver->rows, {cells, row.count});
 }
 
@@ -266,15 +291,18 @@ static void copy_row(Saver *saver, FrayRow row) {
 static void copy_filler_above(Saver *saver, const SheetRow *row) {
     const Sheet *sheet = row->sheet;
     int above = row == sheet->rows.items ? sheet->header : row[-1].number;
-    for (int number = above + 1; number < row->number; number++) copy_row(saver, sheet->contents.grid.rows[number]);
+    for (int number = above + 1; number < row->number; number++)
+        copy_row(saver, sheet->contents.grid.rows[number]);
 }
 
 static void add_titles_and_headings(Saver *saver) {
     EACH (sheet, saver->rosters->sheets) {
-        for (int number = 0; number < (*sheet)->header; number++) copy_row(saver, (*sheet)->contents.grid.rows[number]);
+        for (int number = 0; number < (*sheet)->header; number++)
+            copy_row(saver, (*sheet)->contents.grid.rows[number]);
     }
     const char **headings = NEW_ARRAY(saver->arena, const char *, saver->columns.count);
-    for (int i = 0; i < saver->columns.count; i++) headings[i] = saver->columns.items[i].heading;
+    for (int i = 0; i < saver->columns.count; i++)
+        headings[i] = saver->columns.items[i].heading;
     PUSH(saver->arena, saver->rows, {headings, saver->columns.count});
 }
 
@@ -293,21 +321,25 @@ static const Field *add_army(Saver *saver, const SavedArmy *army) {
 // ---- The row of totals ----
 
 // A cell that was the sum of its column is summed afresh. Any other is kept as it was.
-static const char *total_for(Saver *saver, const Column *column, int saved_column, int first_army_row) {
+static const char *total_for(Saver *saver, const Column *column, int saved_column,
+                             int first_army_row) {
     const Sheet *sheet = column->sheet;
     const FrayRow *read = sheet->contents.grid.rows;
     int number = column_number(column);
     if (number >= read[sheet->totals].count) return "";
     bool whole = column->field->type && column->field->type->kind == TYPE_INT;
     int first = sheet->header + 1;
-    Fraction stated = sum_of_column(saver->arena, read + sheet->totals, 1, number, sheet->style, whole);
-    Fraction before = sum_of_column(saver->arena, read + first, sheet->totals - first, number, sheet->style, whole);
+    Fraction stated =
+        sum_of_column(saver->arena, read + sheet->totals, 1, number, sheet->style, whole);
+    Fraction before = sum_of_column(saver->arena, read + first, sheet->totals - first, number,
+                                    sheet->style, whole);
     const char *cell = text_trim(saver->arena, read[sheet->totals].cells[number]);
     bool was_the_sum = strpbrk(cell, "0123456789") && fraction_compare(stated, before) == 0;
     if (!was_the_sum) return as_read(saver, cell);
 
-    Fraction now = sum_of_column(saver->arena, saver->rows.items + first_army_row, saver->rows.count - first_army_row,
-                                 saved_column, saver->cells.style, whole);
+    Fraction now =
+        sum_of_column(saver->arena, saver->rows.items + first_army_row,
+                      saver->rows.count - first_army_row, saved_column, saver->cells.style, whole);
     Buffer text = {.arena = saver->arena};
     write_number(&text, now, saver->cells.style, text_ends(cell, "%"));
     return strchr(text.items, '/') ? cell_guarded(saver->arena, text.items) : text.items;
@@ -328,7 +360,8 @@ static void copy_footnotes(Saver *saver, const Sheet *sheet) {
     for (int number = last_army + 1; number < sheet->contents.grid.count; number++) {
         FrayRow row = sheet->contents.grid.rows[number];
         bool has_text = false;
-        for (int i = 0; i < row.count; i++) has_text |= *text_trim(saver->arena, row.cells[i]) != '\0';
+        for (int i = 0; i < row.count; i++)
+            has_text |= *text_trim(saver->arena, row.cells[i]) != '\0';
         if (has_text && number != sheet->totals) copy_row(saver, row);
     }
 }
@@ -345,7 +378,8 @@ static const Sheet *sheet_with_totals(const Rosters *rosters) {
 
 static bool refuse_to_save(const Model *model, Vm *vm, const Field *field) {
     vm_fail(vm, FAULT_MISTAKE,
-            "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare each record that "
+            "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare "
+            "each record that "
             "armies share with a `let` of its own.",
             field->name);
     bool is_library_field = span_in_library(field->node->span);
@@ -373,9 +407,11 @@ bool save_armies(Arena *arena, const FrayHost *host, const Model *model, Vm *vm,
     }
     const Sheet *totalled = sheet_with_totals(rosters);
     if (totalled) add_totals(&saver, totalled, first_army_row);
-    EACH (sheet, rosters->sheets) copy_footnotes(&saver, *sheet);
+    EACH (sheet, rosters->sheets)
+        copy_footnotes(&saver, *sheet);
     FrayGrid grid = {saver.rows.items, saver.rows.count};
     const char *separator = first ? text_copy(arena, &first->contents.separator, 1) : ",";
-    *event = (FrayEvent){FRAY_EVENT_ROSTER, separator, .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};
+    *event = (FrayEvent){FRAY_EVENT_ROSTER, separator,
+                         .grids = arena_copy(arena, &grid, sizeof grid), .grid_count = 1};
     return true;
 }

@@ -36,7 +36,9 @@ struct Sheet {
     bool is_surveyed; // The style and the columns' percentages have been worked out.
 };
 
-static inline int column_number(const Column *column) { return (int)(column - column->sheet->columns.items); }
+static inline int column_number(const Column *column) {
+    return (int)(column - column->sheet->columns.items);
+}
 
 struct Rosters {
     VEC(Sheet *) sheets;

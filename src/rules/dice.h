@@ -36,8 +36,8 @@ void dice_write(Buffer *buffer, Dice dice);
 // "4d10, keep the highest"
 void dice_describe(Buffer *buffer, Dice dice);
 
-// What one face for each die comes to. An exploding die's "face" is its total. It may reorder them: for DICE_FACES
-// they end up highest first.
+// What one face for each die comes to. An exploding die's "face" is its total. It may reorder them:
+// for DICE_FACES they end up highest first.
 int64_t dice_result(Dice dice, int64_t *faces);
 bool dice_can_show(Dice dice, int64_t face);
 bool dice_can_give(Dice dice, int64_t result);

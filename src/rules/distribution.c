@@ -1,10 +1,11 @@
-// Sums are convolved, kept dice are dealt out face by face, and only DICE_FACES lists multisets. Everything is done
-// with + * and /, which round alike on every platform.
+// Sums are convolved, kept dice are dealt out face by face, and only DICE_FACES lists multisets.
+// Everything is done with + * and /, which round alike on every platform.
 #include "rules/distribution.h"
 
 #include <float.h>
 
-// Far enough below the 1e-12 that exact odds may leave open that many such rolls still fit inside it.
+// Far enough below the 1e-12 that exact odds may leave open that many such rolls still fit inside
+// it.
 static const double EXPLOSION_TAIL = 1e-18;
 // Anything smaller is treated as impossible, before it turns into a slow denormal.
 static const double NEGLIGIBLE = 1e-300;
@@ -23,13 +24,15 @@ static Weights weights_new(Arena *arena, int64_t count) {
 static int throws(Dice dice, double *tail) {
     int count = 1;
     *tail = dice_explode(dice) ? 1.0 / (double)dice.sides : 0;
-    for (; *tail * (double)dice.count > EXPLOSION_TAIL; count++) *tail /= (double)dice.sides;
+    for (; *tail * (double)dice.count > EXPLOSION_TAIL; count++)
+        *tail /= (double)dice.sides;
     return count;
 }
 
 // One die, less its lowest face.
 static Weights one_die(Arena *arena, Dice dice) {
-    double tail, each = 1;
+    double tail;
+    double each = 1;
     Weights die = weights_new(arena, dice.sides * throws(dice, &tail));
     for (int face = 0; face < die.count; face++) {
         if (face % dice.sides == 0) each /= (double)dice.sides;
@@ -42,47 +45,60 @@ static Weights one_die(Arena *arena, Dice dice) {
 static void binomial(double *chances, int trials, double hit, double miss) {
     int mode = MIN((int)((trials + 1) * (hit / (hit + miss))), trials);
     double total = chances[mode] = 1;
-    for (int k = mode; k < trials; k++) total += chances[k + 1] = chances[k] * (trials - k) * hit / ((k + 1) * miss);
-    for (int k = mode; k > 0; k--) total += chances[k - 1] = chances[k] * k * miss / ((trials - k + 1) * hit);
-    for (int k = 0; k <= trials; k++) chances[k] /= total;
+    for (int k = mode; k < trials; k++)
+        total += chances[k + 1] = chances[k] * (trials - k) * hit / ((k + 1) * miss);
+    for (int k = mode; k > 0; k--)
+        total += chances[k - 1] = chances[k] * k * miss / ((trials - k + 1) * hit);
+    for (int k = 0; k <= trials; k++)
+        chances[k] /= total;
 }
 
 static void add_scaled(double *restrict to, const double *restrict from, int count, double scale) {
-    for (int i = 0; i < count; i++) to[i] += from[i] * scale;
+    for (int i = 0; i < count; i++)
+        to[i] += from[i] * scale;
 }
 
 static Weights sum_of(Arena *arena, Weights die, int dice) {
     int64_t size = (int64_t)dice * (die.count - 1) + 1;
-    Weights sum = weights_new(arena, size), next = weights_new(arena, size);
+    Weights sum = weights_new(arena, size);
+    Weights next = weights_new(arena, size);
     sum.of[0] = 1;
     for (int used = 1; used < size; used += die.count - 1) {
         CLEAR_ITEMS(next.of, used + die.count - 1);
-        for (int face = 0; face < die.count; face++) add_scaled(next.of + face, sum.of, used, die.of[face]);
-        for (int i = 0; i < used + die.count - 1; i++) sum.of[i] = next.of[i] < NEGLIGIBLE ? 0 : next.of[i];
+        for (int face = 0; face < die.count; face++)
+            add_scaled(next.of + face, sum.of, used, die.of[face]);
+        for (int i = 0; i < used + die.count - 1; i++)
+            sum.of[i] = next.of[i] < NEGLIGIBLE ? 0 : next.of[i];
     }
     return sum;
 }
 
-// Takes the faces from best to worst, asking how many of the dice not yet placed show each one. Row n of `placed`
-// holds the sums of n dice, counted from the best face; once `kept` are placed, the others cannot matter.
+// Takes the faces from best to worst, asking how many of the dice not yet placed show each one. Row
+// n of `placed` holds the sums of n dice, counted from the best face; once `kept` are placed, the
+// others cannot matter.
 static Weights kept_sum(Arena *arena, Weights die, int dice, int kept, bool highest) {
     int size = kept * (die.count - 1) + 1;
-    Weights result = weights_new(arena, size), worse = weights_new(arena, die.count + 1);
-    double *placed = NEW_ARRAY(arena, double, (int64_t)kept *size), *showing = NEW_ARRAY(arena, double, dice + 1);
+    Weights result = weights_new(arena, size);
+    Weights worse = weights_new(arena, die.count + 1);
+    double *placed = NEW_ARRAY(arena, double, (int64_t)kept *size);
+    double *showing = NEW_ARRAY(arena, double, dice + 1);
     for (int rank = die.count - 1; rank >= 0; rank--)
         worse.of[rank] = worse.of[rank + 1] + die.of[highest ? die.count - 1 - rank : rank];
     placed[0] = 1;
     for (int rank = 0; rank < die.count; rank++) {
         double chance = die.of[highest ? die.count - 1 - rank : rank];
         for (int n = kept - 1; n >= 0 && chance > 0; n--) {
-            double *row = placed + (int64_t)n * size, enough = 0;
+            double *row = placed + (int64_t)n * size;
+            double enough = 0;
             int used = n * rank + 1;
             binomial(showing, dice - n, chance, worse.of[rank + 1]);
-            for (int more = kept - n; more <= dice - n; more++) enough += showing[more];
+            for (int more = kept - n; more <= dice - n; more++)
+                enough += showing[more];
             add_scaled(result.of + (int64_t)(kept - n) * rank, row, used, enough);
             for (int more = 1; n + more < kept; more++)
                 add_scaled(row + (int64_t)more * (size + rank), row, used, showing[more]);
-            for (int i = 0; i < used; i++) row[i] *= showing[0];
+            for (int i = 0; i < used; i++)
+                row[i] *= showing[0];
         }
     }
     for (int low = 0, high = size - 1; highest && low < high; low++, high--) {
@@ -101,15 +117,16 @@ static double multiset_count(Dice dice) {
 }
 
 static Distribution distribution_new(Arena *arena, int room, int width) {
-    return (Distribution){0, width, NEW_ARRAY(arena, int64_t, (int64_t)room * width), NEW_ARRAY(arena, double, room),
-                          0};
+    return (Distribution){0, width, NEW_ARRAY(arena, int64_t, (int64_t)room * width),
+                          NEW_ARRAY(arena, double, room), 0};
 }
 
 static Distribution multisets(Arena *arena, Dice dice) {
     int width = (int)dice.count;
     Distribution all = distribution_new(arena, (int)(multiset_count(dice) + 0.5), width);
     int64_t *faces = NEW_ARRAY(arena, int64_t, width);
-    for (int i = 0; i < width; i++) faces[i] = 1;
+    for (int i = 0; i < width; i++)
+        faces[i] = 1;
     for (;;) {
         double chance = 1;
         for (int i = 0, run = 0; i < width; i++) {
@@ -119,7 +136,8 @@ static Distribution multisets(Arena *arena, Dice dice) {
         COPY_ITEMS(all.values + (int64_t)all.count * width, faces, width);
         all.probabilities[all.count++] = chance;
         int raised = width - 1;
-        while (raised > 0 && faces[raised] == faces[raised - 1]) faces[raised--] = 1;
+        while (raised > 0 && faces[raised] == faces[raised - 1])
+            faces[raised--] = 1;
         if (++faces[raised] > dice.sides) return all;
     }
 }
@@ -135,7 +153,9 @@ static Distribution from_weights(Arena *arena, Weights weights, int64_t lowest, 
 }
 
 double distribution_cost(Dice dice) {
-    double tail, count = (double)dice.count, kept = (double)dice_kept(dice);
+    double tail;
+    double count = (double)dice.count;
+    double kept = (double)dice_kept(dice);
     double faces = (double)dice.sides * throws(dice, &tail);
     switch (dice_kind(dice)) {
     case DICE_CHANCE: return 1;
@@ -150,11 +170,14 @@ double distribution_cost(Dice dice) {
 Distribution dice_distribution(Arena *arena, Dice dice) {
     if (dice_kind(dice) == DICE_FACES) return multisets(arena, dice);
     Arena scratch = {.memory = arena->memory};
-    int count = (int)dice.count, kept = (int)dice_kept(dice);
+    int count = (int)dice.count;
+    int kept = (int)dice_kept(dice);
     Distribution result;
     if (dice_kind(dice) == DICE_CHANCE) {
-        double sides = (double)dice.sides, hits = (double)dice.amount;
-        result = from_weights(arena, (Weights){(double[]){hits / sides, (sides - hits) / sides}, 2}, 1, dice.sides - 1);
+        double sides = (double)dice.sides;
+        double hits = (double)dice.amount;
+        result = from_weights(arena, (Weights){(double[]){hits / sides, (sides - hits) / sides}, 2},
+                              1, dice.sides - 1);
     } else if (dice_kind(dice) == DICE_SUCCESSES) {
         int64_t misses = MIN(MAX(dice.amount, 1) - 1, dice.sides);
         Weights hits = weights_new(&scratch, count + 1);

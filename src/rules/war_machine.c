@@ -2,7 +2,8 @@
 
 static Wide times_rounded_up(Fraction value, int64_t factor) {
     Wide product = (Wide)value.numerator * factor;
-    if (product == (int64_t)product) return fraction_ceil((Fraction){(int64_t)product, value.denominator});
+    if (product == (int64_t)product)
+        return fraction_ceil((Fraction){(int64_t)product, value.denominator});
     return product / value.denominator + (product % value.denominator > 0);
 }
 
@@ -12,8 +13,10 @@ Wide leadership_factor(int64_t level, int64_t bonus, Fraction name_level_share) 
     return (Wide)level + bonus + 2 * whole_percent(name_level_share);
 }
 
-Wide experience_factor(Fraction officer_level, Fraction troop_level, int64_t victories, int64_t routs) {
-    return times_rounded_up(officer_level, 3) + times_rounded_up(troop_level, 2) + MIN(victories, 10) - MIN(routs, 10);
+Wide experience_factor(Fraction officer_level, Fraction troop_level, int64_t victories,
+                       int64_t routs) {
+    return times_rounded_up(officer_level, 3) + times_rounded_up(troop_level, 2) +
+           MIN(victories, 10) - MIN(routs, 10);
 }
 
 Wide training_factor(int64_t weeks_trained, int64_t weeks_with_leader, int64_t months_on_duty) {
@@ -37,16 +40,24 @@ int64_t casualty_count(int64_t troops, Fraction share) {
     return share.numerator >= share.denominator ? troops : (int64_t)times_rounded_up(share, troops);
 }
 
-int64_t even_part(int64_t total, int64_t parts, int64_t index) { return total / parts + (index <= total % parts); }
+int64_t even_part(int64_t total, int64_t parts, int64_t index) {
+    return total / parts + (index <= total % parts);
+}
 
-bool weighted_mean(Fraction a, int64_t a_troops, Fraction b, int64_t b_troops, int64_t scale, Fraction *mean) {
+bool weighted_mean(Fraction a, int64_t a_troops, Fraction b, int64_t b_troops, int64_t scale,
+                   Fraction *mean) {
     if (fraction_compare(a, b) == 0 || b_troops <= 0 || a_troops <= 0) {
         *mean = a_troops <= 0 && b_troops > 0 ? b : a;
         return true;
     }
-    Fraction weight, gap, shift, exact, scaled;
-    if (!fraction_make(b_troops, (Wide)a_troops + b_troops, &weight) || !fraction_subtract(b, a, &gap) ||
-        !fraction_multiply(gap, weight, &shift) || !fraction_add(a, shift, &exact) ||
+    Fraction weight;
+    Fraction gap;
+    Fraction shift;
+    Fraction exact;
+    Fraction scaled;
+    if (!fraction_make(b_troops, (Wide)a_troops + b_troops, &weight) ||
+        !fraction_subtract(b, a, &gap) || !fraction_multiply(gap, weight, &shift) ||
+        !fraction_add(a, shift, &exact) ||
         !fraction_multiply(exact, fraction_whole(scale), &scaled))
         return false;
     // Whole figures follow the book, where fractions round up.

@@ -26,7 +26,8 @@ static FrayGrid export_grid(Runner *runner, Slot list) {
     int count = list_count(list);
     FrayRow *rows = NEW_ARRAY(&runner->scratch, FrayRow, count + 1);
     vm_charge(&runner->vm, (int64_t)CELL_STEPS * (count + 1));
-    for (int i = 0; i < count && can_afford_more(runner); i++) rows[i] = export_row(runner, item_of(runner, list, i));
+    for (int i = 0; i < count && can_afford_more(runner); i++)
+        rows[i] = export_row(runner, item_of(runner, list, i));
     return (FrayGrid){rows, count};
 }
 
@@ -35,7 +36,8 @@ FrayEvent export_event(Runner *runner) {
     Slot list = vm_operand(vm, EVENT_GRIDS);
     int count = list_count(list);
     FrayGrid *grids = NEW_ARRAY(&runner->scratch, FrayGrid, count + 1);
-    for (int i = 0; i < count && can_afford_more(runner); i++) grids[i] = export_grid(runner, item_of(runner, list, i));
+    for (int i = 0; i < count && can_afford_more(runner); i++)
+        grids[i] = export_grid(runner, item_of(runner, list, i));
     return (FrayEvent){.kind = (FrayEventKind)vm_operand(vm, EVENT_KIND),
                        .text = export_text(runner, vm_operand(vm, EVENT_TEXT)),
                        .source = export_text(runner, vm_operand(vm, EVENT_SOURCE)),
@@ -47,7 +49,9 @@ static const char *shown_text(Arena *arena, const Vm *vm, const FrayValue *value
     Buffer shown = {.arena = arena};
     switch (value->kind) {
     case FRAY_INT: buffer_integer(&shown, value->numerator); return shown.items;
-    case FRAY_NUMBER: fraction_show(&shown, (Fraction){value->numerator, value->denominator}); return shown.items;
+    case FRAY_NUMBER:
+        fraction_show(&shown, (Fraction){value->numerator, value->denominator});
+        return shown.items;
     case FRAY_BOOL: return value->numerator ? "true" : "false";
     case FRAY_ENUM: return text_export(arena, &vm->state.heap, vm_operand(vm, REPORT_SHOWN));
     default: return value->text;

@@ -43,7 +43,8 @@ void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count) {
     roll->faces = faces;
     roll->face_count = face_count;
     // Finding the result may sort the faces, and the log shows them in the order that they fell.
-    if (runner->narrates) roll->faces = arena_copy(&runner->scratch, faces, sizeof *faces * (size_t)face_count);
+    if (runner->narrates)
+        roll->faces = arena_copy(&runner->scratch, faces, sizeof *faces * (size_t)face_count);
     if (face_count > 0) roll->result = dice_result(dice, faces);
 
     bool is_only_added = dice_kind(dice) == DICE_SUM && !runner->narrates;
@@ -67,7 +68,8 @@ bool dice_accept(Dice dice, const int64_t *values, int count, bool as_faces, Buf
     Dice one_die = {.style = dice.style & ~DICE_KIND_MASK, .count = 1, .sides = dice.sides};
     Dice shown = as_faces ? one_die : dice;
     for (int i = 0; i < count; i++) {
-        bool is_possible = as_faces ? dice_can_show(dice, values[i]) : dice_can_give(dice, values[i]);
+        bool is_possible =
+            as_faces ? dice_can_show(dice, values[i]) : dice_can_give(dice, values[i]);
         if (is_possible) continue;
         dice_write(why, shown);
         buffer_format(why, " cannot give %" PRId64 "\nIt gives ", values[i]);
@@ -96,6 +98,7 @@ void runner_settle_question(Runner *runner, const FrayQuestion *question, int op
     const char *text = question->options.cells[option];
     FrayValue answer = {FRAY_STRING,  .numerator = option, .denominator = 1,
                         .text = text, .shown = text,       .identity = ""};
-    if (runner->narrates) send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = answer});
+    if (runner->narrates)
+        send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = answer});
     vm_answer(&runner->vm, option + 1);
 }

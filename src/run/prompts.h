@@ -17,7 +17,8 @@ FrayQuestion runner_question(Runner *runner);
 // The option is counted from 0.
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option);
 
-// Goes on from any request with nobody there: a question takes its default, and a pause has no ruling.
+// Goes on from any request with nobody there: a question takes its default, and a pause has no
+// ruling.
 static inline void take_default(Vm *vm) {
     vm_answer(vm, vm_request(vm) == REQUEST_ASK ? vm_operand(vm, ASK_DEFAULT) : 0);
 }

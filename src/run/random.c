@@ -15,8 +15,9 @@ enum { ROUNDS = 13 };
 
 static void refill(QuickRolls *quick) {
     Random *random = (Random *)quick;
-    threefry4x64_ctr_t words = threefry4x64_R(ROUNDS, (threefry4x64_ctr_t){{random->block++, random->stream}},
-                                              (threefry4x64_key_t){{random->seed}});
+    threefry4x64_ctr_t words =
+        threefry4x64_R(ROUNDS, (threefry4x64_ctr_t){{random->block++, random->stream}},
+                       (threefry4x64_key_t){{random->seed}});
     memcpy(quick->words, words.v, sizeof quick->words);
     quick->words_left = QUICK_WORDS;
 }
@@ -33,7 +34,8 @@ void random_start(Random *random, uint64_t seed, uint64_t stream) {
 static int64_t throw_die(Random *random, uint64_t sides) {
     for (;;) {
         unsigned __int128 spread = (unsigned __int128)quick_word(&random->quick) * sides;
-        if ((uint64_t)spread >= sides || (uint64_t)spread >= -sides % sides) return (int64_t)(spread >> 64) + 1;
+        if ((uint64_t)spread >= sides || (uint64_t)spread >= -sides % sides)
+            return (int64_t)(spread >> 64) + 1;
     }
 }
 
@@ -41,7 +43,8 @@ void random_faces(Random *random, Dice dice, int64_t *faces) {
     for (int64_t i = 0; i < dice.count; i++) {
         int64_t face;
         faces[i] = dice_lowest_face(dice) - 1;
-        do faces[i] += face = throw_die(random, (uint64_t)dice.sides);
+        do
+            faces[i] += face = throw_die(random, (uint64_t)dice.sides);
         while (dice_explode(dice) && face == dice.sides);
     }
 }

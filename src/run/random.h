@@ -1,4 +1,5 @@
-// Seeded dice. Each stream is keyed by the seed and its own number, so no stream depends on what any other has drawn.
+// Seeded dice. Each stream is keyed by the seed and its own number, so no stream depends on what
+// any other has drawn.
 #pragma once
 
 #include "vm/vm.h"

@@ -8,7 +8,8 @@ static const Entry *next_entry(Runner *runner) {
     const Journal *journal = runner->journal;
     for (; journal && runner->next_entry < journal->entries.count; runner->next_entry++) {
         const Entry *entry = &journal->entries.items[runner->next_entry];
-        // Only a run that narrates can tell the troops. Any other follows one that has checked them.
+        // Only a run that narrates can tell the troops. Any other follows one that has checked
+        // them.
         bool is_unchecked = entry->kind == ENTRY_TROOPS && !runner->narrates;
         if (entry->kind != ENTRY_PLAYERS && !is_unchecked) return entry;
     }
@@ -28,15 +29,17 @@ static void use_entry(Runner *runner) {
 static bool differ(Runner *runner, const Entry *entry, const char *now) {
     Arena *arena = &runner->arena;
     Span place = vm_span(&runner->vm, runner->vm.state.pc);
-    problem_at(&runner->problems, journal_span(arena, runner->journal, entry),
-               "the script no longer matches the journal from here\nThe journal has %s.\nNow %s%s%s.",
-               journal_describe(arena, entry), now, place.source ? ", at " : "", span_place(arena, place));
+    problem_at(
+        &runner->problems, journal_span(arena, runner->journal, entry),
+        "the script no longer matches the journal from here\nThe journal has %s.\nNow %s%s%s.",
+        journal_describe(arena, entry), now, place.source ? ", at " : "", span_place(arena, place));
     return false;
 }
 
 static bool comes_to(Runner *runner, const Entry *entry, Entry now) {
     const char *description = journal_describe(&runner->arena, &now);
-    return differ(runner, entry, text_format(&runner->arena, "the script comes to %s", description));
+    return differ(runner, entry,
+                  text_format(&runner->arena, "the script comes to %s", description));
 }
 
 // ---- Each kind of entry ----
@@ -47,7 +50,8 @@ static bool is_possible_roll(Runner *runner, const Entry *entry, bool lists_face
     const Longs *faces = &entry->faces;
     Buffer why = {.arena = &runner->scratch};
     if (faces->count == 0 && !lists_faces) return dice_accept(dice, &entry->result, 1, false, &why);
-    if (faces->count != dice.count || !dice_accept(dice, faces->items, faces->count, true, &why)) return false;
+    if (faces->count != dice.count || !dice_accept(dice, faces->items, faces->count, true, &why))
+        return false;
     if (lists_faces) return true;
     // Finding the result may sort them.
     int64_t *copy = arena_copy(&runner->scratch, faces->items, sizeof *copy * (size_t)faces->count);
@@ -59,7 +63,8 @@ static bool replay_roll(Runner *runner, const Entry *entry) {
     // Without a log, a roll has no title.
     bool is_same_roll = entry->kind == ENTRY_ROLL && text_equal(entry->dice, roll.dice) &&
                         (!runner->narrates || text_equal(entry->text, roll.title));
-    if (!is_same_roll) return comes_to(runner, entry, (Entry){ENTRY_ROLL, .dice = roll.dice, .text = roll.title});
+    if (!is_same_roll)
+        return comes_to(runner, entry, (Entry){ENTRY_ROLL, .dice = roll.dice, .text = roll.title});
     if (!is_possible_roll(runner, entry, roll.lists_faces))
         return differ(runner, entry, "those dice cannot give what it records");
 
@@ -130,7 +135,8 @@ bool replay_troops(Runner *runner, FrayGrid sides) {
     if (runner->records && runner_is_caught_up(runner)) journal_add(runner->journal, now);
     const Entry *entry = next_entry(runner);
     if (!entry) return true;
-    if (entry->kind != ENTRY_TROOPS || !text_equal(entry->text, now.text)) return comes_to(runner, entry, now);
+    if (entry->kind != ENTRY_TROOPS || !text_equal(entry->text, now.text))
+        return comes_to(runner, entry, now);
     runner->next_entry++;
     return true;
 }

@@ -1,4 +1,5 @@
-// A seeded run. Each roll is settled by the supplied results while they last, then by the host, then by the seed.
+// A seeded run. Each roll is settled by the supplied results while they last, then by the host,
+// then by the seed.
 #include "run/run.h"
 
 #include "run/prompts.h"
@@ -32,7 +33,8 @@ static int take_given(Run *run, const FrayRoll *roll, int wanted) {
     Runner *runner = &run->runner;
     RESERVE(&runner->arena, runner->faces, wanted);
     int given = 0;
-    while (given < wanted && next_given(run, roll, &runner->faces.items[given])) given++;
+    while (given < wanted && next_given(run, roll, &runner->faces.items[given]))
+        given++;
     return given;
 }
 
@@ -52,7 +54,9 @@ static bool settle_roll(Run *run) {
     Buffer why = {.arena = &runner->scratch};
     if (!dice_accept(dice, runner->faces.items, given, roll.lists_faces, &why)) {
         vm_fail(&runner->vm, FAULT_MISTAKE,
-                "the supplied roll does not fit: %s Each roll takes one value, in the order of the log.", why.items);
+                "the supplied roll does not fit: %s Each roll takes one value, in the order of the "
+                "log.",
+                why.items);
         return false;
     }
     Dice not_given = dice;
@@ -125,13 +129,15 @@ static void run_to_end(void *context) {
 }
 
 FrayStatus run_script(FrayScript *script, const FrayRun *request, int test) {
-    Run run = {.memory = memory_from(&script->host, script->plan.source.max_memory), .request = request};
-    run.runner = (Runner){.script = script,
-                          .context = &run,
-                          .event = request->event ? pass_event : NULL,
-                          .test = test,
-                          .takes_supplied_rolls = true,
-                          .journal = script->journal.entries.count && !test ? &script->journal : NULL};
+    Run run = {.memory = memory_from(&script->host, script->plan.source.max_memory),
+               .request = request};
+    run.runner =
+        (Runner){.script = script,
+                 .context = &run,
+                 .event = request->event ? pass_event : NULL,
+                 .test = test,
+                 .takes_supplied_rolls = true,
+                 .journal = script->journal.entries.count && !test ? &script->journal : NULL};
     random_start(&run.random, request->seed, 0);
     bool finished = memory_guard(&run.memory, run_to_end, &run);
     memory_release(&run.memory);

@@ -43,7 +43,8 @@ static bool serve_report(Runner *runner) {
         if (!runner->report(runner->context, vm)) return false;
     } else {
         const char *label = export_text(runner, vm_operand(vm, REPORT_LABEL));
-        send_event(runner, (FrayEvent){FRAY_EVENT_REPORT, label, .value = report_value(&runner->scratch, vm)});
+        send_event(runner, (FrayEvent){FRAY_EVENT_REPORT, label,
+                                       .value = report_value(&runner->scratch, vm)});
     }
     vm_charge(vm, (int64_t)BYTE_STEPS * list_count(vm_operand(vm, REPORT_TEXT)));
     return true;
@@ -72,7 +73,8 @@ static bool serve_rolls(Runner *runner) {
 static bool serve_roster(Runner *runner) {
     const FrayScript *script = runner->script;
     FrayEvent event;
-    if (!save_armies(&runner->scratch, &script->host, script->model, &runner->vm, &event)) return false;
+    if (!save_armies(&runner->scratch, &script->host, script->model, &runner->vm, &event))
+        return false;
     send_event(runner, event);
     return true;
 }

@@ -18,7 +18,9 @@ typedef enum {
 } Stop;
 
 // Whether the run is waiting for something that its owner must settle.
-static inline bool is_prompt(Stop stop) { return stop == STOP_ROLL || stop == STOP_QUESTION || stop == STOP_PAUSE; }
+static inline bool is_prompt(Stop stop) {
+    return stop == STOP_ROLL || stop == STOP_QUESTION || stop == STOP_PAUSE;
+}
 
 enum { NO_ENTRY = -1 };
 

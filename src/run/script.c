@@ -37,19 +37,24 @@ static void plan_house_rules(FrayScript *script, const FraySource *given) {
         PUSH(arena, plan->house_rules, {.path = path, .key = path});
         PUSH(arena, origins, origin ? text_clone(arena, origin) : "--with");
     }
-    EACH (house_rule, plan->house_rules) house_rule->asker = house_rule->path;
+    EACH (house_rule, plan->house_rules)
+        house_rule->asker = house_rule->path;
     plan->source.house_rules = NULL;
     plan->source.house_rule_origins = origins.items;
     plan->source.house_rule_count = origins.count;
 }
 
-// Whether the setting only says again what the last of its name has said, perhaps of a file from another folder.
-static bool is_restated(FrayScript *script, const FraySetting *settings, int count, FraySetting setting) {
-    while (count > 0 && !text_equal(settings[count - 1].name, setting.name)) count--;
+// Whether the setting only says again what the last of its name has said, perhaps of a file from
+// another folder.
+static bool is_restated(FrayScript *script, const FraySetting *settings, int count,
+                        FraySetting setting) {
+    while (count > 0 && !text_equal(settings[count - 1].name, setting.name))
+        count--;
     if (count == 0 || count > script->plan.journal_settings) return false;
     const char *value = settings[count - 1].value;
     return text_equal(value, setting.value) ||
-           text_equal(name_from_journal(&script->arena, &script->plan.script, value).path, setting.value);
+           text_equal(name_from_journal(&script->arena, &script->plan.script, value).path,
+                      setting.value);
 }
 
 static void plan_settings(FrayScript *script, const FraySource *given) {
@@ -95,12 +100,14 @@ static void make_plan(FrayScript *script, const FraySource *given, KeptUse kept_
 static void list_params(FrayScript *script) {
     EACH (each, script->model->symbols) {
         const Symbol *symbol = *each;
-        if (symbol->kind != SYMBOL_PARAM || span_in_library(symbol_node(symbol)->span) || symbol->name[0] == '_')
+        if (symbol->kind != SYMBOL_PARAM || span_in_library(symbol_node(symbol)->span) ||
+            symbol->name[0] == '_')
             continue;
         const char *documentation = symbol_node(symbol)->documentation;
         PUSH(&script->arena, script->params,
              {symbol->name, symbol->layers.items[0].body->result->name,
-              span_text(&script->arena, LAST(symbol->layers).node->value->span), documentation ? documentation : ""});
+              span_text(&script->arena, LAST(symbol->layers).node->value->span),
+              documentation ? documentation : ""});
     }
 }
 
@@ -113,12 +120,13 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
     if (!journal_read(journal, source->journal, source->journal_length, &script->problems)) return;
     bool keeps_script = journal->script && file_set_find(&journal->files, journal->script);
     if (!source->path && !source->text && !keeps_script) {
-        problem_at(&script->problems, (Span){0}, "%s holds no copy of its script\nName the script as well.",
-                   journal->path);
+        problem_at(&script->problems, (Span){0},
+                   "%s holds no copy of its script\nName the script as well.", journal->path);
         return;
     }
     make_plan(script, source, kept_use);
-    script->checker = check_script(arena, &script->host, &script->plan, &ROSTER_IMPORTER, &script->problems);
+    script->checker =
+        check_script(arena, &script->host, &script->plan, &ROSTER_IMPORTER, &script->problems);
     script->model = checked_model(script->checker);
     script->plan.source.text = script->plan.source.journal = NULL;
     if (script->problems.list.count) return;
@@ -179,7 +187,8 @@ static void add_ruling(void *context) {
     if (job->explain) problems_send(&script->problems, &script->host);
     script->problems.list.count = 0;
     if (!job->number) return;
-    // The game that asked is about to start again, but odds or another game may still be using their old programs.
+    // The game that asked is about to start again, but odds or another game may still be using
+    // their old programs.
     EACH (compiled, script->programs) {
         Purpose purpose = (*compiled)->purpose;
         bool is_a_games = purpose & PURPOSE_TAKES_RULINGS && !(purpose & PURPOSE_ODDS);
@@ -228,7 +237,8 @@ FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place)
     char message[200] = "the computer has run out of memory";
     if (memory->at_limit) {
         (void)snprintf(message, sizeof message,
-                       "this needs more than the memory limit of %zu MB\nIf something grows without end, stop it "
+                       "this needs more than the memory limit of %zu MB\nIf something grows "
+                       "without end, stop it "
                        "growing. Otherwise raise the limit with --max-memory.",
                        memory->limit >> 20);
     }

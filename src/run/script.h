@@ -1,4 +1,5 @@
-// A checked script, with the programs that have been compiled from it. Every driver starts from one.
+// A checked script, with the programs that have been compiled from it. Every driver starts from
+// one.
 #pragma once
 
 #include "check/check.h"
@@ -29,7 +30,8 @@ struct FrayScript {
     bool is_edited, shows_more;
     const char *difference; // NULL unless the edit changes what has been played.
     Span difference_place;
-    const char *roster_difference; // If the journal's rosters are used because of one, what the files would change.
+    const char *roster_difference; // If the journal's rosters are used because of one, what the
+                                   // files would change.
 };
 
 // Loads and checks one edition, and leaves any errors in its `problems`.
@@ -37,11 +39,11 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
 // Sends the script's `difference`, if it has one.
 FrayStatus script_refuse_changed_past(const FrayScript *script);
 
-// The next two may be called while another Memory's guard is open, so they keep their own. This is NULL if memory
-// ran out. The program lasts until a new ruling is added.
+// The next two may be called while another Memory's guard is open, so they keep their own. This is
+// NULL if memory ran out. The program lasts until a new ruling is added.
 const Program *script_program(FrayScript *script, Purpose purpose);
-// Gives the statement's number, checking it if it is new. 0 if it is faulty, and then with `explain` its errors are
-// sent.
+// Gives the statement's number, checking it if it is new. 0 if it is faulty, and then with
+// `explain` its errors are sent.
 int script_ruling(FrayScript *script, const char *text, bool explain);
 
 // Sends the error for running out of memory.

@@ -1,4 +1,5 @@
-// The pass between the lexer and the parser. Whatever depends on a token's surroundings is settled here.
+// The pass between the lexer and the parser. Whatever depends on a token's surroundings is settled
+// here.
 #include "parser.h"
 
 static int closer_of(int kind) {
@@ -14,7 +15,8 @@ static int closer_of(int kind) {
 }
 
 static bool is_closer(int kind) {
-    return kind == ')' || kind == ']' || kind == '}' || kind == TOKEN_DICE_CLOSE || kind == TOKEN_TEXT_END;
+    return kind == ')' || kind == ']' || kind == '}' || kind == TOKEN_DICE_CLOSE ||
+           kind == TOKEN_TEXT_END;
 }
 
 static int indentation(const Syntax *syntax, const Token *token) {
@@ -26,8 +28,9 @@ static bool starts_line(const Syntax *syntax, int at) {
     return at == 0 || syntax->tokens.items[at - 1].kind == TOKEN_NEWLINE;
 }
 
-// With one `}` missing, every later brace pairs up wrongly. The one really left open is the first whose block is
-// followed by a line that is indented no further than its own, and does not close it.
+// With one `}` missing, every later brace pairs up wrongly. The one really left open is the first
+// whose block is followed by a line that is indented no further than its own, and does not close
+// it.
 static int likeliest_unclosed(const Syntax *syntax, int outermost) {
     typedef struct {
         int at, indent;
@@ -38,7 +41,8 @@ static int likeliest_unclosed(const Syntax *syntax, int outermost) {
         const Token *token = &syntax->tokens.items[at];
         if (at > outermost && starts_line(syntax, at) && token->kind != TOKEN_NEWLINE) {
             line_indent = indentation(syntax, token);
-            if (open.count && line_indent + (token->kind == '}') <= LAST(open).indent) return LAST(open).at;
+            if (open.count && line_indent + (token->kind == '}') <= LAST(open).indent)
+                return LAST(open).at;
         }
         if (token->kind == '{') PUSH(syntax->scratch, open, {at, line_indent});
         if (token->kind == '}' && open.count) open.count--;
@@ -51,7 +55,8 @@ static void report_unclosed(Syntax *syntax, int at) {
     const Token *token = &syntax->tokens.items[at];
     char opener = syntax->source->text[token->end - 1];
     problem_at(syntax->problems, (Span){syntax->source, token->end - 1, token->end},
-               "this `%c` is never closed\nAdd the `%c` that goes with it.", opener, closer_of(opener));
+               "this `%c` is never closed\nAdd the `%c` that goes with it.", opener,
+               closer_of(opener));
 }
 
 static bool brackets_balance(Syntax *syntax) {
@@ -70,14 +75,18 @@ static bool brackets_balance(Syntax *syntax) {
         } else {
             char closer = syntax->source->text[token->start];
             problem_at(syntax->problems, token_span(syntax, token),
-                       "this `%c` closes nothing\nTake it out, or add the `%c` that it was meant to close.", closer,
+                       "this `%c` closes nothing\nTake it out, or add the `%c` that it was meant "
+                       "to close.",
+                       closer,
                        closer == '}'   ? '{'
                        : closer == ']' ? '['
                                        : '(');
         }
         return false;
     }
-    if (open.count) report_unclosed(syntax, syntax->tokens.items[LAST(open)].kind == '{' ? open.items[0] : LAST(open));
+    if (open.count)
+        report_unclosed(syntax,
+                        syntax->tokens.items[LAST(open)].kind == '{' ? open.items[0] : LAST(open));
     return open.count == 0;
 }
 
@@ -140,8 +149,8 @@ static int statement_keyword(const Token *token) {
     };
     int next = token[1].kind;
     // Two operands never stand side by side, so here the word cannot be a name.
-    if (next != TOKEN_NAME && next != TOKEN_TEXT && next != TOKEN_TEXT_START && next != TOKEN_NUMBER &&
-        next != TOKEN_DICE)
+    if (next != TOKEN_NAME && next != TOKEN_TEXT && next != TOKEN_TEXT_START &&
+        next != TOKEN_NUMBER && next != TOKEN_DICE)
         return TOKEN_NAME;
     for (int i = 0; i < LENGTH(keywords); i++) {
         if (text_equal(keywords[i].word, token->node->name)) return keywords[i].kind;
@@ -160,13 +169,17 @@ static bool is_field_name(const Token *token, int before, const Level *level) {
     int kind = token->kind;
     if (!IS_RESERVED_WORD(kind)) return false;
     if (before == '.') return true;
-    bool key = kind == TOKEN_ELSE || kind == TOKEN_TRUE || kind == TOKEN_FALSE || kind == TOKEN_NONE;
-    bool starts_item = level->kind == '{' && (before == '{' || before == ',' || before == TOKEN_NEWLINE);
-    return !key && starts_item && (token[1].kind == ':' || token[1].kind == '=' || token[1].kind == TOKEN_WORKED_OUT);
+    bool key =
+        kind == TOKEN_ELSE || kind == TOKEN_TRUE || kind == TOKEN_FALSE || kind == TOKEN_NONE;
+    bool starts_item =
+        level->kind == '{' && (before == '{' || before == ',' || before == TOKEN_NEWLINE);
+    return !key && starts_item &&
+           (token[1].kind == ':' || token[1].kind == '=' || token[1].kind == TOKEN_WORKED_OUT);
 }
 
 static bool qualifies_declaration(int kind) {
-    return kind == TOKEN_OVERRIDE || kind == TOKEN_AUTOMATIC || kind == TOKEN_FIXED || kind == TOKEN_NARRATION;
+    return kind == TOKEN_OVERRIDE || kind == TOKEN_AUTOMATIC || kind == TOKEN_FIXED ||
+           kind == TOKEN_NARRATION;
 }
 
 static void classify(Syntax *syntax, Token *token, int before, Level *level) {
@@ -176,7 +189,8 @@ static void classify(Syntax *syntax, Token *token, int before, Level *level) {
         token->node = token_name(syntax, token);
     }
     bool may_declare = starts || qualifies_declaration(before);
-    if (token->kind == TOKEN_NAME && may_declare && !level->members) token->kind = statement_keyword(token);
+    if (token->kind == TOKEN_NAME && may_declare && !level->members)
+        token->kind = statement_keyword(token);
     level->only_subject |= starts;
     if (token->kind == TOKEN_HAS && level->only_subject) token->kind = TOKEN_GIVES;
     level->only_subject &= token->kind == TOKEN_NAME || token->kind == '.' || token->kind == '(' ||
@@ -196,8 +210,10 @@ void lay_out(Syntax *syntax) {
         int before = kept ? tokens[kept - 1].kind : TOKEN_NEWLINE;
         if (tokens[at].kind == TOKEN_NEWLINE) {
             int first = at;
-            while (tokens[at + 1].kind == TOKEN_NEWLINE) at++;
-            if (LAST(levels).kind == '{' && !continues_line(before) && !resumes_line(&tokens[at + 1]))
+            while (tokens[at + 1].kind == TOKEN_NEWLINE)
+                at++;
+            if (LAST(levels).kind == '{' && !continues_line(before) &&
+                !resumes_line(&tokens[at + 1]))
                 tokens[kept++] = tokens[first];
             continue;
         }

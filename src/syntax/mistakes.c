@@ -1,4 +1,5 @@
-// Syntax errors in the author's words. The common slips are recognised first; the rest are told what could come next.
+// Syntax errors in the author's words. The common slips are recognised first; the rest are told
+// what could come next.
 #include "parser.h"
 
 typedef struct {
@@ -23,7 +24,8 @@ static bool ends_statement(int kind) {
 }
 
 static bool tell(const Mistake *mistake, const Token *token, const char *message, const char *fix) {
-    problem_at(mistake->syntax->problems, token_span(mistake->syntax, token), "%s\n%s", message, fix);
+    problem_at(mistake->syntax->problems, token_span(mistake->syntax, token), "%s\n%s", message,
+               fix);
     return true;
 }
 
@@ -31,41 +33,54 @@ static const char *usage_of(int kind) {
     switch (kind) {
     case TOKEN_BATTLE: return "A battle is written `battle \"Name\": orcs attacks legion`.";
     case TOKEN_REPORT: return "A report is written `report \"Label\": value`.";
-    case TOKEN_ARMY: return "Write it as `army legion \"XV Legion\" { troops: 290 }`, with a one-word name first.";
+    case TOKEN_ARMY:
+        return "Write it as `army legion \"XV Legion\" { troops: 290 }`, with a one-word name "
+               "first.";
     case TOKEN_AUTOMATIC:
     case TOKEN_MODIFIER:
-        return "A modifier is written `modifier high_ground \"Higher ground\": +20`, and may go on with `when ...`.";
+        return "A modifier is written `modifier high_ground \"Higher ground\": +20`, and may go on "
+               "with `when ...`.";
     case TOKEN_LET: return "A variable is written `let gold = 500`.";
     case TOKEN_PARAM: return "A param is written `param garrison = 2_000`.";
-    case TOKEN_RULE: return "A rule is written `rule name(amount: Int) = value`, or with its steps in `{ }`.";
-    case TOKEN_TABLE: return "A table is written `table name(roll: Int) -> Text { 1..3: \"clear\" }`.";
-    case TOKEN_IF: return "Write `if condition { ... } else { ... }`, or for a value, `if condition then a else b`.";
+    case TOKEN_RULE:
+        return "A rule is written `rule name(amount: Int) = value`, or with its steps in `{ }`.";
+    case TOKEN_TABLE:
+        return "A table is written `table name(roll: Int) -> Text { 1..3: \"clear\" }`.";
+    case TOKEN_IF:
+        return "Write `if condition { ... } else { ... }`, or for a value, `if condition then a "
+               "else b`.";
     case TOKEN_FOR: return "A loop is written `for week in 1..12 { ... }`.";
     case TOKEN_WHILE: return "A loop is written `while condition { ... }`.";
     case TOKEN_WAIT: return "Write `wait 3 days`, or weeks, months or years.";
-    case TOKEN_USE: return "Write `use war_machine` for a standard module, or `use \"file.fray\"` for a file.";
+    case TOKEN_USE:
+        return "Write `use war_machine` for a standard module, or `use \"file.fray\"` for a file.";
     case TOKEN_TEST: return "A test is written `test \"what it shows\" { ... }`.";
-    case TOKEN_SAY: return "`say` takes one text in quotes, with any values in braces: `say \"Left: {n}\"`.";
+    case TOKEN_SAY:
+        return "`say` takes one text in quotes, with any values in braces: `say \"Left: {n}\"`.";
     case TOKEN_GIVES:
-        return "A modifier's name is one word, as in `legion has high_ground`. A one-off is a label and a value, as in "
+        return "A modifier's name is one word, as in `legion has high_ground`. A one-off is a "
+               "label and a value, as in "
                "`legion has \"Luck\" +20`.";
     case TOKEN_OVERRIDE:
-        return "After `override` comes `modifier`, `tactic`, `action`, `rule`, `table` or `param`, then its name.";
+        return "After `override` comes `modifier`, `tactic`, `action`, `rule`, `table` or `param`, "
+               "then its name.";
     default: return "";
     }
 }
 
 static const char *keyword_meant(const char *word) {
-    static const char *const keywords[] = {"action", "after",  "army",   "automatic", "battle",   "before",   "enum",
-                                           "expect", "extend", "hero",   "let",       "modifier", "override", "param",
-                                           "phases", "record", "report", "rule",      "say",      "table",    "tactic",
-                                           "test",   "use",    "wait",   "while",     "if",       "for",      "return"};
-    static const char *const foreign[][2] = {{"var", "let"},        {"set", "let"},       {"const", "param"},
-                                             {"def", "rule"},       {"function", "rule"}, {"print", "say"},
-                                             {"import", "use"},     {"include", "use"},   {"elif", "else if"},
-                                             {"elseif", "else if"}, {"force", "army"},    {"repeat", "for"}};
+    static const char *const keywords[] = {
+        "action", "after",  "army",   "automatic", "battle",   "before",   "enum",
+        "expect", "extend", "hero",   "let",       "modifier", "override", "param",
+        "phases", "record", "report", "rule",      "say",      "table",    "tactic",
+        "test",   "use",    "wait",   "while",     "if",       "for",      "return"};
+    static const char *const foreign[][2] = {
+        {"var", "let"},       {"set", "let"},        {"const", "param"}, {"def", "rule"},
+        {"function", "rule"}, {"print", "say"},      {"import", "use"},  {"include", "use"},
+        {"elif", "else if"},  {"elseif", "else if"}, {"force", "army"},  {"repeat", "for"}};
     Speller speller = {.word = word};
-    for (int i = 0; i < LENGTH(keywords); i++) speller_offer(&speller, keywords[i]);
+    for (int i = 0; i < LENGTH(keywords); i++)
+        speller_offer(&speller, keywords[i]);
     for (int i = 0; i < LENGTH(foreign); i++) {
         if (text_equal(word, foreign[i][0])) return foreign[i][1];
     }
@@ -74,30 +89,36 @@ static const char *keyword_meant(const char *word) {
 
 static bool explain_wrong_word(const Mistake *mistake) {
     Arena *arena = mistake->syntax->arena;
-    const Token *token = mistake->token, *before = mistake->before;
-    bool after_declarer = before == mistake->first && before->kind == TOKEN_NAME && !expects(mistake, ':');
-    if ((IS_RESERVED_WORD(token->kind) || token->kind == TOKEN_DICE) && expects(mistake, TOKEN_NAME) &&
-        !expects(mistake, TOKEN_NUMBER) && !expects(mistake, '+'))
+    const Token *token = mistake->token;
+    const Token *before = mistake->before;
+    bool after_declarer =
+        before == mistake->first && before->kind == TOKEN_NAME && !expects(mistake, ':');
+    if ((IS_RESERVED_WORD(token->kind) || token->kind == TOKEN_DICE) &&
+        expects(mistake, TOKEN_NAME) && !expects(mistake, TOKEN_NUMBER) && !expects(mistake, '+'))
         return tell(mistake, token,
-                    text_format(arena, "`%s` already has a meaning in Fray, so it cannot be a name", mistake->word),
+                    text_format(arena, "`%s` already has a meaning in Fray, so it cannot be a name",
+                                mistake->word),
                     "Choose another name.");
     const char *meant = after_declarer ? keyword_meant(before->node->name) : NULL;
     if (meant) {
         // Nothing that a misspelt `use` would have brought in can be checked.
         mistake->syntax->hopeless |= text_equal(meant, "use");
-        return tell(mistake, before, text_format(arena, "no statement starts with `%s`", before->node->name),
+        return tell(mistake, before,
+                    text_format(arena, "no statement starts with `%s`", before->node->name),
                     text_format(arena, "Did you mean `%s`?", meant));
     }
     if (token->kind != TOKEN_NAME) return false;
-    const char *instead = text_equal(mistake->word, "is")                                        ? "=="
-                          : text_equal(mistake->word, "x") || text_equal(mistake->word, "times") ? "*"
-                          : text_equal(mistake->word, "elif")                                    ? "else if"
-                                                                                                 : NULL;
+    const char *instead = text_equal(mistake->word, "is") ? "=="
+                          : text_equal(mistake->word, "x") || text_equal(mistake->word, "times")
+                              ? "*"
+                          : text_equal(mistake->word, "elif") ? "else if"
+                                                              : NULL;
     if (instead && (expects(mistake, '*') || expects(mistake, TOKEN_ELSE)))
         return tell(mistake, token, text_format(arena, "`%s` does not belong here", mistake->word),
                     text_format(arena, "Write `%s`.", instead));
     if (before->kind == TOKEN_NUMBER && expects(mistake, ',') && token[1].kind != ':')
-        return tell(mistake, token, text_format(arena, "`%s` does not belong after a number", mistake->word),
+        return tell(mistake, token,
+                    text_format(arena, "`%s` does not belong after a number", mistake->word),
                     "Write the number alone and in full, as in `2_000`.");
     static const struct {
         const char *word;
@@ -110,7 +131,8 @@ static bool explain_wrong_word(const Mistake *mistake) {
             edit_distance(mistake->word, verbs[i].word) <=
                 (text_length(verbs[i].word) > 4 ? 2 : 1) + text_equal(mistake->word, "have") &&
             text_length(mistake->word) > 2)
-            return tell(mistake, token, text_format(arena, "`%s` does not belong here", mistake->word),
+            return tell(mistake, token,
+                        text_format(arena, "`%s` does not belong here", mistake->word),
                         text_format(arena, "Did you mean `%s`?", verbs[i].word));
     }
     return false;
@@ -118,31 +140,39 @@ static bool explain_wrong_word(const Mistake *mistake) {
 
 static bool explain_wrong_mark(const Mistake *mistake) {
     const Token *token = mistake->token;
-    int kind = token->kind, before = mistake->before->kind;
+    int kind = token->kind;
+    int before = mistake->before->kind;
     if (kind == '=' && expects(mistake, TOKEN_EQUAL))
-        return tell(mistake, token, "`=` sets a value, and cannot compare two", "To compare, write `==`.");
+        return tell(mistake, token, "`=` sets a value, and cannot compare two",
+                    "To compare, write `==`.");
     if (kind == '=' && expects(mistake, ':') && mistake->first->kind == TOKEN_NAME)
-        return tell(mistake, token, "a field is given its value with `:`, not `=`", "Write it as `troops: 290`.");
+        return tell(mistake, token, "a field is given its value with `:`, not `=`",
+                    "Write it as `troops: 290`.");
     if (kind == '=' && before == '/')
-        return tell(mistake, mistake->before, "Fray has no `/=`", "Write it out, as in `gold = gold // 2`.");
+        return tell(mistake, mistake->before, "Fray has no `/=`",
+                    "Write it out, as in `gold = gold // 2`.");
     if (kind == '%')
         return tell(mistake, token, "`%` must come straight after a number, as in `10%`",
                     "For a remainder write `mod`; for a share of a variable, `n * 1%`.");
     if (kind == TOKEN_FLOOR_OVER && token == mistake->first)
         return tell(mistake, token, "a comment starts with `#`", "Write `#` in place of `//`.");
     if (kind == TOKEN_STRAY)
-        return tell(mistake, token, text_format(mistake->syntax->arena, "`%s` means nothing here", mistake->word),
+        return tell(mistake, token,
+                    text_format(mistake->syntax->arena, "`%s` means nothing here", mistake->word),
                     "Take it out, or put it inside quotes if it is part of a name.");
     if (kind == TOKEN_NOT && token[1].kind == TOKEN_IN)
-        return tell(mistake, token, "`not` goes before the whole condition", "Write `not x in list`.");
-    bool comparison =
-        kind == '<' || kind == '>' || kind == TOKEN_AT_MOST || kind == TOKEN_AT_LEAST || kind == TOKEN_EQUAL;
+        return tell(mistake, token, "`not` goes before the whole condition",
+                    "Write `not x in list`.");
+    bool comparison = kind == '<' || kind == '>' || kind == TOKEN_AT_MOST ||
+                      kind == TOKEN_AT_LEAST || kind == TOKEN_EQUAL;
     if (comparison && expects(mistake, TOKEN_AND))
-        return tell(mistake, token, "comparisons cannot be chained", "Write `a < b and b < c`, or `b in a..c`.");
+        return tell(mistake, token, "comparisons cannot be chained",
+                    "Write `a < b and b < c`, or `b in a..c`.");
     if (before == ':' && expects(mistake, '[') && !expects(mistake, TOKEN_NUMBER))
         return tell(mistake, token, "a type such as `Int` belongs after this `:`",
                     "To give a starting value write `=`, as in `supplies = 10`.");
-    if (kind == TOKEN_DICE && before == TOKEN_NAME && expects(mistake, '+') && !is_digit(mistake->word[0]))
+    if (kind == TOKEN_DICE && before == TOKEN_NAME && expects(mistake, '+') &&
+        !is_digit(mistake->word[0]))
         return tell(mistake, token, "a number of dice that is not a plain number goes in brackets",
                     "Write it as `(n)d6`.");
     if (kind == TOKEN_WORKED_OUT && expects(mistake, TOKEN_AT_LEAST))
@@ -157,15 +187,17 @@ static bool explain_wrong_mark(const Mistake *mistake) {
         return tell(mistake, token, "a key with no end is written as a range",
                     "Write `4..` for 4 or more, and `..2` for 2 or less.");
     if (kind == '/' && token[1].kind == '*')
-        return tell(mistake, token, "a comment starts with `#`", "Put `#` at the start of each of its lines.");
+        return tell(mistake, token, "a comment starts with `#`",
+                    "Put `#` at the start of each of its lines.");
     if (kind == TOKEN_DICE && before == TOKEN_NUMBER)
         return tell(mistake, token, "dice are written with no space in them", "Write it as `2d6`.");
     if (kind == TOKEN_NAME && before == TOKEN_DICE && token->start == mistake->before->end)
         return tell(mistake, token, "these dice have an ending that Fray does not know",
                     "The endings are `kh`, `kl`, `dh` and `dl`, as in `4d6kh3`, and `!`.");
     if (kind == TOKEN_NUMBER && before == TOKEN_NUMBER)
-        return tell(mistake, token, "two numbers stand side by side",
-                    "Write a large number as `18_000`, and put a comma or an operator between two.");
+        return tell(
+            mistake, token, "two numbers stand side by side",
+            "Write a large number as `18_000`, and put a comma or an operator between two.");
     return false;
 }
 
@@ -174,10 +206,12 @@ static const char *wanted(const Mistake *mistake) {
     if (expects(mistake, TOKEN_NUMBER) && !expects(mistake, TOKEN_NEWLINE)) return "a value";
     if (expects(mistake, TOKEN_ATTACKS)) return "`attacks`";
     if (expects(mistake, ':') && !expects(mistake, '=') && !expects(mistake, ')')) return "`:`";
-    if (expects(mistake, '=') && !expects(mistake, TOKEN_NEWLINE) && !expects(mistake, ')')) return "`=`";
+    if (expects(mistake, '=') && !expects(mistake, TOKEN_NEWLINE) && !expects(mistake, ')'))
+        return "`=`";
     if (expects(mistake, '{') && !expects(mistake, TOKEN_NEWLINE)) return "`{`";
     if (expects(mistake, TOKEN_THEN)) return "`then`";
-    if (expects(mistake, TOKEN_ELSE) && !expects(mistake, TOKEN_NEWLINE)) return "`else` and a second value";
+    if (expects(mistake, TOKEN_ELSE) && !expects(mistake, TOKEN_NEWLINE))
+        return "`else` and a second value";
     if (expects(mistake, TOKEN_NAME) && expects(mistake, '+') && !expects(mistake, TOKEN_NUMBER))
         return "a unit such as `days`";
     if (expects(mistake, TOKEN_NAME) && !expects(mistake, TOKEN_NUMBER)) return "a name";
@@ -188,14 +222,16 @@ static const char *wanted(const Mistake *mistake) {
 
 static void explain_in_general(const Mistake *mistake) {
     Arena *arena = mistake->syntax->arena;
-    const char *missing = wanted(mistake), *usage = usage_of(mistake->first->kind);
+    const char *missing = wanted(mistake);
+    const char *usage = usage_of(mistake->first->kind);
     int kind = mistake->token->kind;
     if (mistake->first->kind == TOKEN_OVERRIDE && mistake->token > mistake->first + 1)
         usage = usage_of(mistake->first[1].kind);
     for (const Token *token = mistake->first; token < mistake->token && !*usage; token++) {
         if (token->kind == TOKEN_GIVES) usage = usage_of(TOKEN_GIVES);
     }
-    if (text_equal(usage, usage_of(TOKEN_GIVES)) && missing && text_equal(missing, "a comma")) missing = NULL;
+    if (text_equal(usage, usage_of(TOKEN_GIVES)) && missing && text_equal(missing, "a comma"))
+        missing = NULL;
     if (!*usage && missing && text_equal(missing, "`:`"))
         usage = "Put `:` between a name or key and its value, as in `troops: 290`.";
     if (kind == TOKEN_NEWLINE || kind == TOKEN_YYEOF) {
@@ -208,15 +244,20 @@ static void explain_in_general(const Mistake *mistake) {
         tell(mistake, mistake->token, "the `{ }` in this text needs a whole value inside it",
              "Write `\\{` for the brace itself.");
     } else if (missing) {
-        tell(mistake, mistake->token, text_format(arena, "%s is missing before `%s`", missing, mistake->word), usage);
+        tell(mistake, mistake->token,
+             text_format(arena, "%s is missing before `%s`", missing, mistake->word), usage);
     } else {
-        tell(mistake, mistake->token, text_format(arena, "`%s` does not belong here", mistake->word),
-             *usage ? usage : "Each statement takes a line of its own, and a name is one word, such as `high_ground`.");
+        tell(mistake, mistake->token,
+             text_format(arena, "`%s` does not belong here", mistake->word),
+             *usage ? usage
+                    : "Each statement takes a line of its own, and a name is one word, such as "
+                      "`high_ground`.");
     }
 }
 
 static int statement_start(const Token *tokens, int at) {
-    while (at > 0 && tokens[at - 1].kind != TOKEN_NEWLINE && tokens[at - 1].kind != ';' && tokens[at - 1].kind != '{') {
+    while (at > 0 && tokens[at - 1].kind != TOKEN_NEWLINE && tokens[at - 1].kind != ';' &&
+           tokens[at - 1].kind != '{') {
         at = tokens[at - 1].kind == '}' ? tokens[at - 1].partner : at - 1;
     }
     return at;
@@ -224,12 +265,17 @@ static int statement_start(const Token *tokens, int at) {
 
 void explain_syntax_error(Syntax *syntax, const Ints *expected) {
     const Token *tokens = syntax->tokens.items;
-    int at = MIN(syntax->next, syntax->tokens.count) - 1, first = statement_start(tokens, at), end = at;
-    Mistake mistake = {
-        syntax, expected, &tokens[at], &tokens[MAX(at - 1, 0)], &tokens[first], word_of(syntax, &tokens[at])};
-    if (!explain_wrong_mark(&mistake) && !explain_wrong_word(&mistake)) explain_in_general(&mistake);
+    int at = MIN(syntax->next, syntax->tokens.count) - 1;
+    int first = statement_start(tokens, at);
+    int end = at;
+    Mistake mistake = {syntax,         expected,
+                       &tokens[at],    &tokens[MAX(at - 1, 0)],
+                       &tokens[first], word_of(syntax, &tokens[at])};
+    if (!explain_wrong_mark(&mistake) && !explain_wrong_word(&mistake))
+        explain_in_general(&mistake);
 
-    while (!ends_statement(tokens[end].kind)) end = tokens[end].kind == '{' ? tokens[end].partner + 1 : end + 1;
+    while (!ends_statement(tokens[end].kind))
+        end = tokens[end].kind == '{' ? tokens[end].partner + 1 : end + 1;
     for (int i = first; i < end; i++) {
         if (tokens[i].kind == TOKEN_NAME || i == at)
             map_set(syntax->arena, syntax->doubtful, word_of(syntax, &tokens[i]), syntax->source);

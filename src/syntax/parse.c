@@ -4,7 +4,8 @@
 #include "parser.h"
 
 Node *token_name(Syntax *syntax, const Token *token) {
-    Node name = {NODE_NAME, .span = token_span(syntax, token), .name_start = token->start, .name_end = token->end};
+    Node name = {NODE_NAME, .span = token_span(syntax, token), .name_start = token->start,
+                 .name_end = token->end};
     name.name = span_text(syntax->arena, name.span);
     return node_new(syntax->arena, name);
 }
@@ -14,7 +15,8 @@ static bool is_text(Source *source, Problems *problems) {
         int start = (int)(at - source->text);
         if (*at > 0 ? *at++ : *at && text_next(&at) != BAD_CHARACTER) continue;
         problem_at(problems, (Span){source, start, start + 1},
-                   "this file is not UTF-8 text\nSave it again as plain text, choosing UTF-8 as the encoding.");
+                   "this file is not UTF-8 text\nSave it again as plain text, choosing UTF-8 as "
+                   "the encoding.");
         return false;
     }
     return true;
@@ -33,8 +35,8 @@ static Node *parse(Syntax syntax) {
 void parse_deferred(Arena *arena, Node *node, Problems *problems) {
     if (!node->deferred) return;
     Span span = node->span;
-    Node *tree = parse((Syntax){arena, .source = span.source, .problems = problems, .doubtful = &(Map){0},
-                                .start = span.start, .end = span.end});
+    Node *tree = parse((Syntax){arena, .source = span.source, .problems = problems,
+                                .doubtful = &(Map){0}, .start = span.start, .end = span.end});
     node->deferred = false;
     if (!tree || nodes_broken(tree->items)) return;
     tree->items->documentation = node->documentation;
@@ -50,7 +52,8 @@ Node *parse_source(Arena *arena, Source *source, Problems *problems, Map *doubtf
     const Node *deep = library || !tree ? NULL : node_below(tree, MAX_NESTING + 3);
     if (!deep) return tree;
     problem_at(problems, deep->span,
-               "this is nested more deeply than the limit of %d levels\nSplit it up, using `let`, a rule or a table.",
+               "this is nested more deeply than the limit of %d levels\nSplit it up, using `let`, "
+               "a rule or a table.",
                MAX_NESTING);
     return NULL;
 }

@@ -4,8 +4,9 @@
 #include "base/map.h"
 #include "syntax/tree.h"
 
-// Gives a NODE_BLOCK, in which a statement with a syntax error is a NODE_BROKEN. The names in such statements are
-// added to `doubtful`, so that nothing is said of them later. NULL when the file's shape is too unclear to go on.
+// Gives a NODE_BLOCK, in which a statement with a syntax error is a NODE_BROKEN. The names in such
+// statements are added to `doubtful`, so that nothing is said of them later. NULL when the file's
+// shape is too unclear to go on.
 Node *parse_source(Arena *arena, Source *source, Problems *problems, Map *doubtful);
 
 // Fills in a standard module's rule, table or action, if that has not been done.

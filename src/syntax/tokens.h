@@ -1,4 +1,5 @@
-// What the lexer, the layout pass and the parser share. A file is lexed whole, so the later two can look ahead freely.
+// What the lexer, the layout pass and the parser share. A file is lexed whole, so the later two can
+// look ahead freely.
 #pragma once
 
 #include "syntax/parse.h"
@@ -32,9 +33,10 @@ void lex(Syntax *syntax);
 // The grammar numbers them together.
 #define IS_RESERVED_WORD(kind) ((kind) >= TOKEN_AND && (kind) <= TOKEN_WHILE)
 
-// Pairs brackets, drops the newlines that end nothing, and settles which words are keywords where they stand.
+// Pairs brackets, drops the newlines that end nothing, and settles which words are keywords where
+// they stand.
 void lay_out(Syntax *syntax);
 
-// Explains the token that the parser has just refused, given the kinds that it would have taken, and skips to the end
-// of that statement.
+// Explains the token that the parser has just refused, given the kinds that it would have taken,
+// and skips to the end of that statement.
 void explain_syntax_error(Syntax *syntax, const Ints *expected);

@@ -4,12 +4,14 @@ Node *node_new(Arena *arena, Node node) { return arena_copy(arena, &node, sizeof
 
 int node_count(const Node *first) {
     int count = 0;
-    for (; first; first = first->next) count++;
+    for (; first; first = first->next)
+        count++;
     return count;
 }
 
 bool nodes_broken(const Node *first) {
-    while (first && first->kind != NODE_BROKEN) first = first->next;
+    while (first && first->kind != NODE_BROKEN)
+        first = first->next;
     return first != NULL;
 }
 

@@ -20,18 +20,18 @@ typedef enum {
     NODE_CONDITIONAL,   // condition value other
     NODE_CALL,          // [subject.] name [items]; a field is read with this too
     NODE_INDEX,         // subject value
-    NODE_DICE,          // [subject] d value, dice_style, [condition] kept, [label], [other] the army
-    NODE_NEW,           // name of the type, [label], [subject] that it is like, items; for a roster's row, a note in
-                        // documentation
-    NODE_ENTRY,         // name `:` value, in braces or as a named argument
-    NODE_TYPE,          // name, or a list of type
-    NODE_SLOT,          // a parameter or field: name [type] [value] is_worked_out
-    NODE_MEMBER,        // name [label]
-    NODE_ROW,           // items: a NODE_LIST for each stretch between colons
-    NODE_ELSE,          //
-    NODE_ENTRIES,       // items
-    NODE_HOLDING,  // one item of a `has` or `drops`: a modifier (subject) or a one-off (label [value]), and [other] its
-                   // duration
+    NODE_DICE, // [subject] d value, dice_style, [condition] kept, [label], [other] the army
+    NODE_NEW,  // name of the type, [label], [subject] that it is like, items; for a roster's row, a
+               // note in documentation
+    NODE_ENTRY,    // name `:` value, in braces or as a named argument
+    NODE_TYPE,     // name, or a list of type
+    NODE_SLOT,     // a parameter or field: name [type] [value] is_worked_out
+    NODE_MEMBER,   // name [label]
+    NODE_ROW,      // items: a NODE_LIST for each stretch between colons
+    NODE_ELSE,     //
+    NODE_ENTRIES,  // items
+    NODE_HOLDING,  // one item of a `has` or `drops`: a modifier (subject) or a one-off (label
+                   // [value]), and [other] its duration
     NODE_CELL,     // name holds a roster cell's text, and label its column's heading
     NODE_DURATION, // value and name of the unit; neither for `forever`
 
@@ -95,7 +95,8 @@ typedef enum {
 } Operator;
 
 static inline bool is_ordering(Operator op) {
-    return op == OPERATOR_LESS || op == OPERATOR_AT_MOST || op == OPERATOR_GREATER || op == OPERATOR_AT_LEAST;
+    return op == OPERATOR_LESS || op == OPERATOR_AT_MOST || op == OPERATOR_GREATER ||
+           op == OPERATOR_AT_LEAST;
 }
 static inline bool is_comparison(Operator op) {
     return op == OPERATOR_EQUAL || op == OPERATOR_UNEQUAL || is_ordering(op);
@@ -132,17 +133,21 @@ struct Node {
 // NOLINTNEXTLINE(bugprone-macro-parentheses): `node` is being declared
 #define EACH_NODE(node, first) for (Node *node = (first); node; node = node->next)
 
-static inline Span name_span(const Node *node) { return (Span){node->span.source, node->name_start, node->name_end}; }
+static inline Span name_span(const Node *node) {
+    return (Span){node->span.source, node->name_start, node->name_end};
+}
 
 // The kinds come in three runs, and these are all that depend on their order.
 static inline bool is_expression(const Node *node) { return node->kind < NODE_BLOCK; }
 static inline bool is_declaration(const Node *node) { return node->kind >= NODE_USE; }
 
 static inline bool is_literal(const Node *node) {
-    return node->kind == NODE_INT || node->kind == NODE_NUMBER || node->kind == NODE_BOOL || node->kind == NODE_NONE ||
-           node->kind == NODE_TEXT;
+    return node->kind == NODE_INT || node->kind == NODE_NUMBER || node->kind == NODE_BOOL ||
+           node->kind == NODE_NONE || node->kind == NODE_TEXT;
 }
-static inline const char *hook_word(const Node *hook) { return hook->is_after ? "after" : "before"; }
+static inline const char *hook_word(const Node *hook) {
+    return hook->is_after ? "after" : "before";
+}
 
 Node *node_new(Arena *arena, Node node);
 int node_count(const Node *first);

@@ -17,7 +17,8 @@ typedef struct {
     bool replays_new;
 
     VEC(Line) shown; // By the old edition.
-    // The reports that close a finished script may be put off by more play. The lines before them may not.
+    // The reports that close a finished script may be put off by more play. The lines before them
+    // may not.
     int history;
     int matched;
     bool reports_put_off;
@@ -37,16 +38,21 @@ static void conclude(Audit *audit, const char *explanation, Span cause) {
     const Journal *journal = &script->journal;
     int last_entry = MIN(MAX(audit->new.next_entry, 1), journal->entries.count) - 1;
     audit->verdict.place =
-        last_entry >= 0 ? journal_span(&script->arena, journal, &journal->entries.items[last_entry]) : cause;
-    const char *where = cause.source ? text_format(&audit->arena, "\nSee %s.", span_place(&audit->arena, cause)) : "";
+        last_entry >= 0 ? journal_span(&script->arena, journal, &journal->entries.items[last_entry])
+                        : cause;
+    const char *where =
+        cause.source ? text_format(&audit->arena, "\nSee %s.", span_place(&audit->arena, cause))
+                     : "";
     audit->verdict.difference = text_format(
-        &script->arena, "the script no longer matches the part that has been played\n%s%s", explanation, where);
+        &script->arena, "the script no longer matches the part that has been played\n%s%s",
+        explanation, where);
 }
 
 static void conclude_from_log(Audit *audit, const char *now) {
     const Vm *vm = &audit->new.vm;
     const char *then = audit->shown.items[audit->matched].text;
-    conclude(audit, text_format(&audit->arena, "The game showed:  %s\n%s", then, now), vm_span(vm, vm->state.pc));
+    conclude(audit, text_format(&audit->arena, "The game showed:  %s\n%s", then, now),
+             vm_span(vm, vm->state.pc));
 }
 
 // ---- Comparing the log ----
@@ -78,7 +84,8 @@ static void take_grid(Audit *audit, FrayGrid grid, bool is_ledger) {
         Buffer line = {.arena = &audit->scratch};
         if (is_ledger && grid.rows[0].count > 0) buffer_format(&line, "%s:", grid.rows[0].cells[0]);
         for (int i = 0; i < (is_ledger ? MIN(cells->count, 2) : cells->count); i++) {
-            if (*cells->cells[i]) buffer_format(&line, "%s%s", line.count ? "  " : "", cells->cells[i]);
+            if (*cells->cells[i])
+                buffer_format(&line, "%s%s", line.count ? "  " : "", cells->cells[i]);
         }
         if (line.count > 0) take_line(audit, line.items, false);
     }
@@ -94,12 +101,14 @@ static void take_event(void *context, const FrayEvent *event) {
         take_line(audit, text_format(scratch, "%s: %s", event->text, event->value.shown), true);
         return;
     case FRAY_EVENT_ROLL:
-        take_line(audit, text_format(scratch, "%s (%s)", event->roll.title, event->roll.words), false);
+        take_line(audit, text_format(scratch, "%s (%s)", event->roll.title, event->roll.words),
+                  false);
         return;
     default: break;
     }
     if (*event->text) take_line(audit, event->text, false);
-    for (int i = 0; i < event->grid_count; i++) take_grid(audit, event->grids[i], event->kind == FRAY_EVENT_LEDGER);
+    for (int i = 0; i < event->grid_count; i++)
+        take_grid(audit, event->grids[i], event->kind == FRAY_EVENT_LEDGER);
 }
 
 // The players saw both sides' sums at each pause, so those are part of what was shown.
@@ -127,8 +136,9 @@ static void compare_state(void *context) {
     Change change = find_change(&audit->scratch, moment_of(&audit->old), moment_of(new));
     audit->state_is_settled = !change.what;
     if (!change.what || audit->change_is_final) return;
-    audit->change = (Change){text_clone(&audit->arena, change.what), text_clone(&audit->arena, change.before),
-                             text_clone(&audit->arena, change.after), change.place};
+    audit->change =
+        (Change){text_clone(&audit->arena, change.what), text_clone(&audit->arena, change.before),
+                 text_clone(&audit->arena, change.after), change.place};
     int old_moment = audit->old.statement + (audit->old_stop != STOP_DONE);
     audit->change_is_final = new->statement >= old_moment;
 }
@@ -136,8 +146,11 @@ static void compare_state(void *context) {
 // ---- The two replays ----
 
 static Stop replay(Audit *audit, Runner *runner, FrayScript *script) {
-    *runner = (Runner){
-        .script = script, .context = audit, .event = take_event, .at_pause = take_pause, .journal = &script->journal};
+    *runner = (Runner){.script = script,
+                       .context = audit,
+                       .event = take_event,
+                       .at_pause = take_pause,
+                       .journal = &script->journal};
     if (audit->replays_new) runner->between_statements = compare_state;
     Purpose purpose = PURPOSE_AT_TABLE | PURPOSE_AUDITS;
     if (!runner_start(runner, audit->arena.memory, purpose)) return STOP_INTERRUPTED;
@@ -147,26 +160,29 @@ static Stop replay(Audit *audit, Runner *runner, FrayScript *script) {
 static void note_history(Audit *audit) {
     audit->history = audit->shown.count;
     if (audit->old_stop != STOP_DONE) return;
-    while (audit->history > 0 && audit->shown.items[audit->history - 1].is_report) audit->history--;
+    while (audit->history > 0 && audit->shown.items[audit->history - 1].is_report)
+        audit->history--;
 }
 
 static void judge_ending(Audit *audit, Stop stop) {
     // If the entries themselves do not fit, replaying them says where.
     bool entries_fit = stop != STOP_DIFFERENCE && runner_is_caught_up(&audit->new);
     if (!entries_fit) return;
-    bool may_put_off = audit->matched >= audit->history && (audit->reports_put_off || stop != STOP_DONE);
+    bool may_put_off =
+        audit->matched >= audit->history && (audit->reports_put_off || stop != STOP_DONE);
     if (audit->matched < audit->shown.count && !may_put_off) {
         if (stop == STOP_FAILED) return;
-        conclude_from_log(audit, stop == STOP_DONE ? "Now the script ends before that."
-                                                   : "Now the script waits for something else first.");
+        conclude_from_log(audit, stop == STOP_DONE
+                                     ? "Now the script ends before that."
+                                     : "Now the script waits for something else first.");
     }
     audit->new.between_statements = NULL;
     compare_state(audit);
     if (!audit->state_is_settled && audit->change.what) {
         const Change *change = &audit->change;
         conclude(audit,
-                 text_format(&audit->arena, "By here, %s was %s. Now it is %s.", change->what, change->before,
-                             change->after),
+                 text_format(&audit->arena, "By here, %s was %s. Now it is %s.", change->what,
+                             change->before, change->after),
                  change->place);
     }
     audit->verdict.past_stands = !audit->verdict.difference;
@@ -185,7 +201,8 @@ static void compare_editions(Audit *audit, FrayScript *recorded, bool compares_s
     // An edition that stopped on an error has no state worth keeping to.
     bool has_state = is_prompt(audit->old_stop) || audit->old_stop == STOP_DONE;
     audit->state_is_settled = !compares_state || !has_state;
-    audit->first_comparable = first_comparable_statement(&audit->arena, moment_of(&audit->old), audit->edited->model);
+    audit->first_comparable =
+        first_comparable_statement(&audit->arena, moment_of(&audit->old), audit->edited->model);
 
     audit->replays_new = true;
     Stop stop = replay(audit, &audit->new, audit->edited);
@@ -194,7 +211,8 @@ static void compare_editions(Audit *audit, FrayScript *recorded, bool compares_s
 }
 
 Verdict audit(FrayScript *recorded, FrayScript *edited, bool compares_state) {
-    Audit audit = {.arena.memory = &edited->memory, .scratch.memory = &edited->memory, .edited = edited};
+    Audit audit = {
+        .arena.memory = &edited->memory, .scratch.memory = &edited->memory, .edited = edited};
     compare_editions(&audit, recorded, compares_state);
     runner_release(&audit.old);
     runner_release(&audit.new);

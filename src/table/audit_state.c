@@ -1,6 +1,6 @@
-// Compares what two editions of a script hold, by walking both heaps in step. Variables and fields are paired by name,
-// and those that only one edition has are passed over, so that adding an army or a field changes nothing. Taking an
-// army or a hero away does.
+// Compares what two editions of a script hold, by walking both heaps in step. Variables and fields
+// are paired by name, and those that only one edition has are passed over, so that adding an army
+// or a field changes nothing. Taking an army or a hero away does.
 #include "table/audit.h"
 
 typedef struct {
@@ -43,11 +43,13 @@ static Symbols own_variables(Arena *arena, const Model *model) {
 
 static Map positions_by_name(Arena *arena, Symbols variables) {
     Map positions = {0};
-    EACH (variable, variables) map_set(arena, &positions, (*variable)->name, variable);
+    EACH (variable, variables)
+        map_set(arena, &positions, (*variable)->name, variable);
     return positions;
 }
 
-// A variable whose name has gone is taken to be renamed if one of its type, with a new name, stands in its place.
+// A variable whose name has gone is taken to be renamed if one of its type, with a new name, stands
+// in its place.
 static Twins pair_variables(Arena *arena, const Model *old, const Model *new) {
     Twins twins = {own_variables(arena, old)};
     Symbols new_variables = own_variables(arena, new);
@@ -60,7 +62,8 @@ static Twins pair_variables(Arena *arena, const Model *old, const Model *new) {
         if (!twin && next < new_variables.count) {
             Symbol **in_its_place = &new_variables.items[next];
             bool has_new_name = !map_get(&old_positions, (*in_its_place)->name);
-            if (has_new_name && text_equal((*in_its_place)->type->name, variable->type->name)) twin = in_its_place;
+            if (has_new_name && text_equal((*in_its_place)->type->name, variable->type->name))
+                twin = in_its_place;
         }
         if (!twin) continue;
         map_set(arena, &twins.of_old, variable->name, *twin);
@@ -124,7 +127,9 @@ static const char *describe(Arena *arena, RunView view, Held value) {
     case TYPE_INT: buffer_integer(&text, value.slot); break;
     case TYPE_NUMBER: fraction_write(&text, number_of(heap, value.slot)); break;
     case TYPE_BOOL: return value.slot ? "true" : "false";
-    case TYPE_TEXT: buffer_quoted(&text, text_of(heap, value.slot).bytes, list_count(value.slot)); break;
+    case TYPE_TEXT:
+        buffer_quoted(&text, text_of(heap, value.slot).bytes, list_count(value.slot));
+        break;
     case TYPE_HELD: write_held_modifiers(&text, view, value.slot); break;
     case TYPE_LIST: buffer_format(&text, "a list of %d", list_count(value.slot)); break;
     case TYPE_RECORD:
@@ -141,7 +146,8 @@ static const char *describe(Arena *arena, RunView view, Held value) {
 static void add_pair(Walk *walk, int parent, Pair pair) {
     // Most fields are plain numbers that agree, and need no place in the queue.
     bool is_plain = pair.old.type->kind == TYPE_INT || pair.old.type->kind == TYPE_BOOL;
-    if (is_plain && pair.old.type->kind == pair.new.type->kind &&pair.old.slot == pair.new.slot) return;
+    if (is_plain && pair.old.type->kind == pair.new.type->kind &&pair.old.slot == pair.new.slot)
+        return;
     pair.parent = parent;
     if (parent >= 0) pair.place = walk->pairs.items[parent].place;
     PUSH(walk->arena, walk->pairs, pair);
@@ -155,11 +161,13 @@ static void compare_items(Walk *walk, int number, Pair lists) {
     }
 }
 
-// The field of the same name. A private one is kept under a longer key, so it has to be searched for.
+// The field of the same name. A private one is kept under a longer key, so it has to be searched
+// for.
 static const Field *twin_of(const Field *field, const Type *other) {
     bool is_library_field = span_in_library(field->node->span);
     if (field->name[0] != '_')
-        return is_library_field ? original_field(other, field->name) : map_get(&other->names, field->name);
+        return is_library_field ? original_field(other, field->name)
+                                : map_get(&other->names, field->name);
     EACH (each, other->fields) {
         if ((*each)->name && text_equal((*each)->name, field->name)) return *each;
     }
@@ -173,13 +181,15 @@ static void compare_field(Walk *walk, int number, const Field *old_field, const 
     if (was_unset && is_unset) return;
     Held old = {old_field->type, view_field(walk->old.view, records.old.slot, old_field)};
     Held new = {new_field->type, view_field(walk->new.view, records.new.slot, new_field)};
-    Pair pair = {old, new, number, old.type->kind == TYPE_HELD ? "modifiers" : old_field->name, .place = records.place};
+    Pair pair = {old, new, number, old.type->kind == TYPE_HELD ? "modifiers" : old_field->name,
+                 .place = records.place};
     if (was_unset == is_unset) {
         add_pair(walk, number, pair);
         return;
     }
     PUSH(walk->arena, walk->pairs, pair);
-    note_change(walk, walk->pairs.count - 1, was_unset ? "worked out" : describe(walk->arena, walk->old.view, old),
+    note_change(walk, walk->pairs.count - 1,
+                was_unset ? "worked out" : describe(walk->arena, walk->old.view, old),
                 is_unset ? "worked out" : describe(walk->arena, walk->new.view, new));
 }
 
@@ -235,13 +245,14 @@ static void add_variables(Walk *walk, const Twins *twins) {
             continue;
         }
         PUSH(walk->arena, walk->pairs, pair);
-        note_change(walk, walk->pairs.count - 1, describe(walk->arena, walk->old.view, pair.old), "not yet declared");
+        note_change(walk, walk->pairs.count - 1, describe(walk->arena, walk->old.view, pair.old),
+                    "not yet declared");
         return;
     }
 }
 
-// The armies or heroes on a list that both editions should have. Those that the edit adds are left out, and so are
-// those that the other edition had yet to declare.
+// The armies or heroes on a list that both editions should have. Those that the edit adds are left
+// out, and so are those that the other edition had yet to declare.
 static Longs shared_records(Walk *walk, bool of_old, const Symbol *list, const Twins *twins) {
     Moment moment = of_old ? walk->old : walk->new;
     Moment other = of_old ? walk->new : walk->old;
@@ -250,8 +261,8 @@ static Longs shared_records(Walk *walk, bool of_old, const Symbol *list, const T
     Longs shared = {0};
     for (int i = 0; i < list_count(all); i++) {
         Slot record = list_items(heap, all)[i];
-        const char *variable =
-            text_export(walk->arena, heap, view_field(moment.view, record, list->type->item->identity));
+        const char *variable = text_export(
+            walk->arena, heap, view_field(moment.view, record, list->type->item->identity));
         const Symbol *twin = map_get(of_old ? &twins->of_old : &twins->of_new, variable);
         bool is_added = *variable && !twin && !of_old;
         bool is_ahead = twin && twin->order >= other.statement;
@@ -260,17 +271,20 @@ static Longs shared_records(Walk *walk, bool of_old, const Symbol *list, const T
     return shared;
 }
 
-static void add_register(Walk *walk, const char *name, const Symbol *old_list, const Symbol *new_list,
-                         const Twins *twins) {
+static void add_register(Walk *walk, const char *name, const Symbol *old_list,
+                         const Symbol *new_list, const Twins *twins) {
     Longs old = shared_records(walk, true, old_list, twins);
     Longs new = shared_records(walk, false, new_list, twins);
     if (old.count != new.count && !walk->change.what)
-        walk->change = (Change){text_format(walk->arena, "the number of %s", name),
-                                text_grouped(walk->arena, old.count), text_grouped(walk->arena, new.count)};
+        walk->change =
+            (Change){text_format(walk->arena, "the number of %s", name),
+                     text_grouped(walk->arena, old.count), text_grouped(walk->arena, new.count)};
     for (int i = 0; i < MIN(old.count, new.count); i++) {
         const char *path = text_format(walk->arena, "%s[%d]", name, i + 1);
         add_pair(walk, -1,
-                 (Pair){{old_list->type->item, old.items[i]}, {new_list->type->item, new.items[i]}, .name = path});
+                 (Pair){{old_list->type->item, old.items[i]},
+                        {new_list->type->item, new.items[i]},
+                        .name = path});
     }
 }
 
@@ -288,6 +302,7 @@ Change find_change(Arena *arena, Moment old, Moment new) {
     add_core_variable(&walk, "battle", was->latest_battle, now->latest_battle);
     add_register(&walk, "armies", was->armies, now->armies, &twins);
     add_register(&walk, "heroes", was->heroes, now->heroes, &twins);
-    for (int number = 0; number < walk.pairs.count && !walk.change.what; number++) compare_pair(&walk, number);
+    for (int number = 0; number < walk.pairs.count && !walk.change.what; number++)
+        compare_pair(&walk, number);
     return walk.change;
 }

@@ -1,8 +1,10 @@
-// Opens a script and, where it has a journal that keeps other files than those it now has, settles which to use.
+// Opens a script and, where it has a journal that keeps other files than those it now has, settles
+// which to use.
 //
-// The files as they are now are used if the game's past stands with them. A roster that would change the past has most
-// likely been saved over by a later turn, so then the journal's own rosters are tried. If the past still does not
-// stand, the script is opened all the same, and its `difference` says why it cannot be run.
+// The files as they are now are used if the game's past stands with them. A roster that would
+// change the past has most likely been saved over by a later turn, so then the journal's own
+// rosters are tried. If the past still does not stand, the script is opened all the same, and its
+// `difference` says why it cannot be run.
 #include "table/editions.h"
 
 #include "base/limits.h"
@@ -21,7 +23,8 @@ static void load(void *context) {
 
 // NULL if there is no memory even to start. Its errors are held, and not yet sent.
 static FrayScript *open_edition(const FrayHost *host, const FraySource *source, KeptUse kept_use) {
-    FrayScript *script = memory_owner_new(host, MAX(source->max_memory, DEFAULT_MAX_MEMORY), sizeof *script);
+    FrayScript *script =
+        memory_owner_new(host, MAX(source->max_memory, DEFAULT_MAX_MEMORY), sizeof *script);
     if (!script) return NULL;
     script->host = *host;
     bool finished = memory_guard(&script->memory, load, &(Loading){script, source, kept_use});
@@ -30,7 +33,9 @@ static FrayScript *open_edition(const FrayHost *host, const FraySource *source, 
 }
 
 static bool is_broken(const FrayScript *script) { return !script || script->broken; }
-static bool is_sound(const FrayScript *script) { return !is_broken(script) && script->problems.list.count == 0; }
+static bool is_sound(const FrayScript *script) {
+    return !is_broken(script) && script->problems.list.count == 0;
+}
 
 static bool differs_from_journal(const FrayScript *script, bool only_rosters) {
     EACH (file, script->model->loader->files) {
@@ -54,23 +59,27 @@ typedef struct {
 
 static void compare(void *context) {
     Comparison *comparison = context;
-    comparison->verdict = audit(comparison->recorded, comparison->edited, !has_own_settings(comparison->edited));
+    comparison->verdict =
+        audit(comparison->recorded, comparison->edited, !has_own_settings(comparison->edited));
 }
 
-// An edition that this Fray refuses, because it leaned on a fault since mended, leaves only the entries to check by.
+// An edition that this Fray refuses, because it leaned on a fault since mended, leaves only the
+// entries to check by.
 static Verdict judge(FrayScript *recorded, FrayScript *edited) {
     if (!is_sound(edited)) return (Verdict){0};
     edited->is_edited = differs_from_journal(edited, false);
     bool needs_audit = edited->is_edited || has_own_settings(edited);
     if (!needs_audit) return (Verdict){.past_stands = true};
-    if (!is_sound(recorded)) return (Verdict){.past_stands = !differs_from_journal(edited, true), .shows_more = true};
+    if (!is_sound(recorded))
+        return (Verdict){.past_stands = !differs_from_journal(edited, true), .shows_more = true};
     Comparison comparison = {recorded, edited};
     bool finished = memory_guard(&edited->memory, compare, &comparison);
     edited->broken |= !finished || recorded->broken;
     return comparison.verdict;
 }
 
-static FrayScript *open_recorded(const FrayHost *host, const FraySource *source, const FrayScript *edited) {
+static FrayScript *open_recorded(const FrayHost *host, const FraySource *source,
+                                 const FrayScript *edited) {
     // It goes by the edited script's path, so that their logs name the same files.
     FraySource as_recorded = {.path = edited->plan.script.path,
                               .journal = source->journal,
@@ -82,9 +91,11 @@ static FrayScript *open_recorded(const FrayHost *host, const FraySource *source,
     return open_edition(&without_files, &as_recorded, KEPT_ALWAYS);
 }
 
-// Of two editions with errors, the one with fewer is likelier to have only those that the user made.
+// Of two editions with errors, the one with fewer is likelier to have only those that the user
+// made.
 static bool is_better(const FrayScript *fallback, const FrayScript *current) {
-    return is_broken(fallback) || is_sound(fallback) || fallback->problems.list.count < current->problems.list.count;
+    return is_broken(fallback) || is_sound(fallback) ||
+           fallback->problems.list.count < current->problems.list.count;
 }
 
 static bool keeps_a_roster(const Journal *journal) {
@@ -116,8 +127,8 @@ static Verdict choose_edition(const FrayHost *host, const FraySource *source, Fr
         FrayScript *fallback = open_edition(host, source, KEPT_ROSTERS_TOO);
         if (is_better(fallback, *script)) {
             if (verdict.difference && !is_broken(fallback))
-                fallback->broken =
-                    !memory_guard(&fallback->memory, keep_roster_difference, &(Remark){fallback, verdict.difference});
+                fallback->broken = !memory_guard(&fallback->memory, keep_roster_difference,
+                                                 &(Remark){fallback, verdict.difference});
             memory_owner_free(*script);
             *script = fallback;
             verdict = judge(recorded, fallback);
@@ -146,7 +157,8 @@ static void send_problems(void *context) {
 
 FrayStatus script_open(const FrayHost *host, const FraySource *source, FrayScript **result) {
     bool on_its_own_terms = !source->path && !source->text;
-    FrayScript *script = open_edition(host, source, on_its_own_terms ? KEPT_ALWAYS : KEPT_IF_UNREADABLE);
+    FrayScript *script =
+        open_edition(host, source, on_its_own_terms ? KEPT_ALWAYS : KEPT_IF_UNREADABLE);
     Verdict verdict = {0};
     if (may_differ_from_journal(script)) verdict = choose_edition(host, source, &script);
 

@@ -24,7 +24,8 @@ static bool restart(FrayGame *game, int audible_from) {
     return runner_start(runner, &game->memory, purpose);
 }
 
-static bool is_named(const FrayGame *game, Arena *arena, const char *player, const char *name, const char *identifier) {
+static bool is_named(const FrayGame *game, Arena *arena, const char *player, const char *name,
+                     const char *identifier) {
     const FrayHost *host = &game->script->host;
     return text_equal(player, identifier) ||
            text_equal(roster_name(arena, host, player), roster_name(arena, host, name));
@@ -37,29 +38,36 @@ static bool check_player(FrayGame *game, const char *player) {
         const Node *declaration = symbol_node(*each);
         if ((*each)->type != model->army || !declaration->makes_record) continue;
         const Node *label = declaration->value->label;
-        if (is_named(game, &game->arena, player, label && label->name ? label->name : (*each)->name, (*each)->name))
+        if (is_named(game, &game->arena, player, label && label->name ? label->name : (*each)->name,
+                     (*each)->name))
             return true;
         if (armies.count < 12) PUSH(&game->arena, armies, (*each)->name);
     }
     if (model->makes_armies) return true;
     Problems problems = {.arena = &game->arena};
-    problem_at(&problems, (Span){0}, "there is no army called `%s` for a player to roll for\n%s%s%s", player,
-               armies.count ? "It can be " : "", text_list(&game->arena, &armies, " or "), armies.count ? "." : "");
+    problem_at(&problems, (Span){0},
+               "there is no army called `%s` for a player to roll for\n%s%s%s", player,
+               armies.count ? "It can be " : "", text_list(&game->arena, &armies, " or "),
+               armies.count ? "." : "");
     problems_send(&problems, &game->script->host);
     return false;
 }
 
 static void list_names(FrayGame *game) {
-    static const char *const words[] = {"has", "drops", "uses", "does", "for", "forever", "clash", "clashes", "say"};
+    static const char *const words[] = {"has",     "drops", "uses",    "does", "for",
+                                        "forever", "clash", "clashes", "say"};
     Map seen = {0};
     const Model *model = game->script->model;
-    for (int i = 0; i < LENGTH(words); i++) map_set(&game->arena, &seen, words[i], game);
+    for (int i = 0; i < LENGTH(words); i++)
+        map_set(&game->arena, &seen, words[i], game);
     EACH (symbol, model->symbols) {
-        if (!text_starts((*symbol)->name, "core_")) map_set(&game->arena, &seen, (*symbol)->name, game);
+        if (!text_starts((*symbol)->name, "core_"))
+            map_set(&game->arena, &seen, (*symbol)->name, game);
         for (int i = 0; (*symbol)->kind == SYMBOL_TYPE && i < (*symbol)->type->members.count; i++)
             map_set(&game->arena, &seen, (*symbol)->type->members.items[i]->name, game);
     }
-    EACH (field, model->fields) map_set(&game->arena, &seen, (*field)->node->name, game);
+    EACH (field, model->fields)
+        map_set(&game->arena, &seen, (*field)->node->name, game);
     EACH (entry, seen) {
         if (*(const char *)entry->key != '_') PUSH(&game->arena, game->names, entry->key);
     }
@@ -77,11 +85,12 @@ static const char *added_setting(const FrayGame *game) {
     const LoadPlan *plan = &game->script->plan;
     if (plan->source.setting_count > game->journal.settings.count)
         return plan->source.settings[plan->source.setting_count - 1].name;
-    return plan->house_rules.count > game->journal.house_rules.count ? LAST(plan->house_rules).path : NULL;
+    return plan->house_rules.count > game->journal.house_rules.count ? LAST(plan->house_rules).path
+                                                                     : NULL;
 }
 
-// From here on the journal keeps the script as it now is. An edit that shows nothing new is written with the next
-// entry, so that merely looking at a game does not change its journal.
+// From here on the journal keeps the script as it now is. An edit that shows nothing new is written
+// with the next entry, so that merely looking at a game does not change its journal.
 static void adopt_files(FrayGame *game, bool at_once) {
     Journal *journal = &game->journal;
     journal->playing_with = &game->script->model->loader->files;
@@ -117,11 +126,15 @@ FrayStatus game_start(FrayGame *game) {
     if (has_begun && added_setting(game))
         return refuse(
             game, FRAY_SETTING_ERROR,
-            text_format(&game->arena,
-                        "the game in %s was not started with that setting for `%s`\nA game keeps the --set and "
-                        "--with that it began with. Change the script instead, or start a new journal.",
-                        journal->path, added_setting(game)));
-    if (!has_begun) journal_start(journal, &script->plan, journal->text.count ? journal->seed : game->table.seed);
+            text_format(
+                &game->arena,
+                "the game in %s was not started with that setting for `%s`\nA game keeps the --set "
+                "and "
+                "--with that it began with. Change the script instead, or start a new journal.",
+                journal->path, added_setting(game)));
+    if (!has_begun)
+        journal_start(journal, &script->plan,
+                      journal->text.count ? journal->seed : game->table.seed);
     list_names(game);
 
     // A past that has been rewritten is not shown as if it had happened.
@@ -139,17 +152,20 @@ FrayStatus game_start(FrayGame *game) {
     if (journal->text.count <= MAX_JOURNAL_BYTES) return FRAY_OK;
     return refuse(game, FRAY_SCRIPT_ERROR,
                   text_format(&game->arena,
-                              "with a copy of the script's files, the journal would be larger than the limit of %d MB",
+                              "with a copy of the script's files, the journal would be larger than "
+                              "the limit of %d MB",
                               MAX_JOURNAL_BYTES >> 20));
 }
 
 static bool is_players_roll(FrayGame *game, const FrayRoll *roll) {
     const Vm *vm = &game->runner.vm;
     Slot owner = vm_operand(vm, ROLL_ARMY);
-    const char *identifier =
-        owner ? text_export(&game->runner.scratch, &vm->state.heap, list_items(&vm->state.heap, owner)[1]) : NULL;
+    const char *identifier = owner ? text_export(&game->runner.scratch, &vm->state.heap,
+                                                 list_items(&vm->state.heap, owner)[1])
+                                   : NULL;
     EACH (player, game->journal.players) {
-        if (identifier && is_named(game, &game->runner.scratch, *player, roll->army, identifier)) return true;
+        if (identifier && is_named(game, &game->runner.scratch, *player, roll->army, identifier))
+            return true;
     }
     return game->journal.players.count == 0;
 }
@@ -163,8 +179,10 @@ static void roll_for_table(FrayGame *game, const FrayRoll *roll, RollOrigin orig
                    .faces = {NEW_ARRAY(scratch, int64_t, dice.count), (int)dice.count, 0}};
     random_start(&random, game->journal.seed, ~(uint64_t)game->runner.rolls_made);
     random_faces(&random, dice, entry.faces.items);
-    entry.result = dice_result(dice, arena_copy(scratch, entry.faces.items, sizeof(int64_t) * (size_t)dice.count));
-    if (dice.count == 1 && dice_kind(dice) != DICE_FACES && dice_kind(dice) != DICE_SUCCESSES) entry.faces.count = 0;
+    entry.result = dice_result(
+        dice, arena_copy(scratch, entry.faces.items, sizeof(int64_t) * (size_t)dice.count));
+    if (dice.count == 1 && dice_kind(dice) != DICE_FACES && dice_kind(dice) != DICE_SUCCESSES)
+        entry.faces.count = 0;
     journal_add(&game->journal, entry);
 }
 
@@ -178,9 +196,10 @@ static Stop run_to_prompt(FrayGame *game) {
         game->prompt.roll = runner_roll(runner);
         if (is_players_roll(game, &game->prompt.roll)) return stop;
         if (game->journal.text.count - start > MOST_UNASKED_BYTES) {
-            vm_fail(&runner->vm, FAULT_MISTAKE,
-                    "this keeps rolling with nothing for the players to do\nIf it can go on for ever, "
-                    "give it a way to end.");
+            vm_fail(
+                &runner->vm, FAULT_MISTAKE,
+                "this keeps rolling with nothing for the players to do\nIf it can go on for ever, "
+                "give it a way to end.");
             return STOP_FAILED;
         }
         roll_for_table(game, &game->prompt.roll, ROLL_UNASKED);
@@ -209,13 +228,15 @@ FrayStatus game_advance(FrayGame *game) {
 
 Entry answer_entry(const FrayQuestion *question, int option) {
     Entry entry = {ENTRY_ANSWER, .text = question->text, .answer = question->options.cells[option]};
-    for (int i = 0; i < option; i++) entry.occurrence += text_equal(question->options.cells[i], entry.answer);
+    for (int i = 0; i < option; i++)
+        entry.occurrence += text_equal(question->options.cells[i], entry.answer);
     return entry;
 }
 
 static FrayStatus add_ruling(FrayGame *game, const char *text) {
     FrayScript *script = game->script;
-    if (!script_ruling(script, text, true)) return script->broken ? short_of_memory(game) : FRAY_SCRIPT_ERROR;
+    if (!script_ruling(script, text, true))
+        return script->broken ? short_of_memory(game) : FRAY_SCRIPT_ERROR;
     int entry = game->journal.entries.count;
     journal_add(&game->journal, (Entry){ENTRY_RULING, .text = text});
     return restart(game, entry) ? FRAY_OK : short_of_memory(game);
@@ -223,19 +244,22 @@ static FrayStatus add_ruling(FrayGame *game, const char *text) {
 
 static bool record_answer(FrayGame *game, const char *line, Buffer *why) {
     const FrayPrompt *prompt = &game->prompt;
-    Entry entry = {ENTRY_ROLL, .dice = prompt->roll.dice, .text = prompt->roll.title, .origin = ROLL_TYPED};
+    Entry entry = {ENTRY_ROLL, .dice = prompt->roll.dice, .text = prompt->roll.title,
+                   .origin = ROLL_TYPED};
     int option = prompt->question.fallback;
     if (game->stop == STOP_ROLL && !*line) {
         roll_for_table(game, &prompt->roll, ROLL_REQUESTED);
         return true;
     }
-    if (game->stop == STOP_ROLL && !read_roll(vm_dice(&game->runner.vm), line, &entry, why)) return false;
+    if (game->stop == STOP_ROLL && !read_roll(vm_dice(&game->runner.vm), line, &entry, why))
+        return false;
     if (game->stop == STOP_QUESTION && *line &&
         !read_option(&game->script->host, &prompt->question, line, &option, why))
         return false;
-    journal_add(&game->journal, game->stop == STOP_ROLL       ? entry
-                                : game->stop == STOP_QUESTION ? answer_entry(&prompt->question, option)
-                                                              : (Entry){.kind = ENTRY_GO});
+    journal_add(&game->journal, game->stop == STOP_ROLL ? entry
+                                : game->stop == STOP_QUESTION
+                                    ? answer_entry(&prompt->question, option)
+                                    : (Entry){.kind = ENTRY_GO});
     return true;
 }
 
@@ -243,10 +267,11 @@ FrayStatus game_answer(FrayGame *game, const char *line) {
     Arena *scratch = &game->runner.scratch;
     Buffer why = {.arena = scratch};
     line = text_trim(scratch, line);
-    if (game->stop == STOP_PAUSE && line[strspn(line, "0123456789 ,")]) return add_ruling(game, line);
+    if (game->stop == STOP_PAUSE && line[strspn(line, "0123456789 ,")])
+        return add_ruling(game, line);
     if (game->stop == STOP_PAUSE && *line)
-        buffer_add(&why,
-                   "no dice are wanted yet\nGo on to the clash first, and then give the roll when it is asked for.");
+        buffer_add(&why, "no dice are wanted yet\nGo on to the clash first, and then give the roll "
+                         "when it is asked for.");
     if (game->stop > STOP_PAUSE) buffer_add(&why, "the game is not waiting for an answer");
     if (why.count == 0 && record_answer(game, line, &why)) {
         game->stop = STOP_CAUGHT_UP;
@@ -260,8 +285,9 @@ FrayStatus game_answer(FrayGame *game, const char *line) {
 FrayStatus game_undo(FrayGame *game, const char **undone) {
     int last = game->stop == STOP_DIFFERENCE ? -1 : game->journal.entries.count - 1;
     const Entry *entries = game->journal.entries.items;
-    while (last >= 0 && (entries[last].kind >= ENTRY_TROOPS ||
-                         (entries[last].kind == ENTRY_ROLL && entries[last].origin == ROLL_UNASKED)))
+    while (last >= 0 &&
+           (entries[last].kind >= ENTRY_TROOPS ||
+            (entries[last].kind == ENTRY_ROLL && entries[last].origin == ROLL_UNASKED)))
         last--;
     *undone = last < 0                         ? NULL
               : entries[last].kind == ENTRY_GO ? "going on to the clash"

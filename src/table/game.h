@@ -1,5 +1,6 @@
-// Play at the table. Every answer goes into the journal first and reaches the run by being replayed from it, so undo,
-// resume, a new ruling and odds from here are all the same thing: a replay of some journal.
+// Play at the table. Every answer goes into the journal first and reaches the run by being replayed
+// from it, so undo, resume, a new ruling and odds from here are all the same thing: a replay of
+// some journal.
 #pragma once
 
 #include "run/prompts.h"
@@ -25,7 +26,9 @@ FrayStatus game_cut(FrayGame *game);
 FrayStatus game_show(FrayGame *game, bool everything);
 Entry answer_entry(const FrayQuestion *question, int option);
 
-// ---- typing.c: what a person may type at a prompt. These are false, with the reason in `why`, if it will not do. ----
+// ---- typing.c: what a person may type at a prompt. These are false, with the reason in `why`, if
+// it will not do. ----
 
 bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why);
-bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option, Buffer *why);
+bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
+                 Buffer *why);

@@ -1,5 +1,5 @@
-#include "table/game.h"
 #include "roster/names.h"
+#include "table/game.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,7 +13,8 @@ static bool read_values(Dice dice, const char *line, Longs *values, Buffer *why)
         int64_t value = mark ? (*at == '+' ? 1 : -1) : strtoll(at, &end, 10);
         if (end == at || (!mark && !strchr(" \t,+", *end))) {
             buffer_format(why,
-                          "\"%s\" is not a roll\nType the result or each die's face, or nothing to let Fray roll. "
+                          "\"%s\" is not a roll\nType the result or each die's face, or nothing to "
+                          "let Fray roll. "
                           "`help` lists the commands.",
                           line);
             return false;
@@ -43,23 +44,27 @@ bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why) {
     if (!read_values(dice, line, &values, why)) return false;
     if (dice_explode(dice) && values.count > dice.count) add_explosions(dice, &values);
     // One die's number is its face, unless what is wanted is a count of successes.
-    bool lone_count = dice_kind(dice) == DICE_SUCCESSES && values.count == 1 && values.items[0] == 1;
+    bool lone_count =
+        dice_kind(dice) == DICE_SUCCESSES && values.count == 1 && values.items[0] == 1;
     bool as_faces = values.count == dice.count && !lone_count &&
-                    !(dice_kind(dice) == DICE_SUCCESSES && dice.count == 1 && values.items[0] == 0 && dice.sides != 10);
+                    !(dice_kind(dice) == DICE_SUCCESSES && dice.count == 1 &&
+                      values.items[0] == 0 && dice.sides != 10);
     if (!as_faces && (values.count != 1 || dice_kind(dice) == DICE_FACES)) {
-        buffer_format(why, "that is %d %s, and there %s %" PRId64 " %s\nType each die's face%s.", values.count,
-                      values.count == 1 ? "number" : "numbers", dice.count == 1 ? "is" : "are", dice.count,
-                      dice.count == 1 ? "die" : "dice", dice_kind(dice) == DICE_FACES ? "" : ", or just the result");
+        buffer_format(why, "that is %d %s, and there %s %" PRId64 " %s\nType each die's face%s.",
+                      values.count, values.count == 1 ? "number" : "numbers",
+                      dice.count == 1 ? "is" : "are", dice.count, dice.count == 1 ? "die" : "dice",
+                      dice_kind(dice) == DICE_FACES ? "" : ", or just the result");
         return false;
     }
     bool one_face = dice_kept(dice) == 1 && dice_kind(dice) != DICE_SUCCESSES;
     EACH (value, values) {
-        if (*value == 0 && (as_faces || one_face) && (dice.sides == 10 || dice.sides == 100)) *value = dice.sides;
+        if (*value == 0 && (as_faces || one_face) && (dice.sides == 10 || dice.sides == 100))
+            *value = dice.sides;
     }
     if (!dice_accept(dice, values.items, values.count, as_faces, why)) return false;
-    entry->result =
-        as_faces ? dice_result(dice, arena_copy(why->arena, values.items, sizeof(int64_t) * (size_t)values.count))
-                 : values.items[0];
+    entry->result = as_faces ? dice_result(dice, arena_copy(why->arena, values.items,
+                                                            sizeof(int64_t) * (size_t)values.count))
+                             : values.items[0];
     if (as_faces && (dice.count > 1 || dice_kind(dice) >= DICE_SUCCESSES)) entry->faces = values;
     return true;
 }
@@ -70,20 +75,24 @@ static bool is_whole_number(const char *text, long *value) {
     return end > text && !*end;
 }
 
-bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option, Buffer *why) {
+bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
+                 Buffer *why) {
     FrayRow options = question->options;
-    long typed, other;
+    long typed;
+    long other;
     bool numeric = is_whole_number(line, &typed), options_are_numbers = true;
     const char *wanted = roster_name(why->arena, host, line);
     Strings near = {0};
-    for (int i = 0; i < options.count; i++) options_are_numbers &= is_whole_number(options.cells[i], &other);
+    for (int i = 0; i < options.count; i++)
+        options_are_numbers &= is_whole_number(options.cells[i], &other);
     // Where the options are themselves numbers, a number is the option and not its position.
     *option = (int)typed - 1;
     if (numeric && !options_are_numbers && typed >= 1 && typed <= options.count) return true;
     for (int i = 0; i < options.count; i++) {
         const char *name = roster_name(why->arena, host, options.cells[i]);
-        bool same = options_are_numbers ? numeric && is_whole_number(options.cells[i], &other) && other == typed
-                                        : text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted));
+        bool same = options_are_numbers
+                        ? numeric && is_whole_number(options.cells[i], &other) && other == typed
+                        : text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted));
         if (!same && (options_are_numbers || !*wanted || !text_starts(name, wanted))) continue;
         *option = i;
         if (same) return true;
@@ -94,8 +103,12 @@ bool read_option(const FrayHost *host, const FrayQuestion *question, const char 
         buffer_format(why, "\"%s\" could be %s\nType more of it, or its number.", line,
                       text_list(why->arena, &near, " or "));
     else
-        buffer_format(why, "\"%s\" is not one of the options\nType %s, or nothing for %s. `help` lists the commands.",
-                      line, options_are_numbers ? "one of them" : "an option's number or the start of its name",
+        buffer_format(why,
+                      "\"%s\" is not one of the options\nType %s, or nothing for %s. `help` lists "
+                      "the commands.",
+                      line,
+                      options_are_numbers ? "one of them"
+                                          : "an option's number or the start of its name",
                       options.cells[question->fallback]);
     return false;
 }

@@ -18,19 +18,22 @@ static const Site *site_at(const Program *program, int pc) {
 
 VmStatus vm_fail_on_none(Vm *vm) {
     const Site *site = site_at(vm->program, vm->state.pc);
-    const char *field = site->field[0] == '_' ? "fields" : text_format(vm->state.heap.arena, "`%s`", site->field);
+    const char *field =
+        site->field[0] == '_' ? "fields" : text_format(vm->state.heap.arena, "`%s`", site->field);
     if (!site->names_record)
         return vm_fail(vm, FAULT_MISTAKE,
-                       "something here is `none`, so it has no %s\nCheck first that it is `!= none`. A battle can end "
+                       "something here is `none`, so it has no %s\nCheck first that it is `!= "
+                       "none`. A battle can end "
                        "with no winner, and a hero can have no army.",
                        field);
     const char *record = span_excerpt(vm->state.heap.arena, site->span);
     if (text_equal(record, "battle"))
-        return vm_fail(
-            vm, FAULT_MISTAKE,
-            "no battle has started yet, so `battle` is `none` and has no %s\nMove this inside a battle, or after one.",
-            field);
-    return vm_fail(vm, FAULT_MISTAKE, "`%s` is `none`, so it has no %s\nCheck first, with `if %s != none`.", record,
+        return vm_fail(vm, FAULT_MISTAKE,
+                       "no battle has started yet, so `battle` is `none` and has no %s\nMove this "
+                       "inside a battle, or after one.",
+                       field);
+    return vm_fail(vm, FAULT_MISTAKE,
+                   "`%s` is `none`, so it has no %s\nCheck first, with `if %s != none`.", record,
                    field, record);
 }
 
@@ -85,6 +88,6 @@ Span vm_loop_span(const Vm *vm, int pc) {
 }
 
 void vm_explain(const Vm *vm, Problems *problems, const char *addition) {
-    problem_at(problems, vm->fault_span, "%s%s%s", buffer_text(&vm->state.heap.fault.message), *addition ? "\n" : "",
-               addition);
+    problem_at(problems, vm->fault_span, "%s%s%s", buffer_text(&vm->state.heap.fault.message),
+               *addition ? "\n" : "", addition);
 }

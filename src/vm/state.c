@@ -19,12 +19,13 @@ void vm_refill_steps(Vm *vm) {
 
 static void reset_budget(Vm *vm) {
     heap_clear_fault(&vm->state.heap);
-    vm->collect_at =
-        vm->state.heap.count + MAX(vm->state.heap.count - vm->program->constants.count, SMALLEST_COLLECTION);
+    vm->collect_at = vm->state.heap.count +
+                     MAX(vm->state.heap.count - vm->program->constants.count, SMALLEST_COLLECTION);
     vm_refill_steps(vm);
 }
 
-void vm_start(Vm *vm, Arena *arena, const Program *program, const FrayHost *host, int64_t max_steps) {
+void vm_start(Vm *vm, Arena *arena, const Program *program, const FrayHost *host,
+              int64_t max_steps) {
     *vm = (Vm){.program = program,
                .host = host,
                .max_steps = max_steps,
@@ -50,12 +51,14 @@ VmStatus vm_grow_stack(Vm *vm) {
     State *state = &vm->state;
     if (state->depth >= MAX_CALL_DEPTH) {
         return vm_fail(vm, FAULT_LIMIT,
-                       "rules are calling one another more deeply than the limit of %s calls\nA rule that calls itself "
+                       "rules are calling one another more deeply than the limit of %s calls\nA "
+                       "rule that calls itself "
                        "needs a case in which it does not.",
                        text_grouped(state->heap.arena, MAX_CALL_DEPTH));
     }
     int frames = MIN(2 * state->depth + FIRST_FRAMES, MAX_CALL_DEPTH);
-    int64_t slots = program_first_base(program) + program->top_frame + (int64_t)frames * program->largest_frame;
+    int64_t slots =
+        program_first_base(program) + program->top_frame + (int64_t)frames * program->largest_frame;
     int old_capacity = state->stack.capacity;
     RESERVE(state->heap.arena, state->stack, (int)MIN(slots, INT32_MAX / 2));
     CLEAR_ITEMS(state->stack.items + old_capacity, state->stack.capacity - old_capacity);
@@ -83,7 +86,8 @@ VmStatus vm_poll(Vm *vm, int from_pc, bool may_collect) {
     heap->work = 0;
     if (vm->steps_left < 0) {
         vm_fail(vm, FAULT_OUT_OF_STEPS,
-                "this has not finished after the limit of %s steps\nIf it can go on for ever, give it a way to end. If "
+                "this has not finished after the limit of %s steps\nIf it can go on for ever, give "
+                "it a way to end. If "
                 "it is only long, raise the limit with --max-steps.",
                 text_grouped(heap->arena, vm->max_steps));
         vm->fault_span = vm_loop_span(vm, from_pc);

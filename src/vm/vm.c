@@ -1,17 +1,19 @@
 // The dispatch loop.
 //
-// Most of an interpreter's time goes on the jump from one instruction to the next, so the common opcodes also have a
-// handler for each common successor, which does both. Every handler is put together from the one DO_ macro that says
-// what an opcode does.
+// Most of an interpreter's time goes on the jump from one instruction to the next, so the common
+// opcodes also have a handler for each common successor, which does both. Every handler is put
+// together from the one DO_ macro that says what an opcode does.
 //
-// Steps are counted without touching a counter at each instruction: `deadline` is the address that the run would reach
-// when its fuel ran out if it never jumped, and each jump moves it by as much as it moves the run.
+// Steps are counted without touching a counter at each instruction: `deadline` is the address that
+// the run would reach when its fuel ran out if it never jumped, and each jump moves it by as much
+// as it moves the run.
 #include "base/limits.h"
 #include "builtins/builtins.h"
 #include "program/operate.h"
 #include "vm/faults.h"
 
-// What a builtin or a pause costs beyond its own work, in steps, and the work that is worth an early poll.
+// What a builtin or a pause costs beyond its own work, in steps, and the work that is worth an
+// early poll.
 enum { BUILTIN_STEPS = 4, PAUSE_STEPS = 16, HEAVY_WORK = 4096 };
 
 // `how` has the TRACE_ flags.
@@ -24,7 +26,8 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
     }
     int count = list_count(value);
     PUSH(heap->arena, vm->trace, count);
-    for (int i = 0; i < count; i++) PUSH(heap->arena, vm->trace, list_items(heap, value)[i]);
+    for (int i = 0; i < count; i++)
+        PUSH(heap->arena, vm->trace, list_items(heap, value)[i]);
 }
 
 // The macros below work on vm_run's locals, which are kept out of the Vm so that they can stay in
@@ -146,14 +149,20 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
-// NOLINTNEXTLINE(readability-function-cognitive-complexity,readability-function-size): a case for each opcode
 VmStatus vm_run(Vm *vm) {
     static const void *const handlers[] = {OPCODES(SINGLE_ADDRESS) LEADERS(PAIR_ADDRESSES)};
     State *state = &vm->state;
     Heap *heap = &state->heap;
-    const Instruction *code = vm->program->code.items, *ip, *from;
+    const Instruction *code = vm->program->code.items;
+    const Instruction *ip;
+    const Instruction *from;
     const Operand *operands;
-    Slot *R, *H, a, b, result, args[MAX_BUILTIN_ARGUMENTS];
+    Slot *R;
+    Slot *H;
+    Slot a;
+    Slot b;
+    Slot result;
+    Slot args[MAX_BUILTIN_ARGUMENTS];
     intptr_t deadline;
     VmStatus status = UNLIKELY(vm->fuel < 0) ? vm_poll(vm, MAX(state->pc - 1, 0), false) : VM_DONE;
 
@@ -169,7 +178,8 @@ make_record:
     result = heap_take(heap, 1 + ip->c);
     H = heap->items;
     H[result] = slot_pair(ip->d, HEADER_RECORD);
-    for (int i = 0; i < ip->c; i++) H[result + 1 + i] = operand_value(&vm->program->operands.items[ip->b + i], R);
+    for (int i = 0; i < ip->c; i++)
+        H[result + 1 + i] = operand_value(&vm->program->operands.items[ip->b + i], R);
     R[ip++->a] = result;
     DISPATCH();
 
@@ -179,8 +189,10 @@ append:
 
 call_builtin:
     operands = vm->program->operands.items + ip->b;
-    for (int i = 0; i < FEWEST_OPERANDS; i++) args[i] = operand_value(&operands[i], R);
-    for (int i = FEWEST_OPERANDS; i < ip->c; i++) args[i] = operand_value(&operands[i], R);
+    for (int i = 0; i < FEWEST_OPERANDS; i++)
+        args[i] = operand_value(&operands[i], R);
+    for (int i = FEWEST_OPERANDS; i < ip->c; i++)
+        args[i] = operand_value(&operands[i], R);
     result = builtins[ip->d].call(heap, args);
 built:
     if (UNLIKELY(heap_has_fault(heap))) goto faulted;
@@ -195,8 +207,9 @@ built:
 roll:
     if (vm->quick) {
         uint64_t variant = roll_variant(ip, R);
-        const AliasTable *table =
-            variant < QUICK_VARIANTS ? vm->quick->tables[(size_t)ip->c * QUICK_VARIANTS + variant] : NULL;
+        const AliasTable *table = variant < QUICK_VARIANTS
+                                      ? vm->quick->tables[(size_t)ip->c * QUICK_VARIANTS + variant]
+                                      : NULL;
         if (table) {
             R[ip++->a] = alias_draw(table, vm->quick, heap);
             H = heap->items;

@@ -1,7 +1,8 @@
-// The interpreter. It has no dice and no prompt: at a roll or a question it pauses, and its driver answers.
+// The interpreter. It has no dice and no prompt: at a roll or a question it pauses, and its driver
+// answers.
 //
-// The one exception is for speed. A sampler can lend it tables of results and a supply of random words, and it then
-// draws those rolls itself, just as the sampler would have.
+// The one exception is for speed. A sampler can lend it tables of results and a supply of random
+// words, and it then draws those rolls itself, just as the sampler would have.
 #pragma once
 
 #include "program/collect.h"
@@ -15,7 +16,8 @@ typedef enum {
     VM_INTERRUPTED,
 } VmStatus;
 
-// An alias table: one random word picks a column, and what is left of the word picks one of its two results.
+// An alias table: one random word picks a column, and what is left of the word picks one of its two
+// results.
 typedef struct {
     uint64_t threshold;
     int64_t results[2]; // For a list of faces, where they start in `faces`.
@@ -32,7 +34,8 @@ enum { QUICK_VARIANTS = 32, QUICK_WORDS = 4 };
 
 // Lets a driver answer ahead the rolls that it has met before, so that they need no pause.
 typedef struct QuickRolls {
-    const AliasTable **tables; // QUICK_VARIANTS for each roll site, by the value of its one varying operand.
+    const AliasTable *
+        *tables; // QUICK_VARIANTS for each roll site, by the value of its one varying operand.
     uint64_t words[QUICK_WORDS];
     int words_left;
     void (*refill)(struct QuickRolls *quick);
@@ -54,7 +57,8 @@ typedef struct {
     int rolls_traced; // While this is 0, no trace is kept.
 } Vm;
 
-void vm_start(Vm *vm, Arena *arena, const Program *program, const FrayHost *host, int64_t max_steps);
+void vm_start(Vm *vm, Arena *arena, const Program *program, const FrayHost *host,
+              int64_t max_steps);
 VmStatus vm_run(Vm *vm);
 // Goes back to a saved state, with all of its steps to spend again.
 void vm_restore(Vm *vm, const Slot *image);
@@ -65,21 +69,25 @@ static inline int64_t vm_steps_used(const Vm *vm) {
     return vm->max_steps - vm->steps_left - vm->fuel + vm->state.heap.work;
 }
 
-static inline const Instruction *vm_instruction(const Vm *vm) { return &vm->program->code.items[vm->state.pc]; }
+static inline const Instruction *vm_instruction(const Vm *vm) {
+    return &vm->program->code.items[vm->state.pc];
+}
 static inline Request vm_request(const Vm *vm) { return (Request)vm_instruction(vm)->d; }
 
 static inline Slot vm_operand(const Vm *vm, int index) {
     const Instruction *instruction = vm_instruction(vm);
-    int first = instruction->op == OP_ROLL ? vm->program->rolls.items[instruction->c].operands : instruction->b;
-    return operand_value(&vm->program->operands.items[first + index], vm->state.stack.items + vm->state.base);
+    int first = instruction->op == OP_ROLL ? vm->program->rolls.items[instruction->c].operands
+                                           : instruction->b;
+    return operand_value(&vm->program->operands.items[first + index],
+                         vm->state.stack.items + vm->state.base);
 }
 
 // The number of the roll at which it is paused, among the program's.
 static inline int vm_roll_site(const Vm *vm) { return vm_instruction(vm)->c; }
 
 static inline Dice vm_dice(const Vm *vm) {
-    return (Dice){vm_operand(vm, ROLL_STYLE), vm_operand(vm, ROLL_COUNT), vm_operand(vm, ROLL_SIDES),
-                  vm_operand(vm, ROLL_AMOUNT)};
+    return (Dice){vm_operand(vm, ROLL_STYLE), vm_operand(vm, ROLL_COUNT),
+                  vm_operand(vm, ROLL_SIDES), vm_operand(vm, ROLL_AMOUNT)};
 }
 
 static inline void vm_answer(Vm *vm, Slot answer) {
@@ -89,7 +97,8 @@ static inline void vm_answer(Vm *vm, Slot answer) {
 
 static inline Slot faces_new(Heap *heap, const int64_t *faces, int count) {
     Slot list = list_new(heap, SLOT_PLAIN, count, count);
-    for (int i = 0; i < count; i++) list_items(heap, list)[i] = faces[i];
+    for (int i = 0; i < count; i++)
+        list_items(heap, list)[i] = faces[i];
     return list;
 }
 
@@ -119,7 +128,8 @@ static inline Slot alias_draw(const AliasTable *table, QuickRolls *quick, Heap *
 // Lets a driver fail the run at the place where it is paused. It gives VM_FAILED.
 PRINTF(3) VmStatus vm_fail(Vm *vm, FaultKind kind, const char *format, ...);
 static inline FaultKind vm_fault(const Vm *vm) { return vm->state.heap.fault.kind; }
-// The user's own code that the instruction at `pc` belongs to, looking outward through the calls that led there.
+// The user's own code that the instruction at `pc` belongs to, looking outward through the calls
+// that led there.
 Span vm_span(const Vm *vm, int pc);
 // The same for the `while` or battle that it is in, if it is in one.
 Span vm_loop_span(const Vm *vm, int pc);

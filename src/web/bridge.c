@@ -1,5 +1,5 @@
-// The public interface in terms that JavaScript can call: numbers and C strings. An instance serves one request and
-// is then dropped whole, so nothing here is freed. engine.ts is the other side.
+// The public interface in terms that JavaScript can call: numbers and C strings. An instance serves
+// one request and is then dropped whole, so nothing here is freed. engine.ts is the other side.
 #include "fray/fray.h"
 
 #include <stdlib.h>
@@ -16,10 +16,12 @@
 void IMPORT(write)(const char *bytes, size_t length);
 bool IMPORT(is_full)(void);
 const char *IMPORT(load)(const char *path);
-void IMPORT(problem)(const char *file, int line, int column, int length, const char *message, const char *fix);
+void IMPORT(problem)(const char *file, int line, int column, int length, const char *message,
+                     const char *fix);
 void IMPORT(param)(const char *name, const char *value, const char *documentation);
 void IMPORT(progress)(double share);
-void IMPORT(prompt)(FrayPromptKind kind, const char *title, const char *dice, bool lists_faces, int entries);
+void IMPORT(prompt)(FrayPromptKind kind, const char *title, const char *dice, bool lists_faces,
+                    int entries);
 void IMPORT(option)(const char *text);
 void IMPORT(journal)(const char *text, size_t length);
 
@@ -29,15 +31,16 @@ static void load(void *context, const char *path, FrayFile *file) {
     if (file->text)
         file->length = strlen(file->text);
     else if (strstr(path, ".csv"))
-        file->problem = "the playground cannot open rosters, so declare the armies here or install the fray command";
+        file->problem = "the playground cannot open rosters, so declare the armies here or install "
+                        "the fray command";
     else
         file->problem = "the playground has only the examples and the scripts in its menu";
 }
 
 static void diagnose(void *context, const FrayDiagnostic *diagnostic) {
     (void)context;
-    js_problem(diagnostic->file, diagnostic->line, diagnostic->column, diagnostic->length, diagnostic->message,
-               diagnostic->fix);
+    js_problem(diagnostic->file, diagnostic->line, diagnostic->column, diagnostic->length,
+               diagnostic->message, diagnostic->fix);
 }
 
 static void write_output(void *context, const char *bytes, size_t length) {
@@ -81,8 +84,8 @@ void EXPORT(add_player)(const char *army) {
     request.players[request.player_count - 1] = army;
 }
 
-FrayStatus EXPORT(compile)(const char *title, const char *path, const char *text, const char *journal, uint64_t seed,
-                           FrayFormat format) {
+FrayStatus EXPORT(compile)(const char *title, const char *path, const char *text,
+                           const char *journal, uint64_t seed, FrayFormat format) {
     request.title = title;
     request.seed = seed;
     request.output = (FrayOutput){.write = write_output, .format = format};
@@ -109,7 +112,8 @@ void EXPORT(open_log)(void) { request.log = fray_log_open(&host, &request.output
 void EXPORT(close_log)(void) { fray_log_close(request.log); }
 
 FrayStatus EXPORT(run)(void) {
-    return fray_run(request.script, &(FrayRun){.seed = request.seed, .context = request.log, .event = log_event});
+    return fray_run(request.script,
+                    &(FrayRun){.seed = request.seed, .context = request.log, .event = log_event});
 }
 
 static FrayStatus find_odds(FrayOdds *odds, FrayResult *result) {
@@ -118,7 +122,8 @@ static FrayStatus find_odds(FrayOdds *odds, FrayResult *result) {
     FrayStatus status = fray_odds_solve(odds, false);
     if (status == FRAY_TOO_LARGE) status = fray_sampler_new(odds, request.seed, &sampler);
     if (status != FRAY_OK) return status;
-    for (int done = 0; sampler && done < FRAY_USUAL_TRIALS && fray_sampler_run(sampler, done, BATCH) == FRAY_OK;) {
+    for (int done = 0; sampler && done < FRAY_USUAL_TRIALS &&
+                       fray_sampler_run(sampler, done, BATCH) == FRAY_OK;) {
         done += BATCH;
         js_progress((double)done / FRAY_USUAL_TRIALS);
     }
@@ -136,8 +141,8 @@ FrayStatus EXPORT(odds)(void) {
     for (int i = 0; i < count && status == FRAY_OK; i++) {
         FrayOdds *odds;
         choices[i] = (FraySetting){"option", asks ? options->cells[i] : ""};
-        status =
-            request.game ? fray_game_odds(request.game, asks ? i : -1, &odds) : fray_odds_new(request.script, &odds);
+        status = request.game ? fray_game_odds(request.game, asks ? i : -1, &odds)
+                              : fray_odds_new(request.script, &odds);
         if (status == FRAY_OK) status = find_odds(odds, &results[i]);
     }
     FrayStudy study = {request.title, request.seed, results, count, choices, asks, NULL};
@@ -150,7 +155,8 @@ FrayStatus EXPORT(odds)(void) {
 FrayStatus EXPORT(advance)(void) { return fray_game_advance(request.game, &request.prompt); }
 
 FrayStatus EXPORT(open_game)(void) {
-    FrayTable table = {request.seed, request.players, request.player_count, .context = request.log, .event = log_event};
+    FrayTable table = {request.seed, request.players, request.player_count, .context = request.log,
+                       .event = log_event};
     FrayStatus status = fray_game_new(request.script, &table, &request.game);
     return status == FRAY_OK ? bridge_advance() : status;
 }
@@ -170,7 +176,8 @@ void EXPORT(describe_game)(void) {
     const char *question = asks ? prompt->question.text : "";
     js_prompt(prompt->kind, rolls ? prompt->roll.title : question, rolls ? prompt->roll.words : "",
               rolls && prompt->roll.lists_faces, prompt->entries);
-    for (int i = 0; asks && i < prompt->question.options.count; i++) js_option(prompt->question.options.cells[i]);
+    for (int i = 0; asks && i < prompt->question.options.count; i++)
+        js_option(prompt->question.options.cells[i]);
     size_t length;
     const char *journal = fray_game_journal(request.game, &length);
     js_journal(journal, length);

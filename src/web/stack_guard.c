@@ -1,4 +1,5 @@
-// Debian builds the compiler's 128-bit arithmetic with stack protection, which its wasi-libc does not provide.
+// Debian builds the compiler's 128-bit arithmetic with stack protection, which its wasi-libc does
+// not provide.
 #include <stdint.h>
 
 __attribute__((weak)) uintptr_t __stack_chk_guard = 0x5AFE57AC;

@@ -1,4 +1,5 @@
-// What the fuzz targets share: a host whose output goes nowhere, and limits that keep each input quick.
+// What the fuzz targets share: a host whose output goes nowhere, and limits that keep each input
+// quick.
 #pragma once
 
 #include "fray/fray.h"

@@ -1,10 +1,12 @@
-// Journals, and lines typed at the table: the input is a journal, and then after a `~`, what is typed.
+// Journals, and lines typed at the table: the input is a journal, and then after a `~`, what is
+// typed.
 #include "fuzzing.h"
 
 #include <stdlib.h>
 
 static const char SCRIPT[] =
-    "use ogre_gate\nparam raiders = 4500\narmy sect { troops: 2000 }\narmy bandits { troops: raiders }\n"
+    "use ogre_gate\nparam raiders = 4500\narmy sect { troops: 2000 }\narmy bandits { troops: "
+    "raiders }\n"
     "hero mei { army: sect, qi: 4, attack: 3 }\nhero wu { army: bandits }\n"
     "battle \"Walls\": bandits attacks sect {\n  mei does melee(wu)\n"
     "  phases { sect uses ask(\"Tactic?\", [stand, flee]); clash }\n}\nreport \"Winner\": winner\n";
@@ -25,7 +27,8 @@ static void type_lines(FrayGame *game, char *lines) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    char *text = calloc(size + 1, 1), *typed = memchr(size ? memcpy(text, data, size) : text, '~', size);
+    char *text = calloc(size + 1, 1);
+    char *typed = memchr(size ? memcpy(text, data, size) : text, '~', size);
     FrayHost host = {.diagnose = show_diagnostic};
     FraySource source = small_source(SCRIPT, strlen(SCRIPT));
     source.journal = text;
@@ -36,7 +39,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     FraySampler *sampler;
     FrayLog *log = fray_log_open(&host, &(FrayOutput){.write = check_output}, "");
     if (fray_compile(&host, &source, &script) == FRAY_OK &&
-        fray_game_new(script, &(FrayTable){.context = log, .event = add_to_log}, &game) == FRAY_OK) {
+        fray_game_new(script, &(FrayTable){.context = log, .event = add_to_log}, &game) ==
+            FRAY_OK) {
         type_lines(game, typed ? typed + 1 : NULL);
         if (size % 4 == 0 && fray_game_odds(game, -1, &odds) == FRAY_OK &&
             fray_sampler_new(odds, 1, &sampler) == FRAY_OK)

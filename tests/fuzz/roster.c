@@ -1,4 +1,5 @@
-// Rosters, from a CSV file's bytes to a saved roster. Whatever is saved must read back, and save as the same again.
+// Rosters, from a CSV file's bytes to a saved roster. Whatever is saved must read back, and save as
+// the same again.
 #include "cli/csv.h"
 #include "cli/host.h"
 #include "fuzzing.h"
@@ -28,14 +29,16 @@ static char *read_and_save(char *text) {
     FrayScript *script;
     char *saved = NULL;
     if (fray_compile(&reader, &source, &script) == FRAY_OK)
-        fray_run(script, &(FrayRun){.quiet = true, .roster = true, .context = &saved, .event = save});
+        fray_run(script,
+                 &(FrayRun){.quiet = true, .roster = true, .context = &saved, .event = save});
     fray_script_free(script);
     return saved;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     char *text = checked(calloc(size + 1, 1));
-    char *first = read_and_save(size ? memcpy(text, data, size) : text), *second = first ? read_and_save(first) : NULL;
+    char *first = read_and_save(size ? memcpy(text, data, size) : text);
+    char *second = first ? read_and_save(first) : NULL;
     if (first && (!second || strcmp(first, second) != 0)) __builtin_trap();
     free(text);
     free(first);

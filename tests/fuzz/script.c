@@ -1,7 +1,8 @@
 // The compiler, the VM and both kinds of odds, on any text.
 #include "fuzzing.h"
 
-static void find_odds(const FrayHost *host, FrayScript *script, bool exact, const FrayOutput *output) {
+static void find_odds(const FrayHost *host, FrayScript *script, bool exact,
+                      const FrayOutput *output) {
     FrayOdds *odds;
     FraySampler *sampler = NULL;
     FrayResult result;

@@ -42,7 +42,8 @@ static void load(void *context, const char *path, FrayFile *file) {
 
 static void diagnose(void *context, const FrayDiagnostic *diagnostic) {
     Context *self = context;
-    (void)snprintf(self->error, sizeof self->error, "%d: %s", diagnostic->line, diagnostic->message);
+    (void)snprintf(self->error, sizeof self->error, "%d: %s", diagnostic->line,
+                   diagnostic->message);
 }
 
 static bool interrupted(void *context) {
@@ -68,11 +69,12 @@ static FraySource source_of(const char *text) {
     return (FraySource){"test.fray", text, strlen(text), .report_expression = false};
 }
 
-static const char BATTLE[] = "use war_machine\nuse \"forces.csv\"\nuse \"house.fray\"\nparam men = 290\n"
-                             "army legion { troops: men, rating: 73 }\n"
-                             "battle \"Valley\": orcs attacks legion {\n"
-                             "  if confirm(\"Climb?\", default: false) { legion has high_ground }\n  fight\n}\n"
-                             "report \"Margin\": battle.margin\n";
+static const char BATTLE[] =
+    "use war_machine\nuse \"forces.csv\"\nuse \"house.fray\"\nparam men = 290\n"
+    "army legion { troops: men, rating: 73 }\n"
+    "battle \"Valley\": orcs attacks legion {\n"
+    "  if confirm(\"Climb?\", default: false) { legion has high_ground }\n  fight\n}\n"
+    "report \"Margin\": battle.margin\n";
 
 static bool roll_fifty(void *context, const FrayRoll *roll, int64_t *result) {
     (void)context;
@@ -97,9 +99,11 @@ static void a_host_supplies_files_params_rolls_and_answers(void **state) {
     assert_int_equal(fray_compile(&host, &source, &script), FRAY_OK);
     assert_true(fray_param(script, 0, &param));
     assert_string_equal(param.value, "435");
-    assert_int_equal(
-        fray_run(script, &(FrayRun){.context = &context, .event = note_report, .roll = roll_fifty, .ask = say_yes}),
-        FRAY_OK);
+    assert_int_equal(fray_run(script, &(FrayRun){.context = &context,
+                                                 .event = note_report,
+                                                 .roll = roll_fifty,
+                                                 .ask = say_yes}),
+                     FRAY_OK);
     // 73, with 45 for three to one and 5 for the house rule's high ground, against 80.
     assert_string_equal(context.report, "Margin 43");
     fray_script_free(script);
@@ -122,7 +126,8 @@ static void a_host_can_limit_and_interrupt_a_run(void **state) {
     FraySource source = source_of("let xs = [1]\nwhile xs.count > 0 { xs += [d6] }");
     source.max_steps = 100000;
     assert_int_equal(run_once(&context, source), FRAY_SCRIPT_ERROR);
-    assert_non_null(strstr(context.error, "2: this has not finished after the limit of 100,000 steps"));
+    assert_non_null(
+        strstr(context.error, "2: this has not finished after the limit of 100,000 steps"));
     source.max_steps = 0;
     source.max_memory = 4 << 20;
     assert_int_equal(run_once(&context, source), FRAY_OUT_OF_MEMORY);
@@ -133,13 +138,15 @@ static void a_host_can_limit_and_interrupt_a_run(void **state) {
 
 static void write_to_log(void *log, const FrayEvent *event) { fray_log_event(log, event); }
 
-static FrayStatus use_odds(const FrayHost *host, FrayOdds *odds, bool exact, const FrayOutput *output) {
+static FrayStatus use_odds(const FrayHost *host, FrayOdds *odds, bool exact,
+                           const FrayOutput *output) {
     FraySampler *sampler = NULL;
     FrayResult result;
     FrayStatus status = exact ? fray_odds_solve(odds, false) : fray_sampler_new(odds, 1, &sampler);
     if (status == FRAY_OK && !exact) status = fray_sampler_run(sampler, 0, 50);
     if (status == FRAY_OK) status = fray_odds_result(odds, &result);
-    if (status == FRAY_OK) status = fray_write_odds(host, &(FrayStudy){"", 1, &result, 1, NULL, 0, NULL}, output);
+    if (status == FRAY_OK)
+        status = fray_write_odds(host, &(FrayStudy){"", 1, &result, 1, NULL, 0, NULL}, output);
     fray_odds_free(odds);
     return status;
 }
@@ -175,11 +182,13 @@ static FrayStatus use_everything(Context *context, int part) {
     if (part > 0) context->fail_at = context->allocations - context->fail_at;
     if (status == FRAY_OK && part == 0) {
         FrayLog *log = fray_log_open(&host, &output, "Title");
-        status = fray_run(script, &(FrayRun){.context = log, .event = write_to_log, .roster = true});
+        status =
+            fray_run(script, &(FrayRun){.context = log, .event = write_to_log, .roster = true});
         FrayStatus closed = fray_log_close(log);
         if (status == FRAY_OK) status = closed;
     }
-    if (status == FRAY_OK && (part == 1 || part == 2) && (status = fray_odds_new(script, &odds)) == FRAY_OK)
+    if (status == FRAY_OK && (part == 1 || part == 2) &&
+        (status = fray_odds_new(script, &odds)) == FRAY_OK)
         status = use_odds(&host, odds, part == 1, &output);
     if (status == FRAY_OK && part == 3) status = play_a_game(script, &host, &output);
     if (status == FRAY_OK && part == 4) status = fray_write_rules(script, NULL, &output);
@@ -195,7 +204,8 @@ static void failing_each_allocation_in_turn_neither_crashes_nor_leaks(void **sta
             FrayStatus status = use_everything(&context, part);
             assert_int_equal(context.live, 0);
             if (context.allocations >= context.fail_at) {
-                // Exact odds that lack memory have only given up, and one that has its answer already can keep it.
+                // Exact odds that lack memory have only given up, and one that has its answer
+                // already can keep it.
                 assert_true(status == FRAY_OUT_OF_MEMORY ||
                             (part == 1 && (status == FRAY_TOO_LARGE || status == FRAY_OK)));
                 continue;
@@ -228,13 +238,16 @@ static double sampled_margin(int threads) {
     FrayResult result;
     Share shares[4];
     pthread_t workers[4];
-    if (fray_compile(&host, &source, &script) != FRAY_OK || fray_odds_new(script, &odds) != FRAY_OK) return NAN;
+    if (fray_compile(&host, &source, &script) != FRAY_OK || fray_odds_new(script, &odds) != FRAY_OK)
+        return NAN;
     for (int i = 0; i < threads; i++) {
         shares[i] = (Share){.first = (int64_t)i * 12000 / threads, .count = 12000 / threads};
         fray_sampler_new(odds, 7, &shares[i].sampler);
     }
-    for (int i = 0; i < threads; i++) pthread_create(&workers[i], NULL, run_share, &shares[i]);
-    for (int i = 0; i < threads; i++) pthread_join(workers[i], NULL);
+    for (int i = 0; i < threads; i++)
+        pthread_create(&workers[i], NULL, run_share, &shares[i]);
+    for (int i = 0; i < threads; i++)
+        pthread_join(workers[i], NULL);
     double mean = fray_odds_result(odds, &result) == FRAY_OK ? result.reports[0].mean : NAN;
     fray_odds_free(odds);
     fray_script_free(script);
@@ -251,17 +264,20 @@ static void separate_instances_on_separate_threads_agree(void **state) {
     (void)state;
     Share instances[] = {{.count = 1}, {.count = 3}, {.count = 4}};
     pthread_t threads[3];
-    for (int i = 0; i < 3; i++) pthread_create(&threads[i], NULL, run_instance, &instances[i]);
-    for (int i = 0; i < 3; i++) pthread_join(threads[i], NULL);
+    for (int i = 0; i < 3; i++)
+        pthread_create(&threads[i], NULL, run_instance, &instances[i]);
+    for (int i = 0; i < 3; i++)
+        pthread_join(threads[i], NULL);
     assert_true(instances[0].mean > 30 && instances[0].mean < 45);
     assert_true(instances[0].mean == instances[1].mean && instances[0].mean == instances[2].mean);
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(a_host_supplies_files_params_rolls_and_answers),
-                                       cmocka_unit_test(a_host_can_limit_and_interrupt_a_run),
-                                       cmocka_unit_test(failing_each_allocation_in_turn_neither_crashes_nor_leaks),
-                                       cmocka_unit_test(separate_instances_on_separate_threads_agree)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_host_supplies_files_params_rolls_and_answers),
+        cmocka_unit_test(a_host_can_limit_and_interrupt_a_run),
+        cmocka_unit_test(failing_each_allocation_in_turn_neither_crashes_nor_leaks),
+        cmocka_unit_test(separate_instances_on_separate_threads_agree)};
     if (argc > 1) cmocka_set_test_filter(argv[1]);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

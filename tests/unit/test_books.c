@@ -32,7 +32,8 @@ static void even_parts_account_for_every_man(void **state) {
     for (int64_t total = 0; total < 200; total++) {
         for (int64_t parts = 1; parts < 12; parts++) {
             int64_t sum = 0;
-            for (int64_t i = 1; i <= parts; i++) sum += even_part(total, parts, i);
+            for (int64_t i = 1; i <= parts; i++)
+                sum += even_part(total, parts, i);
             assert_int_equal(sum, total);
             assert_in_range(even_part(total, parts, 1) - even_part(total, parts, parts), 0, 1);
         }
@@ -53,7 +54,8 @@ static void means_are_weighted_by_troops(void **state) {
 static void strength_is_the_nearest_row(void **state) {
     (void)state;
     const int64_t men[] = {500, 1000, 2000, 4500};
-    const int64_t cases[][2] = {{0, 0}, {1, 1}, {750, 1}, {751, 2}, {3250, 3}, {3251, 4}, {INT64_MAX, 4}};
+    const int64_t cases[][2] = {{0, 0},    {1, 1},    {750, 1},      {751, 2},
+                                {3250, 3}, {3251, 4}, {INT64_MAX, 4}};
     for (int i = 0; i < LENGTH(cases); i++)
         assert_int_equal(nearest_strength(cases[i][0], men, LENGTH(men)), cases[i][1]);
 }
@@ -81,12 +83,13 @@ static void fractions_round_exactly_and_know_when_they_do_not_fit(void **state) 
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(factors_follow_the_book),
-                                       cmocka_unit_test(casualties_round_up_and_stay_within_the_force),
-                                       cmocka_unit_test(even_parts_account_for_every_man),
-                                       cmocka_unit_test(means_are_weighted_by_troops),
-                                       cmocka_unit_test(strength_is_the_nearest_row),
-                                       cmocka_unit_test(pools_and_wounds_follow_the_post),
-                                       cmocka_unit_test(fractions_round_exactly_and_know_when_they_do_not_fit)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(factors_follow_the_book),
+        cmocka_unit_test(casualties_round_up_and_stay_within_the_force),
+        cmocka_unit_test(even_parts_account_for_every_man),
+        cmocka_unit_test(means_are_weighted_by_troops),
+        cmocka_unit_test(strength_is_the_nearest_row),
+        cmocka_unit_test(pools_and_wounds_follow_the_post),
+        cmocka_unit_test(fractions_round_exactly_and_know_when_they_do_not_fit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

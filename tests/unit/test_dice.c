@@ -18,22 +18,26 @@ static double probability_of(const Distribution *distribution, const int64_t *va
 
 static void check_against_counting(Dice dice) {
     Distribution distribution = dice_distribution(&arena, dice);
-    double *counted = NEW_ARRAY(&arena, double, distribution.count),
-           each = pow((double)dice.sides, -(double)dice.count);
+    double *counted = NEW_ARRAY(&arena, double, distribution.count);
+    double each = pow((double)dice.sides, -(double)dice.count);
     for (int64_t way = 0; way < llround(1 / each); way++) {
-        int64_t faces[8], rest = way;
-        for (int i = 0; i < dice.count; i++, rest /= dice.sides) faces[i] = dice_lowest_face(dice) + rest % dice.sides;
+        int64_t faces[8];
+        int64_t rest = way;
+        for (int i = 0; i < dice.count; i++, rest /= dice.sides)
+            faces[i] = dice_lowest_face(dice) + rest % dice.sides;
         int64_t result = dice_result(dice, faces);
         const int64_t *outcome = dice_kind(dice) == DICE_FACES ? faces : &result;
         int found = 0;
-        while (found < distribution.count && memcmp(distribution.values + (size_t)found * (size_t)distribution.width,
-                                                    outcome, sizeof *faces * (size_t)distribution.width) != 0)
+        while (found < distribution.count &&
+               memcmp(distribution.values + (size_t)found * (size_t)distribution.width, outcome,
+                      sizeof *faces * (size_t)distribution.width) != 0)
             found++;
         assert_true(found < distribution.count);
         assert_true(dice_kind(dice) == DICE_FACES || dice_can_give(dice, result));
         counted[found] += each;
     }
-    for (int i = 0; i < distribution.count; i++) assert_true(fabs(counted[i] - distribution.probabilities[i]) < 1e-12);
+    for (int i = 0; i < distribution.count; i++)
+        assert_true(fabs(counted[i] - distribution.probabilities[i]) < 1e-12);
 }
 
 static void every_small_roll_matches_a_count(void **state) {
@@ -77,15 +81,18 @@ static void large_pools_add_up_to_one(void **state) {
     for (int i = 0; i < LENGTH(pools); i++) {
         Distribution distribution = dice_distribution(&arena, pools[i]);
         double total = 0;
-        for (int k = 0; k < distribution.count; k++) total += distribution.probabilities[k];
+        for (int k = 0; k < distribution.count; k++)
+            total += distribution.probabilities[k];
         assert_true(fabs(total - 1) < 1e-12);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_small_roll_matches_a_count), cmocka_unit_test(faces_come_to_the_right_result),
-        cmocka_unit_test(an_exploding_die_never_stops_on_its_top_face), cmocka_unit_test(large_pools_add_up_to_one)};
+        cmocka_unit_test(every_small_roll_matches_a_count),
+        cmocka_unit_test(faces_come_to_the_right_result),
+        cmocka_unit_test(an_exploding_die_never_stops_on_its_top_face),
+        cmocka_unit_test(large_pools_add_up_to_one)};
     memory = memory_from(&(FrayHost){0}, SIZE_MAX);
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     memory_release(&memory);

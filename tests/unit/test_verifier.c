@@ -50,7 +50,8 @@ static void check_cases(void *memory) {
     Compiler compiler = {.arena = &arena, .model = &empty_model};
     for (int i = 0; i < LENGTH(CASES); i++) {
         Case sample = CASES[i];
-        Procedure procedure = {.steps = {sample.steps, sample.count}, .registers.count = 2, .label_count = 2};
+        Procedure procedure = {
+            .steps = {sample.steps, sample.count}, .registers.count = 2, .label_count = 2};
         int position;
         const char *fault = find_broken_rule(&compiler, &procedure, &position);
         if (!sample.complaint) {

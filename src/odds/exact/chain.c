@@ -34,7 +34,8 @@ static void flow_onward(Flow *flow, Ints states) {
     EACH (state, states) {
         Edges edges = edges_of(flow->chain, *state);
         EACH (edge, edges) {
-            if (edge->target == CHAIN_END || stays_inside(&flow->components, *state, edge)) continue;
+            if (edge->target == CHAIN_END || stays_inside(&flow->components, *state, edge))
+                continue;
             flow->visits[edge->target] += flow->visits[*state] * edge->probability;
         }
     }

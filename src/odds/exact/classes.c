@@ -42,8 +42,10 @@ static bool sort_throw(Sorter *sorter, double probability) {
     int number = map_intern(&explorer->scratch, &sorter->traces, trace->items, trace_bytes(trace));
     bool is_new = number == partition->classes.count;
     if (is_new) {
-        Longs kept_trace = {.items = (int64_t *)sorter->traces.items[number].key, .count = trace->count};
-        PUSH(&explorer->scratch, partition->classes, {.example = explorer->throw, .trace = kept_trace});
+        Longs kept_trace = {.items = (int64_t *)sorter->traces.items[number].key,
+                            .count = trace->count};
+        PUSH(&explorer->scratch, partition->classes,
+             {.example = explorer->throw, .trace = kept_trace});
     }
     partition->classes.items[number].probability += probability;
     sorter->throws++;
@@ -85,7 +87,8 @@ static bool try_every_throw(Sorter *sorter, const Distribution *first) {
         bool rolls_again;
         if (!explorer_roll(explorer, FIRST_ROLL, first, outcome, &rolls_again)) return false;
         double probability = first->probabilities[outcome];
-        bool goes_on = rolls_again ? try_second_rolls(sorter, probability) : sort_throw(sorter, probability);
+        bool goes_on =
+            rolls_again ? try_second_rolls(sorter, probability) : sort_throw(sorter, probability);
         if (!goes_on) return false;
     }
     return true;
@@ -112,7 +115,8 @@ static void keep_partition(Explorer *explorer, const Partition *found, int site)
         explorer->partition_slots += SLOTS_PER_CLASS + copy.trace.count;
     }
     const Longs *first_trace = &partition->classes.items[0].trace;
-    int entry = map_intern(arena, &explorer->partitions, first_trace->items, trace_bytes(first_trace));
+    int entry =
+        map_intern(arena, &explorer->partitions, first_trace->items, trace_bytes(first_trace));
     partition->older = explorer->partitions.items[entry].value;
     explorer->partitions.items[entry].value = partition;
     explorer->has_partition[site] = true;
@@ -126,20 +130,23 @@ static bool expand_afresh(Explorer *explorer, const Distribution *first, int sit
 
     const Partition *partition = &sorter.partition;
     for (int i = 0; i < partition->classes.count; i++)
-        explorer->chain.edges.items[first_edge + i].probability = partition->classes.items[i].probability;
+        explorer->chain.edges.items[first_edge + i].probability =
+            partition->classes.items[i].probability;
     *lost = partition->lost;
     if (is_worth_keeping(&sorter)) keep_partition(explorer, partition, site);
     return true;
 }
 
-// ---- Using one again. Here false means either that it does not fit or that exploring has stopped. ----
+// ---- Using one again. Here false means either that it does not fit or that exploring has stopped.
+// ----
 
 // Makes a throw from the current state. Unless any will do, a second roll must be of the same dice.
 static bool repeat_throw(Explorer *explorer, Throw throw, bool any_second_roll) {
     explorer_restore(explorer, explorer->current);
     bool rolls_again;
     const Distribution *first = throw.distributions[FIRST_ROLL];
-    if (!explorer_roll(explorer, FIRST_ROLL, first, throw.outcomes[FIRST_ROLL], &rolls_again)) return false;
+    if (!explorer_roll(explorer, FIRST_ROLL, first, throw.outcomes[FIRST_ROLL], &rolls_again))
+        return false;
     if (!rolls_again) return true;
     const Distribution *second = explorer_distribution(explorer);
     if (!second || (!any_second_roll && second != throw.distributions[SECOND_ROLL])) return false;
@@ -149,7 +156,8 @@ static bool repeat_throw(Explorer *explorer, Throw throw, bool any_second_roll) 
 // Whether the throw that has just been made is of this class.
 static bool is_in_class(const Explorer *explorer, const Class *class) {
     const Longs *trace = &explorer->vm.trace;
-    return explorer->throw.distributions[SECOND_ROLL] == class->example.distributions[SECOND_ROLL] &&
+    return explorer->throw.distributions[SECOND_ROLL] ==
+               class->example.distributions[SECOND_ROLL] &&
            trace->count == class->trace.count &&
            memcmp(trace->items, class->trace.items, (size_t)trace_bytes(trace)) == 0;
 }
@@ -159,7 +167,8 @@ static bool add_edges_of(Explorer *explorer, const Partition *partition, bool fi
         const Class *class = &partition->classes.items[i];
         bool is_thrown = i == 0 && first_is_thrown;
         if (!is_thrown && !repeat_throw(explorer, class->example, false)) return false;
-        if (!is_in_class(explorer, class) || !explorer_add_edge(explorer, class->probability)) return false;
+        if (!is_in_class(explorer, class) || !explorer_add_edge(explorer, class->probability))
+            return false;
     }
     return true;
 }
@@ -196,7 +205,8 @@ bool explorer_expand(Explorer *explorer, int state) {
     if (!first) return false;
 
     ChainState expanded = {.first_edge = explorer->chain.edges.count, .expanded = true};
-    bool is_done = explorer->has_partition[site] && expand_by_kept_partition(explorer, first, &expanded.lost);
+    bool is_done =
+        explorer->has_partition[site] && expand_by_kept_partition(explorer, first, &expanded.lost);
     if (explorer->status != EXPLORING) return false;
     if (!is_done && !expand_afresh(explorer, first, site, &expanded.lost)) return false;
     expanded.edge_count = explorer->chain.edges.count - expanded.first_edge;

@@ -16,9 +16,11 @@ Components find_components(Arena *arena, const Chain *chain);
 // It can be reordered.
 static inline Ints component_states(const Components *components, int index) {
     int first = index > 0 ? components->ends.items[index - 1] : 0;
-    return (Ints){.items = components->states.items + first, .count = components->ends.items[index] - first};
+    return (Ints){.items = components->states.items + first,
+                  .count = components->ends.items[index] - first};
 }
 
 static inline bool stays_inside(const Components *components, int state, const Edge *edge) {
-    return edge->target != CHAIN_END && components->of_state[edge->target] == components->of_state[state];
+    return edge->target != CHAIN_END &&
+           components->of_state[edge->target] == components->of_state[state];
 }

@@ -52,7 +52,8 @@ static void add_to_work(Elimination *elimination, int column, double value) {
 
 // Takes out the lowest element of the row being worked on. `*word` is where to look from.
 static Element take_lowest(Elimination *elimination, int *word) {
-    while (*word < elimination->words && !elimination->in_use[*word]) ++*word;
+    while (*word < elimination->words && !elimination->in_use[*word])
+        ++*word;
     if (*word == elimination->words) return (Element){.column = NO_COLUMN};
     uint64_t *bits = &elimination->in_use[*word];
     int column = WORD_BITS * *word + __builtin_ctzll(*bits);
@@ -86,7 +87,8 @@ static void bypass(Elimination *elimination, Row *row, Element edge) {
         add_to_work(elimination, onward.column, share * onward.value);
     }
     row->exit += share * through->exit;
-    *elimination->flow->budget -= STEPS_PER_ELEMENT * (through->end - through->first_later) + STEPS_PER_ROW;
+    *elimination->flow->budget -=
+        STEPS_PER_ELEMENT * (through->end - through->first_later) + STEPS_PER_ROW;
 }
 
 static void make_row(Elimination *elimination, int own) {
@@ -139,19 +141,23 @@ static void sweep_backward(Elimination *elimination) {
     }
 }
 
-static int newest_first(const void *a, const void *b) { return ORDER(*(const int *)b, *(const int *)a); }
+static int newest_first(const void *a, const void *b) {
+    return ORDER(*(const int *)b, *(const int *)a);
+}
 
 bool solve_by_elimination(Memory *memory, Flow *flow, Ints states) {
     // This order leaves the loop's entrance, where most edges meet, to the end.
     SORT(states, newest_first);
-    for (int i = 0; i < states.count; i++) flow->row_of[states.items[i]] = i;
+    for (int i = 0; i < states.count; i++)
+        flow->row_of[states.items[i]] = i;
 
     Elimination elimination = {.arena.memory = memory, .flow = flow, .states = states};
     elimination.words = (states.count + WORD_BITS - 1) / WORD_BITS;
     elimination.rows = NEW_ARRAY(&elimination.arena, Row, states.count);
     elimination.work = NEW_ARRAY(&elimination.arena, double, states.count);
     elimination.in_use = NEW_ARRAY(&elimination.arena, uint64_t, elimination.words);
-    for (int own = 0; own < states.count && has_budget(&elimination); own++) make_row(&elimination, own);
+    for (int own = 0; own < states.count && has_budget(&elimination); own++)
+        make_row(&elimination, own);
     if (has_budget(&elimination)) {
         sweep_forward(&elimination);
         sweep_backward(&elimination);

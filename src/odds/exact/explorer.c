@@ -4,7 +4,9 @@
 // Work is counted in VM steps, and these put the rest on about the same scale.
 enum { STEPS_PER_RUN = 40, STEPS_PER_STATE = 150, STEPS_PER_SLOT = 3 };
 
-static int64_t step_limit(const Explorer *explorer) { return explorer->odds->script->plan.source.max_steps; }
+static int64_t step_limit(const Explorer *explorer) {
+    return explorer->odds->script->plan.source.max_steps;
+}
 
 // ---- The budget ----
 
@@ -30,7 +32,8 @@ static bool went_well(Explorer *explorer, VmStatus status) {
     if (status == VM_INTERRUPTED) return stop(explorer, EXPLORER_INTERRUPTED);
     if (status == VM_FAILED) {
         // If it had fewer steps than the script is allowed, running out was not the script's fault.
-        bool ran_out_of_budget = vm_fault(vm) == FAULT_OUT_OF_STEPS && vm->max_steps < step_limit(explorer);
+        bool ran_out_of_budget =
+            vm_fault(vm) == FAULT_OUT_OF_STEPS && vm->max_steps < step_limit(explorer);
         return stop(explorer, ran_out_of_budget ? EXPLORER_SPENT : EXPLORER_FAILED);
     }
     int64_t work = STEPS_PER_RUN + vm_steps_used(vm) + vm->trace.count;
@@ -53,7 +56,8 @@ static int find_state(Explorer *explorer) {
     int count = explorer->images.count;
     RESERVE(arena, explorer->chain.states, count + 1);
     RESERVE(arena, explorer->origins, count + 1);
-    int state = map_intern(arena, &explorer->images, image->items, image->count * (int)sizeof(Slot));
+    int state =
+        map_intern(arena, &explorer->images, image->items, image->count * (int)sizeof(Slot));
     if (state == count) {
         PUSH(arena, explorer->chain.states, {0});
         PUSH(arena, explorer->origins, {.parent = explorer->current, .throw = explorer->throw});
@@ -65,7 +69,8 @@ void explorer_start(Explorer *explorer) {
     const FrayOdds *odds = explorer->odds;
     const Opening *opening = &odds->exact_opening;
     explorer->has_partition = NEW_ARRAY(&explorer->arena, bool, opening->program->rolls.count);
-    vm_start(&explorer->vm, &explorer->arena, opening->program, &odds->script->host, step_limit(explorer));
+    vm_start(&explorer->vm, &explorer->arena, opening->program, &odds->script->host,
+             step_limit(explorer));
     vm_restore(&explorer->vm, opening->image.items);
     int first = find_state(explorer);
     explorer->origins.items[first].estimate = 1;
@@ -124,7 +129,8 @@ static void begin_throw(Explorer *explorer, const Distribution *distribution) {
     PUSH(&explorer->arena, vm->trace, (intptr_t)distribution);
 }
 
-bool explorer_roll(Explorer *explorer, int which, const Distribution *distribution, int outcome, bool *rolls_again) {
+bool explorer_roll(Explorer *explorer, int which, const Distribution *distribution, int outcome,
+                   bool *rolls_again) {
     Vm *vm = &explorer->vm;
     if (which == FIRST_ROLL) begin_throw(explorer, distribution);
     explorer->throw.distributions[which] = distribution;
@@ -165,10 +171,12 @@ Ints explorer_reported(const Explorer *explorer, int edge) {
 }
 
 static void add_results(Arena *arena, Longs *results, const Throw *throw) {
-    for (int which = FIRST_ROLL; which < MOST_ROLLS_IN_THROW && throw->distributions[which]; which++) {
+    for (int which = FIRST_ROLL; which < MOST_ROLLS_IN_THROW && throw->distributions[which];
+         which++) {
         const Distribution *distribution = throw->distributions[which];
         const int64_t *values = values_of(distribution, throw->outcomes[which]);
-        for (int i = 0; i < distribution->width; i++) PUSH(arena, *results, values[i]);
+        for (int i = 0; i < distribution->width; i++)
+            PUSH(arena, *results, values[i]);
     }
 }
 
@@ -179,6 +187,7 @@ Longs explorer_rolls(Explorer *explorer) {
     for (int state = explorer->current; state > 0; state = explorer->origins.items[state].parent)
         PUSH(arena, latest_first, explorer->origins.items[state].throw);
     Longs results = {0};
-    while (latest_first.count > 0) add_results(arena, &results, &POP(latest_first));
+    while (latest_first.count > 0)
+        add_results(arena, &results, &POP(latest_first));
     return results;
 }

@@ -76,7 +76,8 @@ void explorer_go_to(Explorer *explorer, int state);
 const Distribution *explorer_distribution(Explorer *explorer);
 // Gives the VM one result of that roll, as the throw's first or second, and runs it on, keeping a
 // trace. It stops at the throw's second roll, or when the throw is complete.
-bool explorer_roll(Explorer *explorer, int which, const Distribution *distribution, int outcome, bool *rolls_again);
+bool explorer_roll(Explorer *explorer, int which, const Distribution *distribution, int outcome,
+                   bool *rolls_again);
 // Runs on from a complete throw to the next state, and adds the edge that leads there.
 bool explorer_add_edge(Explorer *explorer, double probability);
 

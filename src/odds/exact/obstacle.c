@@ -1,4 +1,5 @@
-// When exact odds give up: finds the roll at which most states wait, and what differs most among them.
+// When exact odds give up: finds the roll at which most states wait, and what differs most among
+// them.
 #include "odds/exact/explorer.h"
 
 #include <stdlib.h>
@@ -37,7 +38,8 @@ static uint64_t digest_of(const Heap *heap, SlotKind kind, Slot value) {
     uint64_t digest = (uint64_t)count;
     if (count == 0 || list_kind(heap, value) == SLOT_REFERENCE) return digest;
     int slots = buffer_slots(list_kind(heap, value), count) - BUFFER_HEADER;
-    for (int i = 0; i < slots; i++) digest = digest * LARGE_PRIME + (uint64_t)list_items(heap, value)[i] + 1;
+    for (int i = 0; i < slots; i++)
+        digest = digest * LARGE_PRIME + (uint64_t)list_items(heap, value)[i] + 1;
     return digest;
 }
 
@@ -53,7 +55,8 @@ static void note_value(Survey *survey, const char *own_name, SlotKind kind, Slot
 }
 
 static void note_slots(Survey *survey, Layout layout, const Slot *slots) {
-    for (int i = 0; i < layout.count; i++) note_value(survey, layout.items[i].name, layout.items[i].kind, slots[i]);
+    for (int i = 0; i < layout.count; i++)
+        note_value(survey, layout.items[i].name, layout.items[i].kind, slots[i]);
 }
 
 static void note_frame(Survey *survey, const Vm *vm, CallFrame frame) {
@@ -72,7 +75,8 @@ static void note_records(Survey *survey, const Program *program) {
     const Heap *heap = survey->heap;
     for (int at = program_heap_start(program); at < heap->count;) {
         Slot header = heap->items[at];
-        if (header & HEADER_RECORD) note_slots(survey, layout_of(program, header), heap->items + at + 1);
+        if (header & HEADER_RECORD)
+            note_slots(survey, layout_of(program, header), heap->items + at + 1);
         at += object_size(program, header);
     }
 }
@@ -95,7 +99,9 @@ typedef struct {
     int states;
 } Crowd;
 
-static int pc_of(const Explorer *explorer, int state) { return image_pc(explorer->images.items[state].key); }
+static int pc_of(const Explorer *explorer, int state) {
+    return image_pc(explorer->images.items[state].key);
+}
 
 static Crowd find_crowd(const Explorer *explorer, Arena *arena) {
     int *waiting = NEW_ARRAY(arena, int, explorer->vm.program->code.count);
@@ -142,7 +148,8 @@ static Strings most_varied(Survey *survey) {
         if (variety->values <= 1 || named.count == MOST_NAMED) break;
         const char *quote = variety->name == UNNAMED ? "" : "`";
         const char *count = text_grouped(arena, variety->values);
-        PUSH(arena, named, text_format(arena, "%s%s%s (%s values)", quote, variety->name, quote, count));
+        PUSH(arena, named,
+             text_format(arena, "%s%s%s (%s values)", quote, variety->name, quote, count));
     }
     return named;
 }
@@ -164,7 +171,9 @@ void explain_obstacle(Explorer *explorer, Buffer *text) {
         buffer_add(text, "too much work follows from each result of this roll");
         return;
     }
-    buffer_format(text, "this roll had been reached in %s different states", text_grouped(arena, crowd.states));
+    buffer_format(text, "this roll had been reached in %s different states",
+                  text_grouped(arena, crowd.states));
     Strings named = most_varied(&survey);
-    if (named.count > 0) buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
+    if (named.count > 0)
+        buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
 }

@@ -34,7 +34,8 @@ static void queue_if_likely(Search *search, int state, double threshold) {
 static bool expand_down_to(Search *search, double threshold) {
     Explorer *explorer = &search->explorer;
     search->queue.count = 0;
-    for (int state = 0; state < explorer->origins.count; state++) queue_if_likely(search, state, threshold);
+    for (int state = 0; state < explorer->origins.count; state++)
+        queue_if_likely(search, state, threshold);
     for (int next = 0; next < search->queue.count; next++) {
         int state = search->queue.items[next];
         if (!explorer_expand(explorer, state)) return false;
@@ -71,7 +72,8 @@ static void weigh_edges(Tally *tally, const Explorer *explorer, const double *vi
         for (int edge = from->first_edge; edge < from->first_edge + from->edge_count; edge++) {
             double times_taken = visits[state] * chain->edges.items[edge].probability;
             Ints reported = explorer_reported(explorer, edge);
-            EACH (outcome, reported) add_weight(tally, *outcome, times_taken);
+            EACH (outcome, reported)
+                add_weight(tally, *outcome, times_taken);
         }
     }
 }
@@ -83,8 +85,10 @@ static void record_answer(void *context) {
     const Opening *opening = &odds->exact_opening;
     Tally tally = tally_new(&odds->arena);
     // Taken first and in order, the explorer's outcomes keep their numbers.
-    for (int i = 0; i < explorer->tally.outcomes.count; i++) tally_adopt(&tally, &explorer->tally, i);
-    EACH (outcome, opening->reported) add_weight(&tally, tally_adopt(&tally, &opening->tally, *outcome), 1);
+    for (int i = 0; i < explorer->tally.outcomes.count; i++)
+        tally_adopt(&tally, &explorer->tally, i);
+    EACH (outcome, opening->reported)
+        add_weight(&tally, tally_adopt(&tally, &opening->tally, *outcome), 1);
     weigh_edges(&tally, explorer, answer->visits);
     find_repeated_reports(explorer, &tally);
     odds->solution = tally;
@@ -106,7 +110,8 @@ static void fail_as_endless(Explorer *explorer, int state) {
     Vm *vm = &explorer->vm;
     explorer_go_to(explorer, state);
     vm_fail(vm, FAULT_MISTAKE,
-            "this never ends: however the dice fall from here, it comes round again\nGive the loop a way out.");
+            "this never ends: however the dice fall from here, it comes round again\nGive the loop "
+            "a way out.");
     vm->fault_span = vm_loop_span(vm, vm->state.pc);
     explorer->status = EXPLORER_FAILED;
 }
@@ -199,7 +204,8 @@ static void run_search(void *context) {
     explorer->budget = budget_for(search);
     explorer_start(explorer);
     int64_t whole_budget = explorer->budget;
-    if (explore_until_negligible(search) && search->has_unexpanded) explore_the_rest(search, whole_budget);
+    if (explore_until_negligible(search) && search->has_unexpanded)
+        explore_the_rest(search, whole_budget);
     if (explorer->status != EXPLORER_FAILED) return;
 
     odds->solved = false;
@@ -246,7 +252,8 @@ static FrayStatus attempt(FrayOdds *odds, bool patient) {
     // Running out of memory is just one more way of leaving the odds unsolved.
     memory_guard(&explorer->memory, run_search, &search);
     if (search.status == FRAY_OK && !odds->solved)
-        search.status = explorer->status == EXPLORER_INTERRUPTED ? FRAY_INTERRUPTED : FRAY_TOO_LARGE;
+        search.status =
+            explorer->status == EXPLORER_INTERRUPTED ? FRAY_INTERRUPTED : FRAY_TOO_LARGE;
     if (search.status == FRAY_TOO_LARGE) note_obstacle(&search);
     memory_release(&explorer->memory);
     return search.status;
