@@ -23,9 +23,9 @@ static Term *check_variable_target(Checker *checker, Node *node) {
     if (symbol && symbol->kind == SYMBOL_VARIABLE) return read_variable(checker, symbol, node);
     if (symbol && symbol->kind == SYMBOL_PARAM) {
         return refuse(checker, node->span,
-                      "`%s` is a param, so it is the same for the whole run\nTo change it for all "
-                      "of it, write "
-                      "`override param %s = ...`. For something that varies, use `let`.",
+                      "`%s` is a param, so it is the same for the whole run\n"
+                      "To change it for all of it, write `override param %s = ...`. For something "
+                      "that varies, use `let`.",
                       node->name, node->name);
     }
     if (symbol && (symbol->kind == SYMBOL_RULE || symbol->kind == SYMBOL_TABLE))
@@ -49,15 +49,15 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
     if (!field) return unknown_field(checker, node, record->type, true);
     if (record->type->kind != TYPE_RECORD) {
         return refuse(checker, name_span(node),
-                      "%s never changes, so its `%s` cannot be set\nUse `override` to declare it "
-                      "differently.",
+                      "%s never changes, so its `%s` cannot be set\n"
+                      "Use `override` to declare it differently.",
                       describe_type(checker, record->type), node->name);
     }
     if (span_in_library(node->span)) return stored_field(checker, record, field);
     if (is_kept_by_fray(checker, field))
         return refuse(checker, name_span(node),
-                      "a battle keeps its own `%s`, so it cannot be set\nTo decide a battle, write "
-                      "`battle.end(legion)` or `battle.end(none)`.",
+                      "a battle keeps its own `%s`, so it cannot be set\n"
+                      "To decide a battle, write `battle.end(legion)` or `battle.end(none)`.",
                       node->name);
     if (record->type == checker->model.battle)
         add_step(checker, steps, call_core(checker, "_require_open", PARTS(record)));
@@ -83,10 +83,11 @@ static void check_target(Checker *checker, Node *node, Terms *steps, Target *tar
     else if (node->kind == NODE_CALL && node->subject && !node->bracketed)
         target->root = check_field_target(checker, node, steps);
     else
-        target->root = refuse(checker, node->span,
-                              "`%s` cannot be set\nOnly a variable, a field or an item of a list "
-                              "can. To compare, write `==`.",
-                              excerpt(checker, node));
+        target->root =
+            refuse(checker, node->span,
+                   "`%s` cannot be set\n"
+                   "Only a variable, a field or an item of a list can. To compare, write `==`.",
+                   excerpt(checker, node));
     target->type = target->root->type;
 }
 
@@ -160,9 +161,8 @@ Term *check_assignment(Checker *checker, Node *node) {
         if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER) {
             const char *text = excerpt(checker, node->subject);
             return refuse(checker, node->value->span,
-                          "this can leave a fraction, but `%s` is a whole number\nSay how to round "
-                          "it: `%s = ceil(%s * "
-                          "%s)`, or `floor` or `round`.",
+                          "this can leave a fraction, but `%s` is a whole number\n"
+                          "Say how to round it: `%s = ceil(%s * %s)`, or `floor` or `round`.",
                           text, text, text, excerpt(checker, node->value));
         }
         value = arithmetic(checker, node->op, borrowed(checker, old), value);

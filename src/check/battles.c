@@ -41,8 +41,8 @@ Term *check_battle(Checker *checker, Node *node) {
     if (!node->value && next_is_indented) {
         refuse(checker, node->next->span,
                "this is indented as if it were part of the battle, which has no `{ }` and is "
-               "already over\nEnd the "
-               "`battle` line with `{`, and put `}` after its last statement.");
+               "already over\n"
+               "End the `battle` line with `{`, and put `}` after its last statement.");
     }
     bool broken_before = scope->broken;
     scope->broken = false;
@@ -51,8 +51,8 @@ Term *check_battle(Checker *checker, Node *node) {
         node->value ? check_block(checker, node->value) : call_core(checker, "fight", PARTS());
     scope->in_battle = false;
     oblige(checker, MUST_CLASH, body,
-           "nobody ever fights in this battle\nEnd its body with `fight`, or use `clash` for one "
-           "combat roll.");
+           "nobody ever fights in this battle\n"
+           "End its body with `fight`, or use `clash` for one combat roll.");
     scope->broken |= broken_before;
     Term *fought = term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
                             PARTS(body, call_core(checker, "_finish_battle", PARTS())));
@@ -124,8 +124,8 @@ Term *check_phases(Checker *checker, Node *node) {
     Term *body = check_loop_body(checker, loop, node->value, true);
     if (!span_in_library(node->span))
         oblige(checker, MUST_CLASH, body,
-               "nobody ever fights in these phases\nPut `clash` among them. To just fight to the "
-               "end, write `fight`.");
+               "nobody ever fights in these phases\n"
+               "Put `clash` among them. To just fight to the end, write `fight`.");
     Term *phase = local_term(checker, TERM_LET, loop->local, PARTS(read_local(checker, done)));
     return sequence(
         checker, &steps,

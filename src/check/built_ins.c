@@ -156,8 +156,8 @@ static Term *check_given(Call *call) {
     if (dotted && !field) return unknown_field(checker, node, record->type, false);
     if (!field || !field->given)
         return refuse(checker, node->span,
-                      "`given` asks about a field that was declared with `=>`\nWrite it as "
-                      "`given(army.rating)`.");
+                      "`given` asks about a field that was declared with `=>`\n"
+                      "Write it as `given(army.rating)`.");
     return stored_field(checker, record, field->given);
 }
 

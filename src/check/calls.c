@@ -203,9 +203,8 @@ static Term *check_plain_call(Checker *checker, Node *node, Type *hint) {
         return unknown_name(checker, node, "rule", CALLABLE, NULL);
     if (other && other->kind == SYMBOL_ACTION) return check_name(checker, node, NULL);
     return refuse(checker, name_span(node),
-                  "`%s` is a %s, not a rule, so it takes no `( )`\nAn item of a list is written "
-                  "`%s[1]`, and a product "
-                  "needs its `*`.",
+                  "`%s` is a %s, not a rule, so it takes no `( )`\n"
+                  "An item of a list is written `%s[1]`, and a product needs its `*`.",
                   node->name, other ? symbol_kind_name(other->kind) : "variable", node->name);
 }
 

@@ -91,9 +91,9 @@ static void check_has_system(Checker *checker) {
     checker->has_system = can_end_a_battle(checker);
     if (checker->has_system || !checker->first_battle || checker->problems->list.count) return;
     refuse(checker, checker->first_battle->label->span,
-           "no rule system says how this battle is fought\nStart the script with `use war_machine` "
-           "or `use ogre_gate`, "
-           "or write your own with `override rule resolve { ... }`.");
+           "no rule system says how this battle is fought\n"
+           "Start the script with `use war_machine` or `use ogre_gate`, or write your own with "
+           "`override rule resolve { ... }`.");
 }
 
 static Checker *check_once(Arena *arena, const FrayHost *host, const LoadPlan *plan,
@@ -158,9 +158,8 @@ static void suggest_module(Checker *checker) {
         if (!cured || problems.list.count >= fewest) continue;
         fewest = problems.list.count;
         problem_at(&problems, *cured,
-                   "`%s` belongs to %s, which this script does not use\nAdd `use %s` at the top. "
-                   "If it is meant to be "
-                   "a name of your own, declare it.",
+                   "`%s` belongs to %s, which this script does not use\n"
+                   "Add `use %s` at the top. If it is meant to be a name of your own, declare it.",
                    span_text(checker->arena, *cured), module, module);
         best = problems;
     }
@@ -196,8 +195,8 @@ static Term *build_ruling(Checker *checker, Function *function) {
     EACH_NODE (statement, function->node->items) {
         if (statement->kind != NODE_LET && !is_declaration(statement)) continue;
         return refuse(checker, statement->span,
-                      "nothing can be declared at the table\nAdd it to the script, and play the "
-                      "game on from its journal.");
+                      "nothing can be declared at the table\n"
+                      "Add it to the script, and play the game on from its journal.");
     }
     return check_block(checker, function->node);
 }

@@ -230,8 +230,8 @@ Type *record_named(Checker *checker, Node *node) {
         return symbol->type;
     if (symbol)
         refuse(checker, name_span(node),
-               "`%s` is not a record, so it has no fields to give\nThis takes `army`, `hero`, or "
-               "the name of a record.",
+               "`%s` is not a record, so it has no fields to give\n"
+               "This takes `army`, `hero`, or the name of a record.",
                node->name);
     else
         unknown_name(checker, node, "kind of record", KIND(TYPE), NULL);

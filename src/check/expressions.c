@@ -88,8 +88,8 @@ static Term *check_sort_key(Checker *checker, Node *node) {
     Term *key = check_value(checker, node, NULL);
     if (!is_ordered(key->type) && key->type->kind != TYPE_BOOL) {
         return refuse(checker, node->span,
-                      "`%s` is %s, which has no order to sort by\nSort by a number or a text, such "
-                      "as `by a.troops`.",
+                      "`%s` is %s, which has no order to sort by\n"
+                      "Sort by a number or a text, such as `by a.troops`.",
                       excerpt(checker, node), describe_type(checker, key->type));
     }
     oblige(checker, MUST_BE_STILL, key, "a `by` key");
@@ -183,9 +183,8 @@ bool too_deep(Checker *checker, Span span) {
     if (checker->depth <= MAX_INFERENCE_DEPTH) return false;
     if (!checker->hopeless) {
         refuse(checker, span,
-               "too many rules and variables wait on one another here: the limit is %d levels\nSay "
-               "what some of them "
-               "give, as in `rule name -> Int`.",
+               "too many rules and variables wait on one another here: the limit is %d levels\n"
+               "Say what some of them give, as in `rule name -> Int`.",
                MAX_INFERENCE_DEPTH);
     }
     checker->hopeless = true;
@@ -208,8 +207,8 @@ Term *check_value(Checker *checker, Node *node, Type *hint) {
     Term *term = check_expression(checker, node, hint);
     if (term->type->kind != TYPE_NOTHING) return term;
     return refuse(checker, node->span,
-                  "`%s` does something, but gives no value\nPut it on a line of its own, or end "
-                  "that rule with `return ...`.",
+                  "`%s` does something, but gives no value\n"
+                  "Put it on a line of its own, or end that rule with `return ...`.",
                   excerpt(checker, node));
 }
 

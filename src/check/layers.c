@@ -35,8 +35,8 @@ Term *check_steps(Checker *checker, Function *function, Node *block) {
     if (!function->result) function->result = BASIC(checker, ERROR);
     if (has_value(function->result) && body->type->kind != TYPE_NEVER && !scope->broken) {
         refuse(checker, name_span(function->node),
-               "`%s` can reach its end without giving %s\nEnd it with `return ...`, or write it as "
-               "`rule %s = ...`.",
+               "`%s` can reach its end without giving %s\n"
+               "End it with `return ...`, or write it as `rule %s = ...`.",
                function->name, describe_type(checker, function->result), function->name);
     }
     return body;
@@ -85,8 +85,8 @@ static void check_result_is_kept(Checker *checker, Function *function) {
     Type *restated = node->type ? resolve_type(checker, node->type) : kept;
     if (restated != kept && restated->kind != TYPE_ERROR && kept->kind != TYPE_ERROR) {
         refuse(checker, node->type->span,
-               "an override cannot change what `%s` gives\nIt gives %s; leave the type out to keep "
-               "that.",
+               "an override cannot change what `%s` gives\n"
+               "It gives %s; leave the type out to keep that.",
                node->name, describe_type(checker, kept));
     }
 }

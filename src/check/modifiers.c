@@ -48,9 +48,8 @@ void check_modifier_entries(Checker *checker, Symbol *modifier) {
         Node *label = layer->node->label;
         if (label && label->kind != NODE_TEXT)
             refuse(checker, label->span,
-                   "this label never changes, so it cannot hold `{ }`\nFor a label that does, give "
-                   "a one-off: `legion "
-                   "has \"Week {week}\" +10`.");
+                   "this label never changes, so it cannot hold `{ }`\n"
+                   "For a label that does, give a one-off: `legion has \"Week {week}\" +10`.");
         if (label && label->kind != NODE_TEXT) layer->node->label = NULL;
         EACH_NODE (entry, layer->node->items) {
             Field *field = entry_field(checker, modifier->type, entry, NULL);
@@ -220,9 +219,9 @@ static void check_is_given(Checker *checker, const Symbol *modifier) {
     bool may_be_misspelt = checker->missing_names.count > 0 || loader->doubtful.count > 0;
     if (may_be_misspelt) return;
     refuse(checker, name_span(node),
-           "nothing ever gives `%s`, so its `when` can never count\nWrite `automatic modifier %s` "
-           "to make it count for "
-           "every army, or give it with `legion has %s`.",
+           "nothing ever gives `%s`, so its `when` can never count\n"
+           "Write `automatic modifier %s` to make it count for every army, or give it with `legion "
+           "has %s`.",
            node->name, node->name, node->name);
 }
 

@@ -84,9 +84,8 @@ Local *supply_local(Checker *checker, const char *name, Type *type) {
     Local *local = local_new(checker, name, type);
     if (checker->scope->locals.count == MAX_LOCALS) {
         refuse(checker, checker->here,
-               "a block can have no more than the limit of %d variables\nSplit it into rules, or "
-               "keep the values in a "
-               "list.",
+               "a block can have no more than the limit of %d variables\n"
+               "Split it into rules, or keep the values in a list.",
                MAX_LOCALS);
     }
     if (checker->scope->locals.count <= MAX_LOCALS)
@@ -101,8 +100,8 @@ Local *declare_local(Checker *checker, Node *node, Type *type) {
     for (int i = scope->block_start; i < scope->locals.count; i++) {
         if (!text_equal(scope->locals.items[i]->name, node->name)) continue;
         refuse(checker, name_span(node),
-               "there is already a variable called `%s` here\nTo change its value, leave out "
-               "`let`: `%s = ...`.",
+               "there is already a variable called `%s` here\n"
+               "To change its value, leave out `let`: `%s = ...`.",
                node->name, node->name);
     }
     Local *local = supply_local(checker, node->name, type);
@@ -129,8 +128,8 @@ static bool is_being_declared(const Checker *checker, const Symbol *symbol) {
 Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
     if (is_being_declared(checker, variable)) {
         return refuse(checker, name_span(node),
-                      "`%s` is used in its own declaration\nDeclare it first, and change it on a "
-                      "later line, without `let`.",
+                      "`%s` is used in its own declaration\n"
+                      "Declare it first, and change it on a later line, without `let`.",
                       variable->name);
     }
     if (declared_later(checker, variable)) {

@@ -240,9 +240,10 @@ Term *check_binary(Checker *checker, Node *node, Type *hint) {
             checker, node->span,
             "a range needs both of its ends here\nOnly a table's keys can leave one out.");
     if (op == OPERATOR_AND && hint == checker->model.army)
-        return refuse(checker, node->span,
-                      "this takes one army\nJoin them first, or under war_machine use `engage` for "
-                      "several forces a side.");
+        return refuse(
+            checker, node->span,
+            "this takes one army\n"
+            "Join them first, or under war_machine use `engage` for several forces a side.");
     if (op == OPERATOR_HAS) return check_has(checker, node);
     if (op == OPERATOR_IN) return check_in(checker, node);
     if (op == OPERATOR_RANGE) return check_range(checker, node);

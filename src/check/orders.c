@@ -96,24 +96,23 @@ static Term *check_holding(Checker *checker, Node *holding, bool gives, Term *ar
     bool is_timed = duration.lasting != LASTS_UNSTATED && duration.lasting != LASTS_FOREVER;
     bool drops_for_good = !gives && named->type == text;
     if (checker->scope->fought_out && ends_with_battle && !drops_for_good)
-        return refuse(checker, holding->span,
-                      "this would end with the battle, which has already been fought, so it can do "
-                      "nothing\nMove it above "
-                      "the fighting. For later battles, put it after the closing `}`, or add a "
-                      "length such as `for 1 week`.");
+        return refuse(
+            checker, holding->span,
+            "this would end with the battle, which has already been fought, so it can do nothing\n"
+            "Move it above the fighting. For later battles, put it after the closing `}`, or add a "
+            "length such as `for 1 week`.");
     if (named->type != text)
         return call_core(
             checker, gives ? "_give" : "_drop",
             PARTS(army, coerce(checker, named, checker->model.modifier), lasting, duration.amount));
     if (gives && !holding->value)
         return refuse(checker, holding->span,
-                      "a one-off modifier needs a value\nWrite it as `\"Stolen plans\" +50`. A "
-                      "declared modifier takes "
-                      "no quotes.");
+                      "a one-off modifier needs a value\n"
+                      "Write it as `\"Stolen plans\" +50`. A declared modifier takes no quotes.");
     if (!gives && (holding->value || is_timed))
         return refuse(checker, holding->span,
-                      "`drops` takes a one-off modifier away for good\nGive its label alone, as in "
-                      "`drops \"Dysentery\"`.");
+                      "`drops` takes a one-off modifier away for good\n"
+                      "Give its label alone, as in `drops \"Dysentery\"`.");
     if (!gives) return call_core(checker, "_drop_one_off", PARTS(army, named));
     checker->gives_one_offs = true;
     return call_core(checker, "_give_one_off",

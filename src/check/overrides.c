@@ -16,8 +16,8 @@ static void refuse_override(Checker *checker, Node *node, SymbolKind kind) {
     const char *word = symbol_kind_name(other->kind);
     if (node->span.source->kind == SOURCE_SETTING) {
         refuse(checker, name_span(node),
-               "`%s` is a %s, and only a param can be set from outside\nDeclare it with `param %s "
-               "= ...`.",
+               "`%s` is a %s, and only a param can be set from outside\n"
+               "Declare it with `param %s = ...`.",
                node->name, word, node->name);
     } else if (is_overridable(other->kind)) {
         refuse(checker, name_span(node), "`%s` is a %s, not a %s\nWrite `override %s %s`.%s",

@@ -70,8 +70,8 @@ static void restate_parameters(Checker *checker, Symbol *symbol, int layer) {
     int index = hidden_parameters(symbol);
     if (node_count(node->items) > symbol->parameters.count - index) {
         refuse(checker, name_span(node),
-               "an override cannot give `%s` more parameters\nLeave out the brackets, and they are "
-               "all kept.%s",
+               "an override cannot give `%s` more parameters\n"
+               "Leave out the brackets, and they are all kept.%s",
                node->name, show_declaration(checker, symbol_node(symbol)));
         EACH_NODE (slot, node->items)
             map_set(checker->arena, &checker->loader->doubtful, slot->name, slot);
@@ -83,8 +83,8 @@ static void restate_parameters(Checker *checker, Symbol *symbol, int layer) {
         if (type != parameter->type && type->kind != TYPE_ERROR &&
             parameter->type->kind != TYPE_ERROR) {
             refuse(checker, slot->type->span,
-                   "an override cannot change the type of `%s`\nIt is `%s`; leave the type out to "
-                   "keep that.",
+                   "an override cannot change the type of `%s`\n"
+                   "It is `%s`; leave the type out to keep that.",
                    slot->name, parameter->type->name);
         }
         if (slot->value)

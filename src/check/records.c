@@ -90,9 +90,8 @@ static bool expand_like(Checker *checker, Node *node, Type *type) {
     Node *declaration = declaration_of(pattern);
     if (!declaration || declaration->value->kind != NODE_NEW) {
         refuse(checker, name->span,
-               "`like` repeats what was written in a declaration, and `%s` has none\nFor an army "
-               "as it stands now, "
-               "write `copy(%s)`.",
+               "`like` repeats what was written in a declaration, and `%s` has none\n"
+               "For an army as it stands now, write `copy(%s)`.",
                name->name, name->name);
         return false;
     }

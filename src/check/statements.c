@@ -104,8 +104,8 @@ static Term *check_return(Checker *checker, Node *node) {
     bool gives_value = !result || result->kind != TYPE_NOTHING;
     if (!scope->may_return)
         return refuse(checker, node->span,
-                      "`return` belongs inside a rule\nTo leave a loop write `break`, and to end a "
-                      "battle, `battle.end(none)`.");
+                      "`return` belongs inside a rule\n"
+                      "To leave a loop write `break`, and to end a battle, `battle.end(none)`.");
     if (node->value && !gives_value)
         return refuse(checker, node->value->span, "`%s` gives no value\nWrite just `return`.",
                       scope->function->name);
@@ -260,10 +260,11 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_BREAK:
     case NODE_CONTINUE:
         if (!checker->scope->loop)
-            return refuse(checker, node->span,
-                          "`%s` belongs inside a loop\nTo leave a rule write `return`, and to end "
-                          "a battle, `battle.end(none)`.",
-                          excerpt(checker, node));
+            return refuse(
+                checker, node->span,
+                "`%s` belongs inside a loop\n"
+                "To leave a rule write `return`, and to end a battle, `battle.end(none)`.",
+                excerpt(checker, node));
         return leave_loop(checker, node->kind == NODE_BREAK ? TERM_BREAK : TERM_CONTINUE,
                           checker->scope->loop);
     case NODE_RETURN: return check_return(checker, node);
@@ -282,9 +283,8 @@ static Term *check_kind(Checker *checker, Node *node) {
     default:
         if (node->name) map_set(checker->arena, &checker->loader->doubtful, node->name, node);
         return refuse(checker, node->span,
-                      "this declaration cannot stand inside `{ }`\nMove it to the top level of the "
-                      "file: it holds "
-                      "everywhere from there.");
+                      "this declaration cannot stand inside `{ }`\n"
+                      "Move it to the top level of the file: it holds everywhere from there.");
     }
 }
 

@@ -67,11 +67,11 @@ static bool check_bound(const Table *table, Node *node, Type *type, Key *key, Fr
     else if (term->kind == TERM_CONSTANT && type->kind != TYPE_RECORD)
         *bound = fraction_whole(term->value);
     else
-        return !refuse(checker, node->span,
-                       "`%s` cannot be a key, since it has to be worked out\nA key is a number, a "
-                       "range, an enum "
-                       "member, a tactic or a text, written out.",
-                       excerpt(checker, node));
+        return !refuse(
+            checker, node->span,
+            "`%s` cannot be a key, since it has to be worked out\n"
+            "A key is a number, a range, an enum member, a tactic or a text, written out.",
+            excerpt(checker, node));
     return true;
 }
 
@@ -162,9 +162,8 @@ static bool read_cells(const Table *table, Row *row, Node *values, int count) {
         row->whole = (Cell){values, table->layer};
         if (count == 1 && values->kind != NODE_ENTRIES) return true;
         return !refuse(checker, values->span,
-                       "a row of this table has one value\nFor several, declare a record and say "
-                       "so: `table name(...) "
-                       "-> Result`.");
+                       "a row of this table has one value\n"
+                       "For several, declare a record and say so: `table name(...) -> Result`.");
     }
     row->cells = NEW_ARRAY(checker->arena, Cell, type->fields.count + 1);
     bool sound = true;
@@ -268,9 +267,8 @@ static void check_overlaps(const Table *table, const Rows *rows) {
                 else_count(table, earlier) != else_count(table, row))
                 continue;
             refuse(checker, row->first->span,
-                   "the row `%s` overlaps the row `%s`\nChange the keys so that a lookup can hit "
-                   "only one. The other "
-                   "is at %s.",
+                   "the row `%s` overlaps the row `%s`\n"
+                   "Change the keys so that a lookup can hit only one. The other is at %s.",
                    row->label, earlier->label, span_place(checker->arena, earlier->first->span));
             break;
         }
@@ -312,8 +310,8 @@ static void lay_over(const Table *table, Rows *merged, const Row *row, const Row
         PUSH(checker->arena, merged->all, *row);
     else if (merged->all.count == before)
         refuse(checker, row->first->span,
-               "this row needs its `%s`\nList the values in the order of the record's fields, or "
-               "name them in `{ }`.",
+               "this row needs its `%s`\n"
+               "List the values in the order of the record's fields, or name them in `{ }`.",
                missing->name);
 }
 
@@ -500,8 +498,8 @@ Term *build_table(Checker *checker, Function *function) {
         function->symbol->layers.items[function->layer].rows = NEW(checker->arena, Rows);
         return table.arity ? error_term(checker)
                            : refuse(checker, name_span(function->node),
-                                    "a table needs something to look up\nWrite it as `table "
-                                    "%s(roll: Int) { ... }`.",
+                                    "a table needs something to look up\n"
+                                    "Write it as `table %s(roll: Int) { ... }`.",
                                     function->name);
     }
     const Rows *rows = gather_rows(&table);

@@ -44,9 +44,8 @@ static void place_statement(Checker *checker, const Unit *unit, Node *node) {
         return;
     } else if (unit->added && node->kind != NODE_LET && node->kind != NODE_BROKEN) {
         refuse(checker, node->span,
-               "a house-rule file holds declarations only\nMove this into the script, or into a "
-               "hook such as "
-               "`before battle { ... }`.");
+               "a house-rule file holds declarations only\n"
+               "Move this into the script, or into a hook such as `before battle { ... }`.");
     } else {
         add_statement(checker, node);
     }
@@ -187,8 +186,8 @@ Term *variable_start(Checker *checker, Symbol *variable) {
     if (variable->progress == CHECKING) {
         variable->type = BASIC(checker, ERROR);
         return refuse(checker, name_span(node),
-                      "`%s` depends on itself, so its type cannot be worked out\nGive it a type, "
-                      "as in `let %s: Int = ...`.",
+                      "`%s` depends on itself, so its type cannot be worked out\n"
+                      "Give it a type, as in `let %s: Int = ...`.",
                       node->name, node->name);
     }
     if (variable->progress == CHECKED) return variable->start;

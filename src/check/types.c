@@ -111,12 +111,12 @@ static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
     bool written = term->kind == TERM_NUMBER && type->kind == TYPE_INT;
     const char *point = strchr(text, '.');
     if (written && (text_ends(text, "%") || (point && strlen(point) == 4))) {
-        return refuse(
-            checker, term->span, "`%s` is a fraction, but a whole number is needed here\n%s", text,
-            text_ends(text, "%")
-                ? "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. For "
-                  "so many points, leave out the `%`."
-                : "For thousands, write `_` in place of the point, as in `1_000`.");
+        return refuse(checker, term->span,
+                      "`%s` is a fraction, but a whole number is needed here\n%s", text,
+                      text_ends(text, "%")
+                          ? "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. "
+                            "For so many points, leave out the `%`."
+                          : "For thousands, write `_` in place of the point, as in `1_000`.");
     }
     if (term->type->kind == TYPE_NUMBER && type->kind == TYPE_INT) {
         return refuse(checker, term->span,

@@ -109,10 +109,9 @@ void read_csv(FrayFile *file) {
     // after it.
     Sheet strict = {0};
     if (sheet.row_with_break && !parse(text, (unsigned char)separator, true, &strict)) {
-        file->problem = formatted(
-            "a quote in row %d is not closed where its cell ends\nPut the whole cell in quotes, "
-            "and double each quote inside it.",
-            strict.row_count + (strict.cell_count >= strict.row_start));
+        file->problem = formatted("a quote in row %d is not closed where its cell ends\n"
+                                  "Put the whole cell in quotes, and double each quote inside it.",
+                                  strict.row_count + (strict.cell_count >= strict.row_start));
         return;
     }
     *file = (FrayFile){.grid = {sheet.rows, sheet.row_count},

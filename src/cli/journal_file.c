@@ -71,8 +71,8 @@ static bool follow_replacement(JournalFile *file) {
         journal_file_close(&next);
         opened = journal_file_open(&next, NULL, formatted("%s-continued", stem_of(path)));
         if (opened)
-            complain("something else has changed %s\nIt is left as it is, and this game is now "
-                     "being kept in %s.",
+            complain("something else has changed %s\n"
+                     "It is left as it is, and this game is now being kept in %s.",
                      path, next.path);
     }
     if (!opened) return false;
@@ -116,8 +116,8 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
                    lseek(descriptor, (off_t)common, SEEK_SET) >= 0 &&
                    write_all(descriptor, text + common, length - common) && sync_file(descriptor);
     if (!written) {
-        complain("cannot write to %s: %s\nThe last answer was not saved, and all before it were. "
-                 "Make room, then go on "
+        complain("cannot write to %s: %s\n"
+                 "The last answer was not saved, and all before it were. Make room, then go on "
                  "with --journal %s.",
                  file->path, strerror(errno), file->path);
         saved->length = ftruncate(descriptor, (off_t)common) == 0 ? common : saved->length;

@@ -99,8 +99,8 @@ FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result)
     on_poll = isatty(STDERR_FILENO) ? draw_progress : NULL;
     FrayStatus status = options->trials ? FRAY_TOO_LARGE : fray_odds_solve(odds, options->exact);
     if (status == FRAY_TOO_LARGE && options->exact) {
-        complain("exact odds gave up at %s\nLeave out --exact to sample instead, make those values "
-                 "vary less, or raise "
+        complain("exact odds gave up at %s\n"
+                 "Leave out --exact to sample instead, make those values vary less, or raise "
                  "--max-memory and --max-steps.",
                  fray_odds_obstacle(odds));
     } else if (status == FRAY_TOO_LARGE) {

@@ -322,12 +322,12 @@ static Command parse_command(const char *word) {
         show_help(-1);
     if (strcmp(word, "--version") == 0) apply(NULL, VERSION, NULL);
     if (has_ending(word, ".fray"))
-        usage_error("a command must come before the file\nWrite `fray run %s`, or `odds` or `play` "
-                    "in place of `run`.",
+        usage_error("a command must come before the file\n"
+                    "Write `fray run %s`, or `odds` or `play` in place of `run`.",
                     word);
-    usage_error("there is no command called `%s`\nThe commands are run, odds, play, check, test, "
-                "rules and disasm; "
-                "`fray --help` explains them.",
+    usage_error("there is no command called `%s`\n"
+                "The commands are run, odds, play, check, test, rules and disasm; `fray --help` "
+                "explains them.",
                 word);
 }
 
@@ -356,20 +356,19 @@ static void check_combination(Options *options) {
                     command == COMMAND_RULES ? "module or a script" : "script", name,
                     command == COMMAND_RULES ? "war_machine" : "battle.fray");
     if (files > most)
-        usage_error("`fray %s` takes one script, so `%s` is one too many\nHouse rules go after "
-                    "--with, and a value "
-                    "with spaces in it needs quotes.",
+        usage_error("`fray %s` takes one script, so `%s` is one too many\n"
+                    "House rules go after --with, and a value with spaces in it needs quotes.",
                     name, options->files.items[options->files.count - 1]);
     if (command == COMMAND_PLAY && files > 0 &&
         (options->text || strcmp(options->files.items[0], "-") == 0))
         usage_error("`fray play` needs its script in a file, to resume from");
     if (options->exact && options->trials)
-        usage_error("--exact and --trials cannot go together\nLeave both out to get exact odds "
-                    "where they are affordable.");
+        usage_error("--exact and --trials cannot go together\n"
+                    "Leave both out to get exact odds where they are affordable.");
     for (int i = 0; options->versus && i < options->house_rules.count; i++) {
         if (strcmp(options->house_rules.items[i], options->versus) == 0)
-            usage_error("%s is after both --with and --versus, so it would be on both sides\nLeave "
-                        "out the --with.",
+            usage_error("%s is after both --with and --versus, so it would be on both sides\n"
+                        "Leave out the --with.",
                         options->versus);
     }
     if (options->save_roster && !has_ending(options->save_roster, ".csv"))

@@ -147,8 +147,7 @@ static void show_prompt(void) {
 
 static void show_help(void) {
     say("At a roll, type the result or each die's face (0 is the 10 of a d10, and 00 is 100), or "
-        "just Enter to let "
-        "Fray roll.\n"
+        "just Enter to let Fray roll.\n"
         "At a question, type an option's number or the start of its name, or just Enter for the "
         "default.\n"
         "Before a clash, type any statement, such as:  legion has \"Gate forced\" -1 for 1 clash\n"

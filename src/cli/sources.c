@@ -79,10 +79,9 @@ void load_for_script(void *context, const char *path, FrayFile *file) {
         if (near_folder && strcmp(near_folder, folder) == 0) folder = folder_of(path);
         *file =
             (FrayFile){.identity = real,
-                       .problem = formatted(
-                           "it is outside the script's own folder\nIf you trust the script with "
-                           "it, add `--allow %s`.",
-                           for_shell(folder))};
+                       .problem = formatted("it is outside the script's own folder\n"
+                                            "If you trust the script with it, add `--allow %s`.",
+                                            for_shell(folder))};
     }
 }
 
@@ -149,12 +148,9 @@ Words notes_on_kept_files(const FraySource *source, const FrayScript *script) {
     FrayUsedFile file;
     for (int i = 0; source->path && fray_used_file(script, i, &file); i++) {
         if (!file.from_journal) continue;
-        words_add(
-            &notes,
-            formatted(
-                "Using the journal's copy of %s, as the game was played with it. The file has "
-                "changed, or cannot be read from here.",
-                file.path));
+        words_add(&notes, formatted("Using the journal's copy of %s, as the game was played with "
+                                    "it. The file has changed, or cannot be read from here.",
+                                    file.path));
         if (file.difference)
             words_add(&notes, formatted("As it now is, it would change the past. %s\n%s",
                                         file.difference, WAY_TO_CHANGE_ARMIES));

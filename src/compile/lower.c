@@ -42,7 +42,7 @@ static Value lower_plain(Lowerer *lowerer, const Term *term) {
     case TERM_CALL:
     case TERM_IF:
     case TERM_SWITCH:
-    case TERM_BLOCK: assert(!"lower_to deals with these");
+    case TERM_BLOCK: assert(false && "lower_to deals with these");
     }
     return NOTHING;
 }

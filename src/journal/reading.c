@@ -260,9 +260,9 @@ static bool read_header(Journal *journal, Problems *problems) {
     bool holds_nul = text_length(all) < journal->text.count;
     if (!text_starts(header, JOURNAL_HEADER) || holds_nul)
         return refuse_line(journal, 0, problems,
-                           "this is not a Fray journal\nA journal is a text file made by `fray "
-                           "play`. To start a new "
-                           "game, name a file that does not exist yet.");
+                           "this is not a Fray journal\n"
+                           "A journal is a text file made by `fray play`. To start a new game, "
+                           "name a file that does not exist yet.");
     char *after;
     long format = strtol(header + strlen(JOURNAL_HEADER), &after, 10);
     if (format < 1 || format > JOURNAL_FORMAT)
@@ -292,10 +292,10 @@ bool journal_read(Journal *journal, const char *text, size_t length, Problems *p
     if (!read_header(journal, problems)) return false;
     int damaged = read_lines(journal, (int)strcspn(journal->text.items, "\n") + 1);
     if (damaged >= 0)
-        return refuse_line(journal, damaged, problems,
-                           "this line of the journal is damaged\nPut it right, or delete it and "
-                           "every line after it to "
-                           "go on from there.");
+        return refuse_line(
+            journal, damaged, problems,
+            "this line of the journal is damaged\n"
+            "Put it right, or delete it and every line after it to go on from there.");
     if (LAST(journal->text) != '\n') buffer_add(&journal->text, "\n");
     return true;
 }

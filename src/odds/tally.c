@@ -59,8 +59,8 @@ static int observe_afresh(Tally *tally, Vm *vm, const Slot *operands, int stage)
     if (!value->shown) *value = report_value(tally->arena, vm);
     if (outcome < MAX_OUTCOMES) return outcome;
     vm_fail(vm, FAULT_LIMIT,
-            "the reports have more than the limit of %s different values\nRound the value, as in "
-            "`troops // 100`.",
+            "the reports have more than the limit of %s different values\n"
+            "Round the value, as in `troops // 100`.",
             text_grouped(tally->arena, MAX_OUTCOMES));
     return -1;
 }

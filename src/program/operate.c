@@ -40,8 +40,8 @@ void operation_fail(Heap *heap, Opcode op, Slot a, Slot b) {
         explain_missing_item(heap, list_count(a), b);
     } else if (opcode_has(op, OP_DIVIDES) && second_is_zero) {
         heap_fail(heap, FAULT_MISTAKE,
-                  "cannot divide by zero\nCheck the divisor first, or keep it above zero with "
-                  "`max(n, 1)`.");
+                  "cannot divide by zero\n"
+                  "Check the divisor first, or keep it above zero with `max(n, 1)`.");
     } else if (is_on_numbers) {
         heap_fail(heap, FAULT_OVERFLOW,
                   "this fraction is too large or too fine to hold exactly (overflow)\n"

@@ -76,8 +76,11 @@ static void add_element(Page *page, const char *tag, const char *class, const ch
 
 static void begin(Page *page, const char *title) {
     buffer_add(&page->out,
-               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta "
-               "name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+               "<!DOCTYPE html>\n"
+               "<html lang=\"en\">\n"
+               "<head>\n"
+               "<meta charset=\"utf-8\">\n"
+               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
     add_element(page, "title", "", title);
     buffer_format(&page->out, "\n<style>\n%s</style>\n</head>\n<body>\n<main>\n", STYLE);
     add_element(page, "h1", "", title);

@@ -53,8 +53,7 @@ static void draw_axes(Page *page, const Scale *scale) {
         double at = down(scale, y);
         buffer_format(&page->out,
                       "<line class=\"grid\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/><text "
-                      "x=\"-6\" y=\"%.2f%%\" "
-                      "dy=\"4\" text-anchor=\"end\">%s</text>\n",
+                      "x=\"-6\" y=\"%.2f%%\" dy=\"4\" text-anchor=\"end\">%s</text>\n",
                       at, at, at, axis_label(page, chart, y));
     }
     int widest = 1;
@@ -89,12 +88,11 @@ static void draw_line(Page *page, const Scale *scale, int index) {
     enum { MOST_MARKED = 40 };
     static const char *const dashes[] = {"none", "7 4", "2 3", "10 3 2 3"};
     const Series *series = &scale->chart->series.items[index];
-    buffer_format(
-        &page->out,
-        "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><polyline fill=\"none\" "
-        "stroke=\"var(--s%d)\" "
-        "stroke-width=\"2\" stroke-dasharray=\"%s\" vector-effect=\"non-scaling-stroke\" points=\"",
-        index, dashes[index % LENGTH(dashes)]);
+    buffer_format(&page->out,
+                  "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\"><polyline "
+                  "fill=\"none\" stroke=\"var(--s%d)\" stroke-width=\"2\" stroke-dasharray=\"%s\" "
+                  "vector-effect=\"non-scaling-stroke\" points=\"",
+                  index, dashes[index % LENGTH(dashes)]);
     EACH (point, series->points)
         buffer_format(&page->out, "%.2f,%.2f ", across(scale, point->x), down(scale, point->y));
     buffer_add(&page->out, "\"/></svg>");
@@ -112,11 +110,10 @@ void draw_chart(Page *page, const Chart *chart) {
     add_html(page, chart->title);
     buffer_add(&page->out, "</span>");
     for (int i = 0; i < count && *chart->series.items[i].name; i++) {
-        buffer_format(
-            &page->out,
-            "<span><svg aria-hidden=\"true\"><rect width=\"100%%\" height=\"100%%\" rx=\"2\" "
-            "fill=\"var(--s%d)\"/></svg>",
-            i);
+        buffer_format(&page->out,
+                      "<span><svg aria-hidden=\"true\"><rect width=\"100%%\" height=\"100%%\" "
+                      "rx=\"2\" fill=\"var(--s%d)\"/></svg>",
+                      i);
         add_html(page, chart->series.items[i].name);
         buffer_add(&page->out, "</span>");
     }

@@ -123,9 +123,8 @@ static Term *number_cell(const Reader *reader, const Column *column, const char 
 
 // A spreadsheet saves TRUE and FALSE in its own language.
 static Term *truth_value(const Reader *reader, const char *text) {
-    static const char YES[] =
-        "yes y true t 1 x wahr ja vrai oui verdadero vero verdadeiro waar \u2713 \u2714 "
-        "\u2714\uFE0F \u2705 \u2611 \u2611\uFE0F";
+    static const char YES[] = "yes y true t 1 x wahr ja vrai oui verdadero vero verdadeiro waar "
+                              "\u2713 \u2714 \u2714\uFE0F \u2705 \u2611 \u2611\uFE0F";
     static const char NO[] =
         "no n false f 0 falsch nein faux non falso onwaar \u2717 \u2718 \u274C \u2610";
     if (text_among(text, YES)) return truth(reader->checker, true);

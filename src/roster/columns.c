@@ -120,8 +120,8 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
     }
     if (!wanted) {
         refuse(checker, entry->value->span,
-               "this takes one of the roster's headings\nWrite it out in quotes, as in `%s: "
-               "\"Kind\"`.",
+               "this takes one of the roster's headings\n"
+               "Write it out in quotes, as in `%s: \"Kind\"`.",
                entry->name);
         return;
     }
@@ -143,8 +143,8 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
 static void refuse_rival(Matcher *matcher, const Column *column, const Column *rival,
                          const char *field) {
     refuse(matcher->checker, column->heading->span,
-           "row %d: both \"%s\" and \"%s\" could be an army's `%s`\nRename one, or choose between "
-           "them, as in %s.",
+           "row %d: both \"%s\" and \"%s\" could be an army's `%s`\n"
+           "Rename one, or choose between them, as in %s.",
            matcher->sheet->header + 1, rival->heading->name, column->heading->name, field,
            way_to_choose(matcher, field, rival->heading));
 }
@@ -164,9 +164,8 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
         if (column_of(matcher, field)) continue;
         if (past_remarks && gives_a_scale(heading))
             refuse(checker, column->heading->span,
-                   "row %d, column \"%s\": Fray does not scale a column's figures\nWrite them out "
-                   "in full, under the "
-                   "heading %s.",
+                   "row %d, column \"%s\": Fray does not scale a column's figures\n"
+                   "Write them out in full, under the heading %s.",
                    matcher->sheet->header + 1, column->heading->name,
                    heading_for_name(checker->arena, name));
         claim(matcher, column, field);
@@ -202,9 +201,8 @@ static void refuse_nameless(Matcher *matcher) {
         if (column->heading && (!example || (example->field && !column->field))) example = column;
     }
     refuse(checker, matcher->use->span,
-           "%s has no column for the armies' names\nIts headings, in row %d, are %s. Head one of "
-           "them Name, or choose "
-           "it here, as in %s.",
+           "%s has no column for the armies' names\n"
+           "Its headings, in row %d, are %s. Head one of them Name, or choose it here, as in %s.",
            sheet->source->name, sheet->header + 1, list_headings(checker, sheet, false),
            way_to_choose(matcher, "name", example->heading));
 }
@@ -258,15 +256,13 @@ static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
     } else if (meant && !meant_column) {
         const char *proper = heading_for_name(checker->arena, meant);
         refuse(checker, heading->span,
-               "row %d, column \"%s\": there is no %s column, so every army would have none\nHead "
-               "this one %s, or "
-               "choose it with %s.",
+               "row %d, column \"%s\": there is no %s column, so every army would have none\n"
+               "Head this one %s, or choose it with %s.",
                row, heading->name, proper, proper, way_to_choose(matcher, meant, heading));
     } else if (misspelt) {
         refuse(checker, heading->span,
-               "row %d, column \"%s\": an army has no `%s`\nDid you mean `%s`? For a column of "
-               "your own, choose a "
-               "heading less like it.",
+               "row %d, column \"%s\": an army has no `%s`\n"
+               "Did you mean `%s`? For a column of your own, choose a heading less like it.",
                row, heading->name, slot->name, misspelt);
     }
 }
@@ -361,9 +357,10 @@ const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *us
     while (!first->heading || !is_own_column(first->field))
         first++;
     Matcher matcher = {.checker = checker, .use = use};
-    return text_format(checker->arena,
-                       "\nIt comes from %s, where these columns were not understood, and are kept "
-                       "as text: %s.\nIf the "
-                       "figure is in one, head it with the field's name, or choose it, as in %s.",
-                       file, own, way_to_choose(&matcher, "FIELD", first->heading));
+    return text_format(
+        checker->arena,
+        "\n"
+        "It comes from %s, where these columns were not understood, and are kept as text: %s.\n"
+        "If the figure is in one, head it with the field's name, or choose it, as in %s.",
+        file, own, way_to_choose(&matcher, "FIELD", first->heading));
 }

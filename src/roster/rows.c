@@ -54,9 +54,9 @@ static int check_shape(const RowReader *reader, Node **cells, int row) {
         if (filled++ == 0) first = cells[i];
         if (i < sheet->columns.count && sheet->columns.items[i].heading) continue;
         refuse(reader->checker, cells[i]->span,
-               "row %d, column %d: \"%s\" has no heading above it\nGive the column a heading. If a "
-               "cell holds the "
-               "separator, as `4,500` can, put that cell in quotes.",
+               "row %d, column %d: \"%s\" has no heading above it\n"
+               "Give the column a heading. If a cell holds the separator, as `4,500` can, put that "
+               "cell in quotes.",
                row + 1, i + 1, cells[i]->name);
         return 0;
     }
@@ -105,21 +105,19 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
     if (!id && is_sum_row(checker, sheet, source,
                           MAX(sheet->header + 1, row - MOST_ROWS_IN_A_SUBTOTAL), row)) {
         refuse(checker, source->span,
-               "row %d: \"%s\" looks like a sum of the other rows, and not an army\nKeep just one "
-               "row of totals, at "
-               "the foot. If it is an army, give it a name in an `Id` column.",
+               "row %d: \"%s\" looks like a sum of the other rows, and not an army\n"
+               "Keep just one row of totals, at the foot. If it is an army, give it a name in an "
+               "`Id` column.",
                row + 1, source->name);
     } else if (!*identifier) {
         refuse(checker, source->span,
-               "row %d: \"%s\" has no letters or digits to make a name from\nClear that row. If it "
-               "is an army, give it a "
-               "name in an `Id` column.",
+               "row %d: \"%s\" has no letters or digits to make a name from\n"
+               "Clear that row. If it is an army, give it a name in an `Id` column.",
                row + 1, source->name);
     } else if (namesake) {
         refuse(checker, source->span,
-               "row %d: this army would be called `%s`, like the one at %s\nRename one, or tell "
-               "them apart in an `Id` "
-               "column.",
+               "row %d: this army would be called `%s`, like the one at %s\n"
+               "Rename one, or tell them apart in an `Id` column.",
                row + 1, identifier, span_place(checker->arena, namesake->span));
     } else {
         map_set(checker->arena, &reader->identifiers, identifier, source);

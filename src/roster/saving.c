@@ -378,9 +378,8 @@ static const Sheet *sheet_with_totals(const Rosters *rosters) {
 
 static bool refuse_to_save(const Model *model, Vm *vm, const Field *field) {
     vm_fail(vm, FAULT_MISTAKE,
-            "`%s` cannot be saved in a roster: it is too large, or leads back to itself\nDeclare "
-            "each record that "
-            "armies share with a `let` of its own.",
+            "`%s` cannot be saved in a roster: it is too large, or leads back to itself\n"
+            "Declare each record that armies share with a `let` of its own.",
             field->name);
     bool is_library_field = span_in_library(field->node->span);
     vm->fault_span = is_library_field ? model->script_end : name_span(field->node);

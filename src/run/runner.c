@@ -94,7 +94,7 @@ static bool serve(Runner *runner, Request request) {
     case REQUEST_STATEMENT: return serve_statement(runner);
     case REQUEST_TEST: return true;
     case REQUEST_ASK:
-    case REQUEST_RULING: assert(!"these are prompts");
+    case REQUEST_RULING: assert(false && "these are prompts");
     }
     return false;
 }

@@ -237,9 +237,9 @@ FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place)
     char message[200] = "the computer has run out of memory";
     if (memory->at_limit) {
         (void)snprintf(message, sizeof message,
-                       "this needs more than the memory limit of %zu MB\nIf something grows "
-                       "without end, stop it "
-                       "growing. Otherwise raise the limit with --max-memory.",
+                       "this needs more than the memory limit of %zu MB\n"
+                       "If something grows without end, stop it growing. Otherwise raise the limit "
+                       "with --max-memory.",
                        memory->limit >> 20);
     }
     complain(host, place, message);

@@ -75,8 +75,8 @@ static bool brackets_balance(Syntax *syntax) {
         } else {
             char closer = syntax->source->text[token->start];
             problem_at(syntax->problems, token_span(syntax, token),
-                       "this `%c` closes nothing\nTake it out, or add the `%c` that it was meant "
-                       "to close.",
+                       "this `%c` closes nothing\n"
+                       "Take it out, or add the `%c` that it was meant to close.",
                        closer,
                        closer == '}'   ? '{'
                        : closer == ']' ? '['

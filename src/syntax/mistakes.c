@@ -59,8 +59,7 @@ static const char *usage_of(int kind) {
         return "`say` takes one text in quotes, with any values in braces: `say \"Left: {n}\"`.";
     case TOKEN_GIVES:
         return "A modifier's name is one word, as in `legion has high_ground`. A one-off is a "
-               "label and a value, as in "
-               "`legion has \"Luck\" +20`.";
+               "label and a value, as in `legion has \"Luck\" +20`.";
     case TOKEN_OVERRIDE:
         return "After `override` comes `modifier`, `tactic`, `action`, `rule`, `table` or `param`, "
                "then its name.";

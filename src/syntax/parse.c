@@ -15,8 +15,8 @@ static bool is_text(Source *source, Problems *problems) {
         int start = (int)(at - source->text);
         if (*at > 0 ? *at++ : *at && text_next(&at) != BAD_CHARACTER) continue;
         problem_at(problems, (Span){source, start, start + 1},
-                   "this file is not UTF-8 text\nSave it again as plain text, choosing UTF-8 as "
-                   "the encoding.");
+                   "this file is not UTF-8 text\n"
+                   "Save it again as plain text, choosing UTF-8 as the encoding.");
         return false;
     }
     return true;
@@ -52,8 +52,8 @@ Node *parse_source(Arena *arena, Source *source, Problems *problems, Map *doubtf
     const Node *deep = library || !tree ? NULL : node_below(tree, MAX_NESTING + 3);
     if (!deep) return tree;
     problem_at(problems, deep->span,
-               "this is nested more deeply than the limit of %d levels\nSplit it up, using `let`, "
-               "a rule or a table.",
+               "this is nested more deeply than the limit of %d levels\n"
+               "Split it up, using `let`, a rule or a table.",
                MAX_NESTING);
     return NULL;
 }

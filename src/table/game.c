@@ -124,14 +124,12 @@ FrayStatus game_start(FrayGame *game) {
     if (!take_players(game)) return FRAY_SETTING_ERROR;
     bool has_begun = journal->entries.count > 0 || script->difference;
     if (has_begun && added_setting(game))
-        return refuse(
-            game, FRAY_SETTING_ERROR,
-            text_format(
-                &game->arena,
-                "the game in %s was not started with that setting for `%s`\nA game keeps the --set "
-                "and "
-                "--with that it began with. Change the script instead, or start a new journal.",
-                journal->path, added_setting(game)));
+        return refuse(game, FRAY_SETTING_ERROR,
+                      text_format(&game->arena,
+                                  "the game in %s was not started with that setting for `%s`\n"
+                                  "A game keeps the --set and --with that it began with. Change "
+                                  "the script instead, or start a new journal.",
+                                  journal->path, added_setting(game)));
     if (!has_begun)
         journal_start(journal, &script->plan,
                       journal->text.count ? journal->seed : game->table.seed);
@@ -196,10 +194,9 @@ static Stop run_to_prompt(FrayGame *game) {
         game->prompt.roll = runner_roll(runner);
         if (is_players_roll(game, &game->prompt.roll)) return stop;
         if (game->journal.text.count - start > MOST_UNASKED_BYTES) {
-            vm_fail(
-                &runner->vm, FAULT_MISTAKE,
-                "this keeps rolling with nothing for the players to do\nIf it can go on for ever, "
-                "give it a way to end.");
+            vm_fail(&runner->vm, FAULT_MISTAKE,
+                    "this keeps rolling with nothing for the players to do\n"
+                    "If it can go on for ever, give it a way to end.");
             return STOP_FAILED;
         }
         roll_for_table(game, &game->prompt.roll, ROLL_UNASKED);
@@ -270,8 +267,8 @@ FrayStatus game_answer(FrayGame *game, const char *line) {
     if (game->stop == STOP_PAUSE && line[strspn(line, "0123456789 ,")])
         return add_ruling(game, line);
     if (game->stop == STOP_PAUSE && *line)
-        buffer_add(&why, "no dice are wanted yet\nGo on to the clash first, and then give the roll "
-                         "when it is asked for.");
+        buffer_add(&why, "no dice are wanted yet\n"
+                         "Go on to the clash first, and then give the roll when it is asked for.");
     if (game->stop > STOP_PAUSE) buffer_add(&why, "the game is not waiting for an answer");
     if (why.count == 0 && record_answer(game, line, &why)) {
         game->stop = STOP_CAUGHT_UP;

@@ -13,9 +13,9 @@ static bool read_values(Dice dice, const char *line, Longs *values, Buffer *why)
         int64_t value = mark ? (*at == '+' ? 1 : -1) : strtoll(at, &end, 10);
         if (end == at || (!mark && !strchr(" \t,+", *end))) {
             buffer_format(why,
-                          "\"%s\" is not a roll\nType the result or each die's face, or nothing to "
-                          "let Fray roll. "
-                          "`help` lists the commands.",
+                          "\"%s\" is not a roll\n"
+                          "Type the result or each die's face, or nothing to let Fray roll. `help` "
+                          "lists the commands.",
                           line);
             return false;
         }
@@ -104,8 +104,8 @@ bool read_option(const FrayHost *host, const FrayQuestion *question, const char 
                       text_list(why->arena, &near, " or "));
     else
         buffer_format(why,
-                      "\"%s\" is not one of the options\nType %s, or nothing for %s. `help` lists "
-                      "the commands.",
+                      "\"%s\" is not one of the options\n"
+                      "Type %s, or nothing for %s. `help` lists the commands.",
                       line,
                       options_are_numbers ? "one of them"
                                           : "an option's number or the start of its name",

@@ -22,15 +22,15 @@ VmStatus vm_fail_on_none(Vm *vm) {
         site->field[0] == '_' ? "fields" : text_format(vm->state.heap.arena, "`%s`", site->field);
     if (!site->names_record)
         return vm_fail(vm, FAULT_MISTAKE,
-                       "something here is `none`, so it has no %s\nCheck first that it is `!= "
-                       "none`. A battle can end "
-                       "with no winner, and a hero can have no army.",
+                       "something here is `none`, so it has no %s\n"
+                       "Check first that it is `!= none`. A battle can end with no winner, and a "
+                       "hero can have no army.",
                        field);
     const char *record = span_excerpt(vm->state.heap.arena, site->span);
     if (text_equal(record, "battle"))
         return vm_fail(vm, FAULT_MISTAKE,
-                       "no battle has started yet, so `battle` is `none` and has no %s\nMove this "
-                       "inside a battle, or after one.",
+                       "no battle has started yet, so `battle` is `none` and has no %s\n"
+                       "Move this inside a battle, or after one.",
                        field);
     return vm_fail(vm, FAULT_MISTAKE,
                    "`%s` is `none`, so it has no %s\nCheck first, with `if %s != none`.", record,

@@ -51,9 +51,8 @@ VmStatus vm_grow_stack(Vm *vm) {
     State *state = &vm->state;
     if (state->depth >= MAX_CALL_DEPTH) {
         return vm_fail(vm, FAULT_LIMIT,
-                       "rules are calling one another more deeply than the limit of %s calls\nA "
-                       "rule that calls itself "
-                       "needs a case in which it does not.",
+                       "rules are calling one another more deeply than the limit of %s calls\n"
+                       "A rule that calls itself needs a case in which it does not.",
                        text_grouped(state->heap.arena, MAX_CALL_DEPTH));
     }
     int frames = MIN(2 * state->depth + FIRST_FRAMES, MAX_CALL_DEPTH);
@@ -86,9 +85,9 @@ VmStatus vm_poll(Vm *vm, int from_pc, bool may_collect) {
     heap->work = 0;
     if (vm->steps_left < 0) {
         vm_fail(vm, FAULT_OUT_OF_STEPS,
-                "this has not finished after the limit of %s steps\nIf it can go on for ever, give "
-                "it a way to end. If "
-                "it is only long, raise the limit with --max-steps.",
+                "this has not finished after the limit of %s steps\n"
+                "If it can go on for ever, give it a way to end. If it is only long, raise the "
+                "limit with --max-steps.",
                 text_grouped(heap->arena, vm->max_steps));
         vm->fault_span = vm_loop_span(vm, from_pc);
         return VM_FAILED;

@@ -110,8 +110,8 @@ static void fail_as_endless(Explorer *explorer, int state) {
     Vm *vm = &explorer->vm;
     explorer_go_to(explorer, state);
     vm_fail(vm, FAULT_MISTAKE,
-            "this never ends: however the dice fall from here, it comes round again\nGive the loop "
-            "a way out.");
+            "this never ends: however the dice fall from here, it comes round again\n"
+            "Give the loop a way out.");
     vm->fault_span = vm_loop_span(vm, vm->state.pc);
     explorer->status = EXPLORER_FAILED;
 }
