@@ -4,50 +4,35 @@
 #include "rules/ogre_gate.h"
 #include "rules/war_machine.h"
 
-static Slot narrow(Heap *heap, Wide value) {
-    if (value != (Slot)value) operation_fail(heap, OP_ADD, 0, 0);
-    return (Slot)value;
+Slot builtin_times_rounded_up(Heap *heap, const Slot *args) {
+    Wide product = times_rounded_up(number_of(heap, args[0]), args[1]);
+    if (product != (Slot)product) operation_fail(heap, OP_ADD, 0, 0);
+    return (Slot)product;
 }
 
-Slot builtin_leadership(Heap *heap, const Slot *args) {
-    return narrow(heap, leadership_factor(args[0], args[1], number_of(heap, args[2])));
-}
-
-Slot builtin_experience(Heap *heap, const Slot *args) {
-    return narrow(heap, experience_factor(number_of(heap, args[0]), number_of(heap, args[1]),
-                                          args[2], args[3]));
-}
-
-Slot builtin_training(Heap *heap, const Slot *args) {
-    return narrow(heap, training_factor(args[0], args[1], args[2]));
-}
-Slot builtin_equipment(Heap *heap, const Slot *args) {
-    return narrow(heap, equipment_factor(args[0], args[1], args[2]));
-}
-Slot builtin_special(Heap *heap, const Slot *args) {
-    return narrow(heap, special_factor(args[0], number_of(heap, args[1])));
-}
-Slot builtin_battle_rating(Heap *heap, const Slot *args) {
-    return narrow(heap, battle_rating(args[0], args[1]));
-}
-Slot builtin_whole_percent(Heap *heap, const Slot *args) {
-    return narrow(heap, whole_percent(number_of(heap, args[0])));
-}
 Slot builtin_casualties(Heap *heap, const Slot *args) {
     return casualty_count(args[0], number_of(heap, args[1]));
 }
 
 Slot builtin_even_part(Heap *heap, const Slot *args) {
-    return args[1] < 1
-               ? heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part")
-               : even_part(args[0], args[1], args[2]);
+    Slot total = args[0];
+    Slot parts = args[1];
+    Slot index = args[2];
+    if (parts < 1)
+        return heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part");
+    return even_part(total, parts, index);
 }
 
 Slot builtin_weighted_mean(Heap *heap, const Slot *args) {
-    Fraction mean;
+    Fraction ours = number_of(heap, args[0]);
+    Slot our_troops = args[1];
+    Fraction theirs = number_of(heap, args[2]);
+    Slot their_troops = args[3];
+    Slot scale = args[4];
+    // Five operations on fractions take about as long as this many steps.
     heap->work += 100;
-    if (args[4] > 0 && weighted_mean(number_of(heap, args[0]), args[1], number_of(heap, args[2]),
-                                     args[3], args[4], &mean))
+    Fraction mean;
+    if (scale > 0 && weighted_mean(ours, our_troops, theirs, their_troops, scale, &mean))
         return number_new(heap, mean);
     operation_fail(heap, OP_NUMBER_ADD, 0, 0);
     return 0;
@@ -57,14 +42,4 @@ Slot builtin_nearest_strength(Heap *heap, const Slot *args) {
     Slot strength = nearest_strength(args[0], list_items(heap, args[1]), list_count(args[1]));
     heap->work += strength;
     return strength;
-}
-
-Slot builtin_capped_pool(Heap *heap, const Slot *args) {
-    (void)heap;
-    return capped_pool(args[0], args[1], args[2], args[3]);
-}
-
-Slot builtin_melee_wounds(Heap *heap, const Slot *args) {
-    (void)heap;
-    return melee_wounds(args[0], args[1], args[2]);
 }

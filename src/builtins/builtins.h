@@ -5,12 +5,14 @@
 #include "program/heap.h"
 
 enum {
-    BUILTIN_FRESH = 1, // Each call must give a list of its own, so two alike cannot be merged.
-    BUILTIN_FAILS =
-        2, // It can fail on good input, so it must be called even if its result is not used.
-    BUILTIN_IN_PLACE =
-        4, // It is part of changing a list where it stands, so it is never done ahead.
-    BUILTIN_GIVES_ITEM = 8, // Its result is an item of a list, which may itself be a list.
+    // Each call must give a list of its own, so two alike cannot be merged.
+    BUILTIN_FRESH = 1,
+    // It can fail on good input, so it must be called even if its result is not used.
+    BUILTIN_FAILS = 2,
+    // It is part of changing a list where it stands, so it is never done ahead.
+    BUILTIN_IN_PLACE = 4,
+    // Its result is an item of a list, which may itself be a list.
+    BUILTIN_GIVES_ITEM = 8,
 };
 
 enum { MAX_BUILTIN_ARGUMENTS = 8 };
@@ -52,19 +54,11 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(expire, "_expire", "hib:h", 0) \
     X(next_expiry, "_next_expiry", "hi:i", 0) \
     \
-    X(leadership, "core_leadership", "iin:i", 0) \
-    X(experience, "core_experience", "nnii:i", 0) \
-    X(training, "core_training", "iii:i", 0) \
-    X(equipment, "core_equipment", "ibi:i", 0) \
-    X(special, "core_special", "bn:i", 0) \
-    X(battle_rating, "core_battle_rating", "ii:i", 0) \
-    X(whole_percent, "core_whole_percent", "n:i", 0) \
+    X(times_rounded_up, "core_times_rounded_up", "ni:i", 0) \
     X(casualties, "core_casualties", "in:i", 0) \
     X(even_part, "core_even_part", "iii:i", 0) \
     X(weighted_mean, "core_weighted_mean", "ninii:n", 0) \
-    X(nearest_strength, "core_nearest_strength", "iI:i", 0) \
-    X(capped_pool, "core_capped_pool", "iiii:i", 0) \
-    X(melee_wounds, "core_melee_wounds", "iii:i", 0)
+    X(nearest_strength, "core_nearest_strength", "iI:i", 0)
 
 typedef enum {
 #define X(id, name, signature, flags) BUILTIN_##id,

@@ -1,47 +1,22 @@
 #include "rules/war_machine.h"
 
-static Wide times_rounded_up(Fraction value, int64_t factor) {
+Wide times_rounded_up(Fraction value, int64_t factor) {
     Wide product = (Wide)value.numerator * factor;
+    // Dividing 128 bits is slow, so it is kept for products that need it.
     if (product == (int64_t)product)
         return fraction_ceil((Fraction){(int64_t)product, value.denominator});
     return product / value.denominator + (product % value.denominator > 0);
 }
 
-Wide whole_percent(Fraction share) { return times_rounded_up(share, 100); }
-
-Wide leadership_factor(int64_t level, int64_t bonus, Fraction name_level_share) {
-    return (Wide)level + bonus + 2 * whole_percent(name_level_share);
-}
-
-Wide experience_factor(Fraction officer_level, Fraction troop_level, int64_t victories,
-                       int64_t routs) {
-    return times_rounded_up(officer_level, 3) + times_rounded_up(troop_level, 2) +
-           MIN(victories, 10) - MIN(routs, 10);
-}
-
-Wide training_factor(int64_t weeks_trained, int64_t weeks_with_leader, int64_t months_on_duty) {
-    return (Wide)MIN(weeks_trained, 20) + MIN(weeks_with_leader, 20) + MIN(months_on_duty, 12);
-}
-
-Wide equipment_factor(int64_t weapon_points, bool second_weapon, int64_t armor_class) {
-    return (Wide)weapon_points + (second_weapon ? 5 : 0) + (armor_class <= 5 ? 5 : 0);
-}
-
-Wide special_factor(bool elves_or_dwarves, Fraction monster_share) {
-    return elves_or_dwarves ? 15 : 2 * whole_percent(monster_share);
-}
-
-Wide battle_rating(int64_t basic_rating, int64_t tests_passed) {
-    return basic_rating + (Wide)fraction_ceil((Fraction){basic_rating, 10}) * tests_passed;
-}
-
 int64_t casualty_count(int64_t troops, Fraction share) {
     if (share.numerator <= 0) return 0;
-    return share.numerator >= share.denominator ? troops : (int64_t)times_rounded_up(share, troops);
+    if (share.numerator >= share.denominator) return troops;
+    return (int64_t)times_rounded_up(share, troops);
 }
 
 int64_t even_part(int64_t total, int64_t parts, int64_t index) {
-    return total / parts + (index <= total % parts);
+    bool has_odd_man = index <= total % parts;
+    return total / parts + has_odd_man;
 }
 
 bool weighted_mean(Fraction a, int64_t a_troops, Fraction b, int64_t b_troops, int64_t scale,
@@ -50,6 +25,7 @@ bool weighted_mean(Fraction a, int64_t a_troops, Fraction b, int64_t b_troops, i
         *mean = a_troops <= 0 && b_troops > 0 ? b : a;
         return true;
     }
+    // The mean is a + (b - a) * weight, which keeps the figures along the way small.
     Fraction weight;
     Fraction gap;
     Fraction shift;

@@ -5,17 +5,13 @@
 
 static Fraction percent(int64_t value) { return (Fraction){value, 100}; }
 
-static void factors_follow_the_book(void **state) {
+static void products_round_up(void **state) {
     (void)state;
-    assert_int_equal(whole_percent((Fraction){10, 300}), 4);
-    assert_int_equal(leadership_factor(10, 2, (Fraction){1, 200}), 14);
-    assert_int_equal(experience_factor((Fraction){7, 2}, (Fraction){5, 4}, 12, 3), 11 + 3 + 10 - 3);
-    assert_int_equal(training_factor(25, 8, 13), 20 + 8 + 12);
-    assert_int_equal(equipment_factor(10, true, 5), 20);
-    assert_int_equal(equipment_factor(5, false, 6), 5);
-    assert_int_equal(special_factor(true, percent(50)), 15);
-    assert_int_equal(special_factor(false, (Fraction){10, 300}), 8);
-    assert_int_equal(battle_rating(96, 9), 186);
+    assert_int_equal(times_rounded_up((Fraction){10, 300}, 100), 4);
+    assert_int_equal(times_rounded_up((Fraction){7, 2}, 3), 11);
+    assert_int_equal(times_rounded_up((Fraction){-7, 2}, 3), -10);
+    assert_int_equal(times_rounded_up(percent(10), 90), 9);
+    assert_int_equal(times_rounded_up((Fraction){INT64_MAX, 4}, 2), INT64_MAX / 2 + 1);
 }
 
 static void casualties_round_up_and_stay_within_the_force(void **state) {
@@ -60,16 +56,6 @@ static void strength_is_the_nearest_row(void **state) {
         assert_int_equal(nearest_strength(cases[i][0], men, LENGTH(men)), cases[i][1]);
 }
 
-static void pools_and_wounds_follow_the_post(void **state) {
-    (void)state;
-    assert_int_equal(capped_pool(9, 6, 2, 10), 8);
-    assert_int_equal(capped_pool(-3, 6, 2, 10), 0);
-    assert_int_equal(capped_pool(6, 6, 6, 10), 10);
-    assert_int_equal(melee_wounds(4, 0, 5), 0);
-    assert_int_equal(melee_wounds(5, 0, 5), 1);
-    assert_int_equal(melee_wounds(10, 2, 5), 3);
-}
-
 static void fractions_round_exactly_and_know_when_they_do_not_fit(void **state) {
     (void)state;
     Fraction result;
@@ -84,12 +70,11 @@ static void fractions_round_exactly_and_know_when_they_do_not_fit(void **state) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(factors_follow_the_book),
+        cmocka_unit_test(products_round_up),
         cmocka_unit_test(casualties_round_up_and_stay_within_the_force),
         cmocka_unit_test(even_parts_account_for_every_man),
         cmocka_unit_test(means_are_weighted_by_troops),
         cmocka_unit_test(strength_is_the_nearest_row),
-        cmocka_unit_test(pools_and_wounds_follow_the_post),
         cmocka_unit_test(fractions_round_exactly_and_know_when_they_do_not_fit)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
