@@ -104,10 +104,9 @@ static void require_given(Checker *checker, const Target *target, const Node *no
         "`%s` is worked out at each read and has never been set, so changing it would freeze it\n"
         "Change what it is worked out from. To freeze it on purpose, write `%s = %s` first.",
         text, text, text);
-    add_step(checker, steps,
-             when(checker,
-                  negation(checker, stored_field(checker, root->parts[0], root->field->given)),
-                  failure(checker, text_term(checker, message))));
+    Term *is_given = stored_field(checker, root->parts[0], root->field->given);
+    Term *stop = failure(checker, text_term(checker, message));
+    add_step(checker, steps, when(checker, negation(checker, is_given), stop));
 }
 
 static Term *write_root(Checker *checker, const Term *root, Term *value) {
@@ -127,11 +126,12 @@ static Term *write_target(Checker *checker, const Target *target, Term *value, T
     if (depth > 0) value = keep(checker, steps, value);
     for (int i = 0; i < depth; i++) {
         list = borrowed(checker, list);
-        lists[i] =
-            i == depth - 1
-                ? list
-                : borrowed(checker, keep(checker, steps,
-                                         builtin(checker, BUILTIN_own, list->type, PARTS(list))));
+        bool is_innermost = i == depth - 1;
+        if (!is_innermost) {
+            Term *owned = builtin(checker, BUILTIN_own, list->type, PARTS(list));
+            list = borrowed(checker, keep(checker, steps, owned));
+        }
+        lists[i] = list;
         list = item_at(checker, lists[i], target->indexes.items[i]);
     }
     for (int i = depth - 1; i >= 0; i--)
@@ -140,33 +140,39 @@ static Term *write_target(Checker *checker, const Target *target, Term *value, T
     return write_root(checker, target->root, value);
 }
 
+static Term *refuse_fraction(Checker *checker, const Node *node, Term *value) {
+    // What is added or taken away can be rounded where it stands, as the usual message advises.
+    if (node->op != OPERATOR_TIMES) return coerce(checker, value, BASIC(checker, INT));
+    const char *text = excerpt(checker, node->subject);
+    return refuse(checker, node->value->span,
+                  "this can leave a fraction, but `%s` is a whole number\n"
+                  "Say how to round it: `%s = ceil(%s * %s)`, or `floor` or `round`.",
+                  text, text, text, excerpt(checker, node->value));
+}
+
+static Term *read_target(Checker *checker, const Target *target) {
+    Term *value = target->root;
+    EACH (index, target->indexes)
+        value = item_at(checker, value, *index);
+    return borrowed(checker, value);
+}
+
 Term *check_assignment(Checker *checker, Node *node) {
+    if (node->value->kind == NODE_CELL) return checker->importer->check_assignment(checker, node);
     Terms steps = {0};
     Target target = {0};
-    if (node->value->kind == NODE_CELL) return checker->importer->check_assignment(checker, node);
     check_target(checker, node->subject, &steps, &target);
-    Term *value = check_value(checker, node->value,
-                              node->op ? right_hint(checker, node->op, node->value, target.type)
-                                       : target.type);
+
+    bool is_update = node->op != OPERATOR_NONE;
+    Type *hint = is_update ? right_hint(checker, node->op, node->value, target.type) : target.type;
+    Term *value = check_value(checker, node->value, hint);
     if (target.type->kind == TYPE_ERROR || is_error(value)) return error_term(checker);
-    if (node->op || target.indexes.count) require_given(checker, &target, node, &steps);
-    if (node->op) {
-        Term *old = target.root;
-        EACH (index, target.indexes)
-            old = item_at(checker, old, *index);
-        // It is the value that was written that must be rounded, so the message should quote that.
-        if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER &&
-            node->op != OPERATOR_TIMES)
-            return coerce(checker, value, target.type);
-        if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER) {
-            const char *text = excerpt(checker, node->subject);
-            return refuse(checker, node->value->span,
-                          "this can leave a fraction, but `%s` is a whole number\n"
-                          "Say how to round it: `%s = ceil(%s * %s)`, or `floor` or `round`.",
-                          text, text, text, excerpt(checker, node->value));
-        }
-        value = arithmetic(checker, node->op, borrowed(checker, old), value);
+    if (is_update || target.indexes.count > 0) require_given(checker, &target, node, &steps);
+    if (is_update) {
+        if (target.type->kind == TYPE_INT && value->type->kind == TYPE_NUMBER)
+            return refuse_fraction(checker, node, value);
+        value = arithmetic(checker, node->op, read_target(checker, &target), value);
     }
-    return sequence(checker, &steps,
-                    write_target(checker, &target, coerce(checker, value, target.type), &steps));
+    Term *write = write_target(checker, &target, coerce(checker, value, target.type), &steps);
+    return sequence(checker, &steps, write);
 }

@@ -26,25 +26,25 @@ typedef struct {
 typedef struct BuiltIn {
     const char *name;
     Term *(*check)(Call *call);
-    int detail;
+    int detail;             // For a `check` that serves several, which one this is.
     const char *parameters; // Those with `=` can be left out, and `...` allows any more.
     const char *documentation;
 } BuiltIn;
 
 static bool is_given(const Call *call, int index) {
-    return (index == 0 && call->receiver) ||
-           (index < call->arguments.count && call->arguments.items[index]);
+    if (index == 0 && call->receiver) return true;
+    return index < call->arguments.count && call->arguments.items[index];
 }
 
 static Term *argument(Call *call, int index, Type *hint) {
-    return index == 0 && call->receiver
-               ? call->receiver
-               : check_value(call->checker, call->arguments.items[index], hint);
+    if (index == 0 && call->receiver) return call->receiver;
+    return check_value(call->checker, call->arguments.items[index], hint);
 }
 
+// One that is left out is 0, which is also the empty text and `none`.
 static Term *argument_as(Call *call, int index, Type *type) {
-    return is_given(call, index) ? coerce(call->checker, argument(call, index, type), type)
-                                 : constant(call->checker, type, 0);
+    if (!is_given(call, index)) return constant(call->checker, type, 0);
+    return coerce(call->checker, argument(call, index, type), type);
 }
 
 static Term *refuse_argument(Call *call, Term *term, const char *wanted) {
@@ -66,21 +66,26 @@ static Term *list_argument(Call *call, int index) {
     return term->type->kind == TYPE_LIST ? term : refuse_argument(call, term, "a list");
 }
 
+// ---- Numbers and lists ----
+
+// The signs that BUILTIN_extreme takes.
+enum { LEAST = -1, GREATEST = 1 };
+
 static Term *extreme_of(Checker *checker, int sign, Term *a, Term *b) {
     Type *type = common_type(checker, a->type, b->type);
     if (!type || !is_ordered(type) || type->kind == TYPE_ERROR) {
+        // Comparing them gives the error that says why they cannot be compared.
         comparison(checker, OPERATOR_LESS, a, b);
         return error_term(checker);
     }
     if (slot_kind(type) == SLOT_PLAIN)
-        return operation(checker, sign < 0 ? OP_MINIMUM : OP_MAXIMUM, type, a, b);
+        return operation(checker, sign == LEAST ? OP_MINIMUM : OP_MAXIMUM, type, a, b);
     Terms steps = {0};
     a = keep(checker, &steps, coerce(checker, a, type));
     b = keep(checker, &steps, coerce(checker, b, type));
-    return sequence(
-        checker, &steps,
-        choice(checker, comparison(checker, sign < 0 ? OPERATOR_AT_MOST : OPERATOR_AT_LEAST, a, b),
-               a, b));
+    Operator keeps_first = sign == LEAST ? OPERATOR_AT_MOST : OPERATOR_AT_LEAST;
+    Term *test = comparison(checker, keeps_first, a, b);
+    return sequence(checker, &steps, choice(checker, test, a, b));
 }
 
 static Term *check_extreme(Call *call) {
@@ -95,33 +100,32 @@ static Term *check_extreme(Call *call) {
     }
     Terms steps = {0};
     Term *best = argument(call, 0, call->hint);
-    for (int i = 1; i < call->arguments.count; i++)
-        best =
-            keep(checker, &steps, extreme_of(checker, sign, best, argument(call, i, best->type)));
+    for (int i = 1; i < call->arguments.count; i++) {
+        Term *next = argument(call, i, best->type);
+        best = keep(checker, &steps, extreme_of(checker, sign, best, next));
+    }
     return sequence(checker, &steps, best);
 }
 
 static Term *check_clamp(Call *call) {
     Term *value = argument(call, 0, call->hint);
-    Term *raised = extreme_of(call->checker, 1, value, argument(call, 1, value->type));
-    return extreme_of(call->checker, -1, raised, argument(call, 2, value->type));
+    Term *raised = extreme_of(call->checker, GREATEST, value, argument(call, 1, value->type));
+    return extreme_of(call->checker, LEAST, raised, argument(call, 2, value->type));
 }
 
 static Term *check_abs(Call *call) {
     Checker *checker = call->checker;
     Terms steps = {0};
     Term *value = keep(checker, &steps, number_argument(call, 0));
-    return sequence(checker, &steps,
-                    extreme_of(checker, 1, value,
-                               arithmetic(checker, OPERATOR_MINUS, integer(checker, 0), value)));
+    Term *negated = arithmetic(checker, OPERATOR_MINUS, integer(checker, 0), value);
+    return sequence(checker, &steps, extreme_of(checker, GREATEST, value, negated));
 }
 
 static Term *check_rounding(Call *call) {
     Term *value = number_argument(call, 0);
-    return value->type->kind == TYPE_NUMBER
-               ? operation(call->checker, (Opcode)call->built_in->detail, BASIC(call->checker, INT),
-                           value, NULL)
-               : value;
+    if (value->type->kind != TYPE_NUMBER) return value;
+    Opcode rounding = (Opcode)call->built_in->detail;
+    return operation(call->checker, rounding, BASIC(call->checker, INT), value, NULL);
 }
 
 static Term *check_sum(Call *call) {
@@ -143,6 +147,8 @@ static Term *check_count(Call *call) {
                                          : refuse_argument(call, list, "a list");
 }
 
+// ---- Errors and records ----
+
 static Term *check_error(Call *call) {
     return failure(call->checker, argument_as(call, 0, BASIC(call->checker, TEXT)));
 }
@@ -150,10 +156,13 @@ static Term *check_error(Call *call) {
 static Term *check_given(Call *call) {
     Checker *checker = call->checker;
     Node *node = call->receiver ? call->node->subject : call->arguments.items[0];
-    bool dotted = node->kind == NODE_CALL && node->subject;
-    Term *record = dotted ? check_value(checker, node->subject, NULL) : NULL;
-    Field *field = dotted ? find_field(checker, record->type, node->name, node->span.source) : NULL;
-    if (dotted && !field) return unknown_field(checker, node, record->type, false);
+    Term *record = NULL;
+    Field *field = NULL;
+    if (node->kind == NODE_CALL && node->subject) {
+        record = check_value(checker, node->subject, NULL);
+        field = find_field(checker, record->type, node->name, node->span.source);
+        if (!field) return unknown_field(checker, node, record->type, false);
+    }
     if (!field || !field->given)
         return refuse(checker, node->span,
                       "`given` asks about a field that was declared with `=>`\n"
@@ -163,10 +172,13 @@ static Term *check_given(Call *call) {
 
 static Term *check_copy(Call *call) {
     Term *record = argument(call, 0, NULL);
-    return record->type->kind == TYPE_RECORD && record->type != call->checker->model.battle
-               ? copy_record(call->checker, record)
-               : refuse_argument(call, record, "an army or a record");
+    bool can_copy =
+        record->type->kind == TYPE_RECORD && record->type != call->checker->model.battle;
+    if (!can_copy) return refuse_argument(call, record, "an army or a record");
+    return copy_record(call->checker, record);
 }
+
+// ---- Chance and choice ----
 
 static Term *check_pick(Call *call) {
     Checker *checker = call->checker;
@@ -174,15 +186,13 @@ static Term *check_pick(Call *call) {
     Term *list = keep(checker, &steps, list_argument(call, 0));
     Term *label = argument_as(call, 1, BASIC(checker, TEXT));
     if (is_error(list)) return list;
-    Term *index = keep(checker, &steps,
-                       call_core(checker, "_pick",
-                                 PARTS(count_of(checker, list), label,
-                                       argument_as(call, 2, checker->model.army))));
+    Term *army = argument_as(call, 2, checker->model.army);
+    Term *roll = call_core(checker, "_pick", PARTS(count_of(checker, list), label, army));
+    Term *index = keep(checker, &steps, roll);
     Term *item = item_at(checker, list, index);
     if (item->type->kind != TYPE_INT && item->type->kind != TYPE_LIST) {
-        add_step(checker, &steps,
-                 when(checker, for_purpose(checker, PURPOSE_NARRATES),
-                      narration(checker, FRAY_EVENT_VERDICT, as_text(checker, item), "")));
+        Term *verdict = narration(checker, FRAY_EVENT_VERDICT, as_text(checker, item), "");
+        add_step(checker, &steps, when(checker, for_purpose(checker, PURPOSE_NARRATES), verdict));
     }
     return sequence(checker, &steps, item);
 }
@@ -202,18 +212,19 @@ static Term *check_ask(Call *call) {
     Term *question = keep(checker, &steps, argument_as(call, 0, text));
     Term *options = keep(checker, &steps, list_argument(call, 1));
     if (is_error(options)) return options;
-    Term *position = is_given(call, 2)
-                         ? builtin(checker, BUILTIN_position, whole,
-                                   PARTS(options, argument_as(call, 2, options->type->item)))
-                         : integer(checker, 1);
-    Term *fallback =
-        keep(checker, &steps,
-             call_core(checker, "_default_option", PARTS(count_of(checker, options), position)));
-    Term *asked = request(checker, REQUEST_ASK, whole,
-                          PARTS(question, map_list(checker, options, option_text, text), fallback));
-    return sequence(checker, &steps,
-                    item_at(checker, options,
-                            choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback)));
+    // From here on an option goes by its position in the list.
+    Term *position = integer(checker, 1);
+    if (is_given(call, 2)) {
+        Term *stated = argument_as(call, 2, options->type->item);
+        position = builtin(checker, BUILTIN_position, whole, PARTS(options, stated));
+    }
+    Term *checked =
+        call_core(checker, "_default_option", PARTS(count_of(checker, options), position));
+    Term *fallback = keep(checker, &steps, checked);
+    Term *labels = map_list(checker, options, option_text, text);
+    Term *asked = request(checker, REQUEST_ASK, whole, PARTS(question, labels, fallback));
+    Term *chosen = choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback);
+    return sequence(checker, &steps, item_at(checker, options, chosen));
 }
 
 static Term *check_rolls(Call *call) {
@@ -225,6 +236,8 @@ static Term *check_rolls(Call *call) {
                           results.items);
     return request(checker, REQUEST_ROLLS, BASIC(checker, NOTHING), PARTS(list));
 }
+
+// ---- Tables ----
 
 static Term *check_row(Call *call) {
     Checker *checker = call->checker;
@@ -238,6 +251,8 @@ static Term *check_row(Call *call) {
                            source ? "a table lookup or a modifier"
                                   : "a table lookup, such as `weather(roll)`");
 }
+
+// ---- The core module's own. Only it can call these, so their arguments are taken on trust. ----
 
 static Term *check_raw_roll(Call *call) {
     Checker *checker = call->checker;
@@ -276,12 +291,15 @@ static Term *check_declared_as(Call *call) {
 static Term *check_await_ruling(Call *call) {
     return request(call->checker, REQUEST_RULING, BASIC(call->checker, INT), PARTS());
 }
+
 static Term *check_nothing_held(Call *call) {
     return constant(call->checker, BASIC(call->checker, HELD), 0);
 }
+
+// A fact about the whole script, which is not settled until all of it has been checked.
 static Term *check_flag(Call *call) {
-    return known(call->checker,
-                 (const bool *)((const char *)call->checker + call->built_in->detail));
+    const char *member = (const char *)call->checker + call->built_in->detail;
+    return known(call->checker, (const bool *)member);
 }
 
 static Term *check_purpose(Call *call) {
@@ -290,12 +308,14 @@ static Term *check_purpose(Call *call) {
 
 static Term *check_lasting(Call *call) { return integer(call->checker, call->built_in->detail); }
 
+// ---- The list of them ----
+
 #define FLAG(member) check_flag, (int)offsetof(Checker, member), "", NULL
 
 static const BuiltIn built_ins[] = {
-    {"min", check_extreme, -1, "a, ...", "The least of several values, or of one list."},
-    {"max", check_extreme, 1, "a, ...", "The greatest of several values, or of one list."},
-    {"clamp", check_clamp, 0, "value, least, most", "The value, kept between the other two."},
+    {"min", check_extreme, LEAST, "a, ...", "The least of several values, or of one list."},
+    {"max", check_extreme, GREATEST, "a, ...", "The greatest of several values, or of one list."},
+    {"clamp", check_clamp, 0, "value, least, most", "The value, kept between `least` and `most`."},
     {"abs", check_abs, 0, "value", "The number without its sign."},
     {"floor", check_rounding, OP_FLOOR, "value", "Rounds down."},
     {"ceil", check_rounding, OP_CEIL, "value", "Rounds up."},
@@ -374,7 +394,9 @@ const char *built_in_documentation(const Symbol *symbol) {
     return symbol->number < LENGTH(built_ins) ? built_ins[symbol->number].documentation : NULL;
 }
 
-// See builtins/builtins.h.
+// ---- Calls ----
+
+// The letters are those of a signature in builtins/builtins.h.
 static Type *type_for_letter(Checker *checker, char letter) {
     bool is_list = letter >= 'A' && letter <= 'Z';
     if (is_list) return list_of(checker, type_for_letter(checker, (char)(letter - 'A' + 'a')));
@@ -434,6 +456,7 @@ static Node *entry_for(Node *entries, WrittenParameter parameter) {
     return NULL;
 }
 
+// Puts each argument at its parameter's position. False, after an error, if they do not match.
 static bool place_arguments(Call *call) {
     static const char NOT_EXPECTED[] = "this name is not expected";
     Arena *arena = call->checker->arena;

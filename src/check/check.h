@@ -16,16 +16,5 @@ int check_ruling(Checker *checker, const char *text);
 // Checks whatever the rulings reach, and the rules that describe a paused game.
 void check_for_table(Checker *checker);
 
-typedef struct {
-    Node *first; // The row's first key.
-    const char *keys;
-    Node *values;
-    int value_count;
-    Source *source;
-} TableLine;
-typedef VEC(TableLine) TableLines;
-
-// One declaration's rows, as written.
-TableLines table_lines(Checker *checker, Symbol *table, int layer);
 const char *built_in_signature(const Symbol *symbol);
 const char *built_in_documentation(const Symbol *symbol);

@@ -257,20 +257,20 @@ static void declare_fields(Checker *checker, Node *node) {
 
 static void declare_basic_types(Checker *checker) {
     static const struct {
-        TypeKind kind;
         const char *name;
+        TypeKind kind;
         bool can_be_written;
-    } types[] = {{TYPE_ERROR, "?"},
-                 {TYPE_NEVER, "?"},
-                 {TYPE_NOTHING, "Nothing"},
-                 {TYPE_NONE, "none"},
-                 {TYPE_INT, "Int", true},
-                 {TYPE_NUMBER, "Number", true},
-                 {TYPE_BOOL, "Bool", true},
-                 {TYPE_TEXT, "Text", true},
-                 {TYPE_HELD, "_Held", true},
-                 {TYPE_MODIFIER, "Modifier", true},
-                 {TYPE_TACTIC, "Tactic", true}};
+    } types[] = {{"?", TYPE_ERROR},
+                 {"?", TYPE_NEVER},
+                 {"Nothing", TYPE_NOTHING},
+                 {"none", TYPE_NONE},
+                 {"Int", TYPE_INT, true},
+                 {"Number", TYPE_NUMBER, true},
+                 {"Bool", TYPE_BOOL, true},
+                 {"Text", TYPE_TEXT, true},
+                 {"_Held", TYPE_HELD, true},
+                 {"Modifier", TYPE_MODIFIER, true},
+                 {"Tactic", TYPE_TACTIC, true}};
     for (int i = 0; i < LENGTH(types); i++) {
         Type *type = &checker->basic[types[i].kind];
         *type = (Type){.kind = types[i].kind, .name = types[i].name};

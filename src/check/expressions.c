@@ -24,6 +24,7 @@ static Type *item_hint(const Type *hint) {
     return hint && hint->kind == TYPE_LIST ? hint->item : NULL;
 }
 
+// Its items take the type that is wanted if they all fit it, and otherwise the widest among them.
 static Term *check_list(Checker *checker, Node *node, Type *hint) {
     Terms items = {0};
     Type *wanted = item_hint(hint);
@@ -33,13 +34,11 @@ static Term *check_list(Checker *checker, Node *node, Type *hint) {
         Term *item = check_value(checker, each, wanted ? wanted : type);
         Type *common = common_type(checker, type, item->type);
         if (!common) {
-            common =
-                refuse(
-                    checker, item->span,
-                    "`%s` is %s, but the item before it is %s\nA list's items are all of one type.",
-                    excerpt(checker, each), describe_type(checker, item->type),
-                    describe_type(checker, type))
-                    ->type;
+            refuse(checker, item->span,
+                   "`%s` is %s, but the item before it is %s\nA list's items are all of one type.",
+                   excerpt(checker, each), describe_type(checker, item->type),
+                   describe_type(checker, type));
+            common = BASIC(checker, ERROR);
         }
         type = common;
         as_wanted = as_wanted && fits_type(item->type, wanted);
@@ -49,6 +48,18 @@ static Term *check_list(Checker *checker, Node *node, Type *hint) {
     EACH (item, items)
         *item = coerce(checker, *item, type);
     return term_new(checker, TERM_LIST, list_of(checker, type), items.count, items.items);
+}
+
+static Term *refuse_loop_over(Checker *checker, const Node *source, const Type *type) {
+    const char *fix = "`for` takes a list, a range such as `1..6`, or an enum.";
+    if (source->kind == NODE_BINARY && source->op == OPERATOR_MINUS)
+        fix = text_format(checker->arena, "For a range, write `%s..%s`.",
+                          excerpt(checker, source->subject), excerpt(checker, source->value));
+    else if (type->kind == TYPE_INT)
+        fix = text_format(checker->arena, "To count up to it, write `1..%s`.",
+                          excerpt(checker, source));
+    return refuse(checker, source->span, "`%s` is %s, so it has no items to go through\n%s",
+                  excerpt(checker, source), describe_type(checker, type), fix);
 }
 
 Term *begin_loop(Checker *checker, Node *node) {
@@ -61,21 +72,11 @@ Term *begin_loop(Checker *checker, Node *node) {
                           PARTS(first, last, NULL));
     }
     Term *list = check_value(checker, source, NULL);
-    if (list->type->kind != TYPE_LIST && !is_error(list)) {
-        const char *fix = list->type->kind == TYPE_INT
-                              ? text_format(checker->arena, "To count up to it, write `1..%s`.",
-                                            excerpt(checker, source))
-                              : "`for` takes a list, a range such as `1..6`, or an enum.";
-        if (source->kind == NODE_BINARY && source->op == OPERATOR_MINUS)
-            fix = text_format(checker->arena, "For a range, write `%s..%s`.",
-                              excerpt(checker, source->subject), excerpt(checker, source->value));
-        list = refuse(checker, source->span, "`%s` is %s, so it has no items to go through\n%s",
-                      excerpt(checker, source), describe_type(checker, list->type), fix);
-    }
-    return local_term(
-        checker, TERM_FOR_EACH,
-        supply_local(checker, node->name, is_error(list) ? list->type : list->type->item),
-        PARTS(list, NULL));
+    if (list->type->kind != TYPE_LIST && !is_error(list))
+        list = refuse_loop_over(checker, source, list->type);
+    Type *item = is_error(list) ? list->type : list->type->item;
+    return local_term(checker, TERM_FOR_EACH, supply_local(checker, node->name, item),
+                      PARTS(list, NULL));
 }
 
 Term *finish_loop(Checker *checker, Term *loop, Term *body) {
@@ -96,6 +97,7 @@ static Term *check_sort_key(Checker *checker, Node *node) {
     return key;
 }
 
+// It becomes a loop that adds to a list. With `by`, a second list gathers the keys to sort it by.
 static Term *check_comprehension(Checker *checker, Node *node, Type *hint) {
     checker->model.repeats |= !span_in_library(node->span);
     Term *loop = begin_loop(checker, node);
@@ -112,10 +114,8 @@ static Term *check_comprehension(Checker *checker, Node *node, Type *hint) {
     Local *items = list_local(checker, &steps, item->type);
     Local *keys = key ? list_local(checker, &steps, key->type) : NULL;
     if (key) add_step(checker, &body, append_to(checker, keys, key));
-    add_step(checker, &steps,
-             finish_loop(
-                 checker, loop,
-                 when(checker, filter, sequence(checker, &body, append_to(checker, items, item)))));
+    Term *add_item = sequence(checker, &body, append_to(checker, items, item));
+    add_step(checker, &steps, finish_loop(checker, loop, when(checker, filter, add_item)));
     Term *result = borrowed(checker, read_local(checker, items));
     if (key)
         result = builtin(checker, BUILTIN_sort, items->type,

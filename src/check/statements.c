@@ -18,10 +18,9 @@ Term *check_starting_value(Checker *checker, Node *node) {
         return term_new(checker, TERM_BLOCK, type, PARTS(check_as(checker, node->value, type)));
     }
     Term *value = check_value(checker, node->value, NULL);
-    return storable_type(checker, value, text_format(checker->arena, "let %s: ", node->name)) ==
-                   value->type
-               ? value
-               : error_term(checker);
+    const char *example = text_format(checker->arena, "let %s: ", node->name);
+    bool is_storable = storable_type(checker, value, example) == value->type;
+    return is_storable ? value : error_term(checker);
 }
 
 static Term *check_let(Checker *checker, Node *node) {
@@ -76,6 +75,12 @@ Term *check_loop_body(Checker *checker, Term *term, Node *body, bool phases) {
     return block;
 }
 
+static Term *check_for(Checker *checker, Node *node) {
+    Term *loop = begin_loop(checker, node);
+    Term *body = check_loop_body(checker, loop, node->value, false);
+    return finish_loop(checker, loop, body);
+}
+
 static Term *check_while(Checker *checker, Node *node) {
     Term *loop = term_new(checker, TERM_WHILE, BASIC(checker, NOTHING),
                           PARTS(check_as(checker, node->condition, BASIC(checker, BOOL)), NULL));
@@ -93,9 +98,24 @@ Term *leave_loop(Checker *checker, TermKind kind, Loop *loop) {
     Term *jump = term_new(checker, kind, BASIC(checker, NEVER), 0, NULL);
     jump->loop = loop->term;
     loop->left |= kind == TERM_BREAK;
-    return checker->scope->in_battle && !loop->in_battle
-               ? after_finishing_battle(checker, &(Terms){0}, jump)
-               : jump;
+    bool leaves_battle = checker->scope->in_battle && !loop->in_battle;
+    return leaves_battle ? after_finishing_battle(checker, &(Terms){0}, jump) : jump;
+}
+
+static Term *check_break_or_continue(Checker *checker, Node *node) {
+    Loop *loop = checker->scope->loop;
+    if (!loop)
+        return refuse(checker, node->span,
+                      "`%s` belongs inside a loop\n"
+                      "To leave a rule write `return`, and to end a battle, `battle.end(none)`.",
+                      excerpt(checker, node));
+    return leave_loop(checker, node->kind == NODE_BREAK ? TERM_BREAK : TERM_CONTINUE, loop);
+}
+
+// Where a rule does not state its type, its first `return` shows what the others probably give.
+static Type *return_hint(const Scope *scope) {
+    if (scope->function->result) return scope->function->result;
+    return scope->returns.count > 0 ? scope->returns.items[0]->parts[0]->type : NULL;
 }
 
 static Term *check_return(Checker *checker, Node *node) {
@@ -115,18 +135,14 @@ static Term *check_return(Checker *checker, Node *node) {
             "`%s` gives a value, so `return` needs one\nWrite it after `return`, on the same line.",
             scope->function->name);
     Terms steps = {0};
-    Term *value = node->value
-                      ? check_value(checker, node->value,
-                                    result                 ? result
-                                    : scope->returns.count ? scope->returns.items[0]->parts[0]->type
-                                                           : NULL)
-                      : NULL;
+    Term *value = node->value ? check_value(checker, node->value, return_hint(scope)) : NULL;
     if (value && scope->in_battle) value = keep(checker, &steps, value);
     Term *jump = term_new(checker, TERM_RETURN, BASIC(checker, NEVER), value != NULL, &value);
     if (value) add_step(checker, &scope->returns, jump);
     return scope->in_battle ? after_finishing_battle(checker, &steps, jump) : jump;
 }
 
+// The VM knows nothing of types, so the request spells the value out as a FrayValue would.
 Term *check_report(Checker *checker, Term *label, Term *value) {
     static const FrayValueKind kinds[] = {[TYPE_INT] = FRAY_INT,
                                           [TYPE_NUMBER] = FRAY_NUMBER,
@@ -166,6 +182,7 @@ Term *check_report(Checker *checker, Term *label, Term *value) {
                             PARTS(label, kind, value, text, shown, identity)));
 }
 
+// A line for the message of a failed `expect`, with the value of one side of its comparison.
 static Term *show_side(Checker *checker, Node *node, Term *value) {
     if (is_constant_term(value)) return text_term(checker, "");
     const char *quote = value->type->kind == TYPE_TEXT ? "\"" : "";
@@ -199,41 +216,52 @@ static Term *check_expect(Checker *checker, Node *node) {
 static bool is_call(const Term *term) {
     while (term->kind == TERM_BLOCK && term->count > 0)
         term = term->parts[term->count - 1];
-    return term->kind == TERM_CALL
-               ? !term->function->symbol || term->function->symbol->kind != SYMBOL_PARAM
-               : term->kind == TERM_ROLL;
+    if (term->kind != TERM_CALL) return term->kind == TERM_ROLL;
+    const Symbol *symbol = term->function->symbol;
+    return !symbol || symbol->kind != SYMBOL_PARAM;
+}
+
+static const char *advice_on_unused(Checker *checker, const Node *node, const Type *type) {
+    const Node *value = node->value;
+    if (type == checker->model.tactic)
+        return text_format(checker->arena, "To give the order, write `legion uses %s`.",
+                           excerpt(checker, node));
+    if (type == checker->model.modifier)
+        return text_format(checker->arena, "To give it to an army, write `legion has %s`.",
+                           excerpt(checker, node));
+    if (value->kind == NODE_UNARY)
+        return "To carry a sum over from the line before, end that line with the `+` or `-`.";
+    if (value->kind == NODE_BINARY && value->op == OPERATOR_EQUAL)
+        return "`==` compares. To set a value, write `=`.";
+    if (checker->scope->may_return && !node->next)
+        return "To give it as the rule's result, write `return` before it.";
+    return "To see it, write `say` or `report \"Label\":` before it.";
+}
+
+// With -e, a value at the top level is a report. A call is taken to be there for what it does,
+// unless it comes last.
+static bool is_implied_report(Checker *checker, const Node *node, bool acts) {
+    const Loader *loader = checker->loader;
+    int order = checker->scope->order;
+    if (!loader->plan->source.report_expression) return false;
+    bool is_at_top = order >= 0 && checker->statements.items[order] == node;
+    if (!is_at_top || node->span.source != loader->script->source) return false;
+    return !acts || !node->next || node->value->kind == NODE_DICE;
 }
 
 static Term *check_lone_expression(Checker *checker, Node *node) {
     Term *term = check_expression(checker, node->value, NULL);
     if (!has_value(term->type)) return term;
-    const Scope *scope = checker->scope;
-    bool at_top = scope->order >= 0 && checker->statements.items[scope->order] == node &&
-                  node->span.source == checker->loader->script->source;
     bool acts = is_call(term) || (node->value->kind == NODE_CALL && node->value->bracketed);
-    if (at_top && checker->loader->plan->source.report_expression &&
-        (!acts || !node->next || node->value->kind == NODE_DICE)) {
-        return check_report(checker, text_term(checker, span_text(checker->arena, node->span)),
-                            term);
+    if (is_implied_report(checker, node, acts)) {
+        Term *label = text_term(checker, span_text(checker->arena, node->span));
+        return check_report(checker, label, term);
     }
     if (acts)
         return term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
                         PARTS(term, nothing(checker)));
-    const char *fix = "To see it, write `say` or `report \"Label\":` before it.";
-    if (scope->may_return && !node->next)
-        fix = "To give it as the rule's result, write `return` before it.";
-    if (node->value->kind == NODE_BINARY && node->value->op == OPERATOR_EQUAL)
-        fix = "`==` compares. To set a value, write `=`.";
-    if (node->value->kind == NODE_UNARY)
-        fix = "To carry a sum over from the line before, end that line with the `+` or `-`.";
-    if (term->type == checker->model.modifier)
-        fix = text_format(checker->arena, "To give it to an army, write `legion has %s`.",
-                          excerpt(checker, node));
-    if (term->type == checker->model.tactic)
-        fix = text_format(checker->arena, "To give the order, write `legion uses %s`.",
-                          excerpt(checker, node));
     return refuse(checker, node->span, "`%s` is worked out, but nothing is done with it\n%s",
-                  excerpt(checker, node), fix);
+                  excerpt(checker, node), advice_on_unused(checker, node, term->type));
 }
 
 static Term *check_say(Checker *checker, Node *node) {
@@ -244,8 +272,13 @@ static Term *check_say(Checker *checker, Node *node) {
                      from_house_rule ? provenance(checker, source) : "");
 }
 
+static Term *check_report_statement(Checker *checker, Node *node) {
+    Term *label = check_as(checker, node->label, BASIC(checker, TEXT));
+    Term *value = check_value(checker, node->value, NULL);
+    return check_report(checker, label, value);
+}
+
 static Term *check_kind(Checker *checker, Node *node) {
-    Term *first;
     switch (node->kind) {
     case NODE_BLOCK: return check_block(checker, node);
     case NODE_BROKEN: return error_term(checker);
@@ -253,20 +286,10 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_LET: return check_let(checker, node);
     case NODE_ASSIGN: return check_assignment(checker, node);
     case NODE_IF: return check_if(checker, node);
-    case NODE_FOR:
-        first = begin_loop(checker, node);
-        return finish_loop(checker, first, check_loop_body(checker, first, node->value, false));
+    case NODE_FOR: return check_for(checker, node);
     case NODE_WHILE: return check_while(checker, node);
     case NODE_BREAK:
-    case NODE_CONTINUE:
-        if (!checker->scope->loop)
-            return refuse(
-                checker, node->span,
-                "`%s` belongs inside a loop\n"
-                "To leave a rule write `return`, and to end a battle, `battle.end(none)`.",
-                excerpt(checker, node));
-        return leave_loop(checker, node->kind == NODE_BREAK ? TERM_BREAK : TERM_CONTINUE,
-                          checker->scope->loop);
+    case NODE_CONTINUE: return check_break_or_continue(checker, node);
     case NODE_RETURN: return check_return(checker, node);
     case NODE_BATTLE: return check_battle(checker, node);
     case NODE_PHASES: return check_phases(checker, node);
@@ -277,10 +300,9 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_WAIT: return check_wait(checker, node);
     case NODE_SAY: return check_say(checker, node);
     case NODE_EXPECT: return check_expect(checker, node->value);
-    case NODE_REPORT:
-        first = check_as(checker, node->label, BASIC(checker, TEXT));
-        return check_report(checker, first, check_value(checker, node->value, NULL));
+    case NODE_REPORT: return check_report_statement(checker, node);
     default:
+        // Later uses of its name are not errors of their own.
         if (node->name) map_set(checker->arena, &checker->loader->doubtful, node->name, node);
         return refuse(checker, node->span,
                       "this declaration cannot stand inside `{ }`\n"
@@ -292,9 +314,8 @@ Term *check_statement(Checker *checker, Node *node) {
     if (too_deep(checker, node->span)) return error_term(checker);
     Span outer = checker->here;
     checker->here = node->span;
-    checker->model.repeats |=
-        !span_in_library(node->span) &&
-        (node->kind == NODE_FOR || node->kind == NODE_WHILE || node->kind == NODE_WAIT);
+    bool repeats = node->kind == NODE_FOR || node->kind == NODE_WHILE || node->kind == NODE_WAIT;
+    if (repeats && !span_in_library(node->span)) checker->model.repeats = true;
     checker->depth++;
     Term *term = check_kind(checker, node);
     checker->depth--;

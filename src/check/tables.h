@@ -1,5 +1,5 @@
-// Tables. An override's rows are laid over those beneath at compile time, cell by cell, so a lookup
-// is a search of one flat list and only the cells that survive are ever worked out.
+// The bodies of the functions that a table becomes: its lookup, and those behind `row_of` and
+// `source_of`.
 #pragma once
 
 #include "check/checker.h"

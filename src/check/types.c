@@ -70,7 +70,8 @@ bool fits_type(const Type *from, const Type *to) {
 
 Type *common_type(Checker *checker, Type *a, Type *b) {
     if (a->kind == TYPE_ERROR || b->kind == TYPE_ERROR) return BASIC(checker, ERROR);
-    return fits_type(b, a) ? a : fits_type(a, b) ? b : NULL;
+    if (fits_type(b, a)) return a;
+    return fits_type(a, b) ? b : NULL;
 }
 
 static const char *advice_on_mismatch(Checker *checker, const Term *term, const Type *type,
@@ -106,17 +107,24 @@ static const char *advice_on_mismatch(Checker *checker, const Term *term, const 
     return text_format(checker->arena, "It can be %s.", text_list(checker->arena, &names, " or "));
 }
 
+// For a fraction that was probably not meant as one, or NULL.
+static const char *advice_on_fraction(const char *text) {
+    if (text_ends(text, "%"))
+        return "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. For so many "
+               "points, leave out the `%`.";
+    const char *point = strchr(text, '.');
+    bool has_three_places = point && strlen(point + 1) == 3;
+    return has_three_places ? "For thousands, write `_` in place of the point, as in `1_000`."
+                            : NULL;
+}
+
 static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
     const char *text = span_excerpt(checker->arena, term->span);
-    bool written = term->kind == TERM_NUMBER && type->kind == TYPE_INT;
-    const char *point = strchr(text, '.');
-    if (written && (text_ends(text, "%") || (point && strlen(point) == 4))) {
-        return refuse(checker, term->span,
-                      "`%s` is a fraction, but a whole number is needed here\n%s", text,
-                      text_ends(text, "%")
-                          ? "For a share, say what it is of, as in `ceil(legion.troops * 10%)`. "
-                            "For so many points, leave out the `%`."
-                          : "For thousands, write `_` in place of the point, as in `1_000`.");
+    if (term->kind == TERM_NUMBER && type->kind == TYPE_INT) {
+        const char *fix = advice_on_fraction(text);
+        if (fix)
+            return refuse(checker, term->span,
+                          "`%s` is a fraction, but a whole number is needed here\n%s", text, fix);
     }
     if (term->type->kind == TYPE_NUMBER && type->kind == TYPE_INT) {
         return refuse(checker, term->span,
@@ -130,27 +138,30 @@ static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
                   advice_on_mismatch(checker, term, type, text));
 }
 
+// Of the types that fit one another, only an Int and a Number differ in how they are stored.
 static bool needs_conversion(const Type *from, const Type *to) {
-    return from->kind == TYPE_LIST && to->kind == TYPE_LIST
-               ? needs_conversion(from->item, to->item)
-               : from->kind == TYPE_INT && to->kind == TYPE_NUMBER;
+    if (from->kind == TYPE_LIST && to->kind == TYPE_LIST)
+        return needs_conversion(from->item, to->item);
+    return from->kind == TYPE_INT && to->kind == TYPE_NUMBER;
+}
+
+static Term *convert(Checker *checker, Term *term, Type *type) {
+    bool is_constant = term->kind == TERM_CONSTANT;
+    if (!needs_conversion(term->type, type)) {
+        // A block of one term only gives it the new type.
+        return is_constant ? constant(checker, type, term->value)
+                           : term_new(checker, TERM_BLOCK, type, PARTS(term));
+    }
+    if (type->kind == TYPE_LIST) return map_list(checker, term, coerce, type->item);
+    if (is_constant) return fraction_term(checker, fraction_whole(term->value));
+    return operation(checker, OP_TO_NUMBER, type, term, NULL);
 }
 
 Term *coerce(Checker *checker, Term *term, Type *type) {
     if (term->type == type || fits_anything(term->type)) return term;
     if (type->kind == TYPE_ERROR) return error_term(checker);
     if (!fits_type(term->type, type)) return mismatch(checker, term, type);
-    Term *result;
-    if (!needs_conversion(term->type, type))
-        result = term_new(checker, TERM_BLOCK, type, PARTS(term));
-    else if (type->kind == TYPE_LIST)
-        result = map_list(checker, term, coerce, type->item);
-    else if (term->kind == TERM_CONSTANT)
-        result = fraction_term(checker, fraction_whole(term->value));
-    else
-        result = operation(checker, OP_TO_NUMBER, type, term, NULL);
-    if (term->kind == TERM_CONSTANT && result->kind == TERM_BLOCK)
-        result = constant(checker, type, term->value);
+    Term *result = convert(checker, term, type);
     result->span = term->span;
     return result;
 }
@@ -160,14 +171,15 @@ Type *storable_type(Checker *checker, Term *term, const char *example) {
     while (inner->kind == TYPE_LIST)
         inner = inner->item;
     if (inner->kind != TYPE_NONE && inner->kind != TYPE_NEVER) return term->type;
-    return refuse(checker, term->span,
-                  "`%s` does not show what this will hold\nSay so with a type, as in `%s%s = %s`.",
-                  span_excerpt(checker->arena, term->span), example,
-                  term->type->kind == TYPE_LIST ? "[Army]" : "Army",
-                  span_excerpt(checker->arena, term->span))
-        ->type;
+    const char *text = span_excerpt(checker->arena, term->span);
+    const char *type = term->type->kind == TYPE_LIST ? "[Army]" : "Army";
+    refuse(checker, term->span,
+           "`%s` does not show what this will hold\nSay so with a type, as in `%s%s = %s`.", text,
+           example, type, text);
+    return BASIC(checker, ERROR);
 }
 
+// An enum's member is its position, so its text is an item of a list, which is made once.
 Term *member_text(Checker *checker, Term *member, bool labels) {
     Type *type = member->type;
     Function **names = labels ? &type->labels : &type->identifiers;

@@ -89,9 +89,17 @@ void write_bytes(void *stream, const char *bytes, size_t length) {
     if (fwrite(bytes, 1, length, stream) < length && stream == stdout) output_error = errno;
 }
 
+// The command writes JSON and CSV itself, and anything beside them is plain text.
+static FrayFormat page_format(Format format) {
+    switch (format) {
+    case FORMAT_MARKDOWN: return FRAY_MARKDOWN;
+    case FORMAT_HTML: return FRAY_HTML;
+    default: return FRAY_TEXT;
+    }
+}
+
 FrayOutput standard_output(Format format) {
-    return (FrayOutput){stdout, write_bytes, format <= FORMAT_HTML ? (FrayFormat)format : FRAY_TEXT,
-                        uses_color(stdout)};
+    return (FrayOutput){stdout, write_bytes, page_format(format), uses_color(stdout)};
 }
 
 void flush_output(void) {

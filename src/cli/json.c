@@ -16,8 +16,9 @@ static void put(FILE *stream, const char *text) { write_bytes(stream, text, strl
 static void put_json(FILE *stream, json_t *value) {
     static int on_terminal = -1;
     if (on_terminal < 0) on_terminal = isatty(STDOUT_FILENO);
-    char *text = checked(json_dumps(checked(value), JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG) |
-                                                        (on_terminal ? JSON_ENSURE_ASCII : 0)));
+    size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(DBL_DIG);
+    if (on_terminal) flags |= JSON_ENSURE_ASCII;
+    char *text = checked(json_dumps(checked(value), flags));
     put(stream, text);
     free(text);
     json_decref(value);
@@ -33,6 +34,8 @@ static json_t *value_json(const FrayValue *value) {
     }
 }
 
+// ---- A run ----
+
 static json_t *rows_json(FrayGrid grid) {
     json_t *rows = json_array();
     for (int row = 0; row < grid.count; row++) {
@@ -45,31 +48,38 @@ static json_t *rows_json(FrayGrid grid) {
 }
 
 static const char *cell_at(FrayGrid grid, int row, int column) {
-    return row >= 0 && row < grid.count && column < grid.rows[row].count
-               ? grid.rows[row].cells[column]
-               : "";
+    bool exists = row >= 0 && row < grid.count && column < grid.rows[row].count;
+    return exists ? grid.rows[row].cells[column] : "";
 }
 
 // A figure is a number if it is a whole one, however the log wrote it, and otherwise stays text.
 static json_t *figure_json(const char *text) {
+    if (!*text) return json_null();
     char *end;
     int64_t value = strtoll(text, &end, 10);
-    return !*text ? json_null() : *end ? json_string(text) : json_integer(value);
+    return *end ? json_string(text) : json_integer(value);
+}
+
+// A ledger's first row is its title, and its last is its total.
+static json_t *ledger_json(FrayGrid grid) {
+    enum { NAME, VALUE, NOTE };
+    int last = grid.count - 1;
+    json_t *entries = json_array();
+    for (int row = 1; row < last; row++) {
+        json_t *value = figure_json(cell_at(grid, row, VALUE));
+        json_t *entry = json_pack("{ss so ss}", "name", cell_at(grid, row, NAME), "value", value,
+                                  "note", cell_at(grid, row, NOTE));
+        json_array_append_new(entries, entry);
+    }
+    json_t *total = figure_json(cell_at(grid, last, VALUE));
+    return json_pack("{ss so so}", "title", cell_at(grid, 0, NAME), "entries", entries, "total",
+                     total);
 }
 
 static json_t *ledgers_json(const FrayEvent *event) {
     json_t *sides = json_array();
-    for (const FrayGrid *grid = event->grids; grid < event->grids + event->grid_count; grid++) {
-        json_t *entries = json_array();
-        for (int row = 1; row < grid->count - 1; row++) {
-            json_array_append_new(entries, json_pack("{ss so ss}", "name", cell_at(*grid, row, 0),
-                                                     "value", figure_json(cell_at(*grid, row, 1)),
-                                                     "note", cell_at(*grid, row, 2)));
-        }
-        json_array_append_new(sides, json_pack("{ss so so}", "title", cell_at(*grid, 0, 0),
-                                               "entries", entries, "total",
-                                               figure_json(cell_at(*grid, grid->count - 1, 1))));
-    }
+    for (int i = 0; i < event->grid_count; i++)
+        json_array_append_new(sides, ledger_json(event->grids[i]));
     return sides;
 }
 
@@ -93,9 +103,15 @@ static void add_roll(json_t *object, const FrayRoll *roll) {
 }
 
 static json_t *event_json(const FrayEvent *event) {
-    static const char *const kinds[] = {"line",   "heading", "battle", "battle_end", "verdict",
-                                        "ledger", "table",   "troops", "clash",      "roster",
-                                        "roll",   "answer",  "ruling"};
+    static const char *const kinds[] = {
+        [FRAY_EVENT_LINE] = "line",       [FRAY_EVENT_HEADING] = "heading",
+        [FRAY_EVENT_BATTLE] = "battle",   [FRAY_EVENT_BATTLE_END] = "battle_end",
+        [FRAY_EVENT_VERDICT] = "verdict", [FRAY_EVENT_LEDGER] = "ledger",
+        [FRAY_EVENT_TABLE] = "table",     [FRAY_EVENT_TROOPS] = "troops",
+        [FRAY_EVENT_CLASH] = "clash",     [FRAY_EVENT_ROSTER] = "roster",
+        [FRAY_EVENT_ROLL] = "roll",       [FRAY_EVENT_ANSWER] = "answer",
+        [FRAY_EVENT_RULING] = "ruling",
+    };
     json_t *object = checked(json_pack("{ss}", "kind", kinds[event->kind]));
     if (*event->text) json_object_set_new(object, "text", json_string(event->text));
     if (*event->source) json_object_set_new(object, "source", json_string(event->source));
@@ -116,6 +132,7 @@ void json_run_begin(JsonRun *run, uint64_t seed) {
     put(stdout, formatted("{\"seed\": \"%" PRIu64 "\", \"events\": [", seed));
 }
 
+// Reports come after all the events, so they wait: in memory, and in a file once there are many.
 static void add_report(JsonRun *run, const FrayEvent *event) {
     enum { MOST_IN_MEMORY = 1 << 20 };
     put(run->reports, run->has_reports ? ",\n  " : "\n  ");
@@ -141,13 +158,18 @@ void json_run_event(void *context, const FrayEvent *event) {
     }
 }
 
-bool json_run_end(JsonRun *run) {
+static void copy_to_output(FILE *file) {
     char block[1 << 14];
+    rewind(file);
+    size_t length;
+    while ((length = fread(block, 1, sizeof block, file)) > 0)
+        write_bytes(stdout, block, length);
+}
+
+bool json_run_end(JsonRun *run) {
     put(stdout, "\n], \"reports\": [");
     bool whole = fflush(run->reports) == 0 && !ferror(run->reports);
-    if (run->in_file) rewind(run->reports);
-    for (size_t got; run->in_file && (got = fread(block, 1, sizeof block, run->reports)) > 0;)
-        write_bytes(stdout, block, got);
+    if (run->in_file) copy_to_output(run->reports);
     (void)fclose(run->reports);
     if (!run->in_file) write_bytes(stdout, run->waiting, run->waiting_length);
     free(run->waiting);
@@ -156,27 +178,26 @@ bool json_run_end(JsonRun *run) {
     return whole;
 }
 
+// ---- Odds ----
+
 // As it would be reported, as far as its text shows.
 static json_t *setting_json(const char *text) {
-    char *digits = formatted("%s", text);
-    char *out = digits;
-    for (const char *at = text; *at; at++)
-        *(*at == '_' ? out : out++) = *at;
-    *out = '\0';
-    bool percent = has_ending(digits, "%");
-    if (percent) out[-1] = '\0';
-    json_t *value =
-        json_loads(text[0] == '"' ? text : digits + (digits[0] == '+'), JSON_DECODE_ANY, NULL);
-    if (!value) return strcmp(text, "none") == 0 ? json_null() : json_string(text);
-    double number = json_number_value(value);
-    if (percent) json_decref(value);
-    return percent ? json_real(number / 100) : value;
+    if (strcmp(text, "none") == 0) return json_null();
+    char *figure = without_underscores(text[0] == '+' ? text + 1 : text);
+    bool is_percentage = has_ending(figure, "%");
+    if (is_percentage) figure[strlen(figure) - 1] = '\0';
+    json_t *value = json_loads(text[0] == '"' ? text : figure, JSON_DECODE_ANY, NULL);
+    if (!value) return json_string(text);
+    if (!is_percentage) return value;
+    double share = json_number_value(value) / 100;
+    json_decref(value);
+    return json_real(share);
 }
 
 static json_t *settings_json(const Options *options, const FrayStudy *study, int index) {
     json_t *settings = json_object();
-    const FraySetting *varied =
-        study->settings + (size_t)(index / (study->versus ? 2 : 1) * study->settings_each);
+    int case_number = study->versus ? index / 2 : index;
+    const FraySetting *varied = study->settings + (size_t)(case_number * study->settings_each);
     for (int i = 0; i < options->setting_count; i++)
         json_object_set_new(settings, options->settings[i].name,
                             setting_json(options->settings[i].value));
@@ -229,25 +250,31 @@ static json_t *reports_json(const FrayResult *result, const FrayResult *without)
     return reports;
 }
 
+static json_t *result_json(const Options *options, const FrayStudy *study, int index) {
+    const FrayResult *result = &study->results[index];
+    bool has_house_rule = study->versus && index % 2 == 1;
+    json_t *object = json_pack("{so}", "settings", settings_json(options, study, index));
+    if (has_house_rule) json_object_set_new(object, "with", json_string(study->versus));
+    json_object_set_new(object, "method", json_string(result->exact ? "exact" : "sampled"));
+    json_object_set_new(object, "trials", json_integer(result->trials));
+    if (!result->exact) json_object_set_new(object, "seed", json_sprintf("%" PRIu64, study->seed));
+    json_object_set_new(object, "unresolved", json_real(result->unresolved));
+    if (*result->obstacle) json_object_set_new(object, "obstacle", json_string(result->obstacle));
+    json_object_set_new(object, "reports",
+                        reports_json(result, has_house_rule ? result - 1 : NULL));
+    return object;
+}
+
 void write_odds_json(const Options *options, const FrayStudy *study) {
     put(stdout, "{\"results\": [");
     for (int index = 0; index < study->result_count; index++) {
-        const FrayResult *result = &study->results[index];
-        bool has_house_rule = study->versus && index % 2 == 1;
-        json_t *reports = reports_json(result, has_house_rule ? result - 1 : NULL);
         put(stdout, index ? ",\n  " : "\n  ");
-        put_json(stdout,
-                 json_pack("{so ss* ss sI ss* sf ss* so}", "settings",
-                           settings_json(options, study, index), "with",
-                           index % 2 ? study->versus : NULL, "method",
-                           result->exact ? "exact" : "sampled", "trials",
-                           (json_int_t)result->trials, "seed",
-                           result->exact ? NULL : formatted("%" PRIu64, study->seed), "unresolved",
-                           result->unresolved, "obstacle",
-                           *result->obstacle ? result->obstacle : NULL, "reports", reports));
+        put_json(stdout, result_json(options, study, index));
     }
     put(stdout, "\n]}\n");
 }
+
+// ---- Errors ----
 
 static bool has_diagnostics;
 

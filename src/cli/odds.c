@@ -4,6 +4,7 @@
 #include "cli/csv.h"
 #include "cli/json.h"
 #include "cli/sources.h"
+#include "cli/variations.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -13,8 +14,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LARGEST_BATCH = 2048, BAR_WIDTH = 30 };
+enum { LARGEST_BATCH = 2048, BATCHES_PER_THREAD = 128, BAR_WIDTH = 30 };
 
+// The case in hand, which its threads share.
 static struct {
     int64_t trials, batch; // No trials while exact odds are being tried.
     atomic_llong next, finished;
@@ -35,9 +37,9 @@ static void draw_progress(void) {
     if (!pthread_equal(pthread_self(), work.main_thread) || seconds() < work.next_drawing) return;
     work.next_drawing = seconds() + 0.1;
     work.drawn = true;
-    double done =
-        (work.case_number + (work.trials ? (double)work.finished / (double)work.trials : 0)) /
-        (work.cases ? work.cases : 1);
+    double of_this_case = work.trials ? (double)work.finished / (double)work.trials : 0;
+    // `odds` at the table counts no cases.
+    double done = (work.case_number + of_this_case) / (work.cases ? work.cases : 1);
     int filled = (int)(done * (double)BAR_WIDTH);
     (void)fprintf(stderr, "\r[%.*s%*s] %3d%%  %s. Ctrl-C stops.\x1B[K", filled,
                   "##############################", BAR_WIDTH - filled, "", (int)(100 * done),
@@ -71,9 +73,11 @@ static FrayStatus run_trials(const Options *options, FrayOdds *odds) {
     int jobs = options->jobs ? options->jobs : core_count();
     int started = 0;
     work.trials = options->trials ? options->trials : FRAY_USUAL_TRIALS;
-    work.batch =
-        work.trials / jobs / 128 < LARGEST_BATCH ? work.trials / jobs / 128 + 1 : LARGEST_BATCH;
-    work.next = work.finished = 0;
+    // With many batches to a thread, the threads finish at about the same time.
+    int64_t batch = work.trials / jobs / BATCHES_PER_THREAD + 1;
+    work.batch = batch < LARGEST_BATCH ? batch : LARGEST_BATCH;
+    work.next = 0;
+    work.finished = 0;
     work.failed = false;
     FraySampler **samplers = keep(calloc((size_t)jobs, sizeof(FraySampler *)));
     pthread_t *threads = keep(calloc((size_t)jobs, sizeof *threads));
@@ -81,6 +85,7 @@ static FrayStatus run_trials(const Options *options, FrayOdds *odds) {
         FrayStatus status = fray_sampler_new(odds, options->seed, &samplers[i]);
         if (status != FRAY_OK) return status;
     }
+    // This thread takes the first sampler. If no more can be started, the others do the work.
     while (started < jobs - 1 &&
            pthread_create(&threads[started], NULL, sample, samplers[started + 1]) == 0)
         started++;
@@ -110,27 +115,15 @@ FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result)
     erase_progress();
     if (status == FRAY_OK) status = fray_odds_result(odds, result);
     before_diagnostics = outer;
-    return status == FRAY_OK && !result->exact && result->trials == 0 ? FRAY_INTERRUPTED : status;
+    if (status != FRAY_OK) return status;
+    bool has_nothing_to_show = !result->exact && result->trials == 0;
+    return has_nothing_to_show ? FRAY_INTERRUPTED : FRAY_OK;
 }
 
 typedef struct {
     FrayScript *script;
     FrayOdds *odds;
 } Case;
-
-static FraySetting *vary_settings(const Options *options, int *cases) {
-    int each = options->variation_count;
-    int inner = each == 2 ? options->variations[1].values.count : 1;
-    *cases = each ? options->variations[0].values.count * inner : 1;
-    FraySetting *settings = keep(calloc((size_t)*cases * 2, sizeof *settings));
-    for (int i = 0; i < *cases * each; i++) {
-        const Variation *variation = &options->variations[i % each];
-        settings[i] =
-            (FraySetting){variation->name,
-                          variation->values.items[i % each ? i / each % inner : i / each / inner]};
-    }
-    return settings;
-}
 
 static FrayStatus open_case(const Options *options, FraySource source, const FraySetting *varied,
                             bool with, Case *opened) {
@@ -183,25 +176,26 @@ static void name_failed_case(const Options *options, const FraySetting *varied, 
 int command_odds(const Options *options) {
     FraySource source = source_for(options, 0);
     add_journal(options, &source);
+    // With --versus, each case is run without the house rule and then with it.
     int stride = options->versus ? 2 : 1;
     int each = options->variation_count;
-    int count = 0;
-    FrayStudy study = {title_for(&source), options->seed,
-                       .settings = vary_settings(options, &count), .settings_each = each,
-                       .versus = options->versus};
-    work.cases = count *= stride;
+    int count = case_count(options) * stride;
+    FrayStudy study = {title_for(&source), options->seed, .settings = case_settings(options),
+                       .settings_each = each, .versus = options->versus};
+    work.cases = count;
     Case *cases = keep(calloc((size_t)count, sizeof *cases));
     FrayResult *results = keep(calloc((size_t)count, sizeof *results));
     FrayStatus status = FRAY_OK;
     for (int i = 0; i < count && status == FRAY_OK && !was_interrupted(); i++) {
         const FraySetting *varied = study.settings + (size_t)(i / stride * each);
+        bool with_versus = i % stride == 1;
         work.case_number = i;
-        status = open_case(options, source, varied, i % stride, &cases[i]);
+        status = open_case(options, source, varied, with_versus, &cases[i]);
         if (i == 0 && cases[i].script) remark_on_kept_files(&source, cases[i].script);
         if (i == 0 && status == FRAY_SCRIPT_ERROR) remark_on_edit(options, cases[i].script);
         if (status == FRAY_OK) status = find_odds(options, cases[i].odds, &results[i]);
         if (status == FRAY_SCRIPT_ERROR || status == FRAY_TOO_LARGE)
-            name_failed_case(options, varied, i % stride);
+            name_failed_case(options, varied, with_versus);
         study.result_count += status == FRAY_OK;
     }
     // After Ctrl-C, what is done is shown, as far as it makes whole rows.

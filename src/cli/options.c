@@ -2,6 +2,7 @@
 #include "cli/options.h"
 
 #include "cli/host.h"
+#include "cli/variations.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -12,8 +13,21 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-enum { RUN = 1, ODDS = 2, PLAY = 4, CHECK = 8, TEST = 16, RULES = 32, DISASM = 64, ALL = 127 };
-enum { MOST_VARIATIONS = 1000, MOST_JOBS = 256 };
+// Sets of commands.
+enum {
+    RUN = 1 << COMMAND_RUN,
+    ODDS = 1 << COMMAND_ODDS,
+    PLAY = 1 << COMMAND_PLAY,
+    CHECK = 1 << COMMAND_CHECK,
+    TEST = 1 << COMMAND_TEST,
+    RULES = 1 << COMMAND_RULES,
+    DISASM = 1 << COMMAND_DISASM,
+    ALL = (1 << COMMAND_COUNT) - 1,
+};
+
+static bool includes(int set, Command command) { return set & 1 << command; }
+
+enum { MOST_JOBS = 256 };
 
 static const struct {
     const char *name, *operands, *help;
@@ -100,62 +114,31 @@ void usage_error(const char *format, ...) {
     exit(EXIT_USAGE);
 }
 
-static _Noreturn void show_help(int command) {
-    if (command < 0) (void)puts("Fray: a language for tabletop mass battles.\n");
-    for (int i = 0; i < COMMAND_COUNT; i++) {
-        if (command < 0 || command == i)
+// The help is for the commands in this set.
+static _Noreturn void show_help(int shown) {
+    if (shown == ALL) (void)puts("Fray: a language for tabletop mass battles.\n");
+    for (Command i = COMMAND_RUN; i < COMMAND_COUNT; i++) {
+        if (includes(shown, i))
             (void)printf("  fray %-6s %-22s %s\n", commands[i].name, commands[i].operands,
                          commands[i].help);
     }
     (void)puts("\nOptions:");
-    if (command < COMMAND_PLAY)
+    if (shown & (RUN | ODDS))
         (void)printf("  %-22s %s\n", "-e TEXT",
                      "The script itself, in place of FILE. A FILE of - is standard input.");
     for (int i = 0; i < OPTION_COUNT; i++) {
-        if (command >= 0 && !(known[i].commands & 1 << command)) continue;
-        (void)printf(
-            "  %-22s %s\n",
-            formatted("--%s %s", known[i].name, known[i].argument ? known[i].argument : ""),
-            known[i].help);
+        if (!(known[i].commands & shown)) continue;
+        const char *usage =
+            formatted("--%s %s", known[i].name, known[i].argument ? known[i].argument : "");
+        (void)printf("  %-22s %s\n", usage, known[i].help);
     }
-    if (command < 0) (void)puts("\nTry:  fray odds -e 4d6kh3\n      fray rules war_machine");
+    if (shown == ALL) (void)puts("\nTry:  fray odds -e 4d6kh3\n      fray rules war_machine");
     exit(finish_output(0));
 }
 
-void words_add(Words *words, const char *word) {
-    if ((words->count & (words->count - 1)) == 0) {
-        const char **grown = keep(calloc(2 * (size_t)words->count + 1, sizeof *grown));
-        if (words->count)
-            memcpy((void *)grown, (const void *)words->items, sizeof *grown * (size_t)words->count);
-        words->items = grown;
-    }
-    words->items[words->count++] = word;
-}
-
-// Commas inside quotes or brackets belong to the value.
-static Words split_at_commas(const char *text) {
-    Words words = {0};
-    int depth = 0;
-    bool quoted = false;
-    for (const char *at = text, *start = text;; at++) {
-        quoted ^= *at == '"';
-        if (!quoted) depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-        if (*at && (*at != ',' || quoted || depth > 0)) continue;
-        start += strspn(start, " ");
-        if (at > start) words_add(&words, formatted("%.*s", (int)(at - start), start));
-        if (!*at) return words;
-        start = at + 1;
-    }
-}
-
-static const char *without_underscores(const char *text) {
-    char *digits = formatted("%s", text);
-    char *out = digits;
-    for (; *text; text++) {
-        if (*text != '_') *out++ = *text;
-    }
-    *out = '\0';
-    return digits;
+static _Noreturn void show_version(void) {
+    (void)puts("fray " FRAY_VERSION);
+    exit(finish_output(0));
 }
 
 static int64_t whole_number(Option option, const char *text, int64_t least, int64_t most) {
@@ -181,74 +164,23 @@ static FraySetting split_setting(Option option, const char *text) {
     return (FraySetting){formatted("%.*s", (int)strcspn(text, " ="), text), equals + 1};
 }
 
-// The ends and the step may be decimals or percentages; a step that is left out is 1, or 1%.
-static Words expand_range(const char *text) {
-    const char *parts[3] = {text, strstr(text, "..") + 2,
-                            strchr(text, ':') ? strchr(text, ':') + 1 : "1"};
-    double numbers[3];
-    bool percent = strchr(text, '%');
-    for (int i = 0; i < 3; i++) {
-        char *end;
-        const char *part = without_underscores(formatted(
-            "%.*s", i == 0 ? (int)(parts[1] - 2 - text) : (int)strcspn(parts[i], ":"), parts[i]));
-        numbers[i] = strtod(part, &end);
-        if (end == part || end[*end == '%'] || strpbrk(part, "eEnNxX"))
-            usage_error("`%s` is not a range\nWrite it as 1..8, or with a step as 100..900:50.",
-                        text);
-    }
-    double steps = (numbers[1] - numbers[0]) / numbers[2] + 1e-9;
-    if (numbers[2] <= 0 || steps < 0)
-        usage_error(
-            "the range `%s` has no values\nPut the lower end first, and keep the step above 0.",
-            text);
-    if (steps >= (double)MOST_VARIATIONS)
-        usage_error(
-            "`%s` has more than the limit of %d values\nGive it a step, as in 100..9000:100.", text,
-            MOST_VARIATIONS);
-    Words values = {0};
-    for (int i = 0; i <= (int)steps; i++) {
-        char *value = formatted("%.9f", numbers[0] + i * numbers[2] + 0.0);
-        char *end = value + strlen(value);
-        while (end[-1] == '0')
-            end--;
-        words_add(&values, formatted("%.*s%s", (int)(end - value) - (end[-1] == '.'), value,
-                                     percent ? "%" : ""));
-    }
-    return values;
-}
-
-static void add_variation(Options *options, const char *text) {
-    if (options->variation_count == 2) usage_error("--vary can be given twice at most");
-    FraySetting setting = split_setting(VARY, text);
-    Words values = {0};
-    Words listed = split_at_commas(setting.value);
-    for (int i = 0; i < listed.count; i++) {
-        Words expanded = strstr(listed.items[i], "..") && !strpbrk(listed.items[i], "\"[/")
-                             ? expand_range(listed.items[i])
-                             : (Words){&listed.items[i], 1};
-        for (int k = 0; k < expanded.count; k++)
-            words_add(&values, expanded.items[k]);
-    }
-    if (values.count == 0)
-        usage_error("--vary %s has no values\nWrite them as 1..8, 100..900:50 or a,b,c.", text);
-    if (options->variation_count && strcmp(options->variations[0].name, setting.name) == 0)
-        usage_error("--vary names `%s` twice", setting.name);
-    if ((int64_t)values.count *
-            (options->variation_count ? options->variations[0].values.count : 1) >
-        MOST_VARIATIONS)
-        usage_error("--vary makes more than the limit of %d cases", MOST_VARIATIONS);
-    options->variations[options->variation_count++] = (Variation){setting.name, values};
-}
-
 static Format parse_format(Command command, const char *text) {
-    static const char *const names[] = {"text", "markdown", "html", "json", "csv"};
-    static const int users[] = {ALL, RUN | ODDS | RULES, RUN | ODDS | RULES, RUN | ODDS | CHECK,
-                                ODDS};
+    static const struct {
+        const char *name;
+        Format format;
+        int commands;
+    } formats[] = {
+        {"text", FORMAT_TEXT, ALL},
+        {"markdown", FORMAT_MARKDOWN, RUN | ODDS | RULES},
+        {"html", FORMAT_HTML, RUN | ODDS | RULES},
+        {"json", FORMAT_JSON, RUN | ODDS | CHECK},
+        {"csv", FORMAT_CSV, ODDS},
+    };
     const char *choices = "";
-    for (Format format = FORMAT_TEXT; format <= FORMAT_CSV; format++) {
-        if (!(users[format] & 1 << command)) continue;
-        if (strcmp(text, names[format]) == 0) return format;
-        choices = formatted("%s%s%s", choices, *choices ? ", " : "", names[format]);
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
+        if (!includes(formats[i].commands, command)) continue;
+        if (strcmp(text, formats[i].name) == 0) return formats[i].format;
+        choices = formatted("%s%s%s", choices, *choices ? ", " : "", formats[i].name);
     }
     usage_error("`fray %s` has no format called `%s`\nIt has %s.", commands[command].name, text,
                 choices);
@@ -268,16 +200,22 @@ static void add_rolls(Options *options, const char *text) {
     int64_t *rolls = keep(calloc((size_t)(options->roll_count + words.count) + 1, sizeof *rolls));
     if (options->roll_count)
         memcpy(rolls, options->rolls, sizeof *rolls * (size_t)options->roll_count);
-    for (int i = 0; i < words.count; i++)
+    for (int i = 0; i < words.count; i++) {
+        const char *word = words.items[i];
+        bool is_hundred = strcmp(word, "00") == 0; // As a d100 shows it.
         rolls[options->roll_count++] =
-            strcmp(words.items[i], "00") == 0
-                ? 100
-                : whole_number(ROLLS, words.items[i], INT64_MIN, INT64_MAX);
+            is_hundred ? 100 : whole_number(ROLLS, word, INT64_MIN, INT64_MAX);
+    }
     options->rolls = rolls;
 }
 
+static void add_players(Options *options, const char *text) {
+    Words players = split_at_commas(text);
+    for (int i = 0; i < players.count; i++)
+        words_add(&options->players, players.items[i]);
+}
+
 static void apply(Options *options, Option option, const char *value) {
-    Words players;
     switch (option) {
     case SET:
         options->settings[options->setting_count++] = split_setting(SET, composed(value));
@@ -292,15 +230,11 @@ static void apply(Options *options, Option option, const char *value) {
     case FORMAT: options->format = parse_format(options->command, value); break;
     case QUIET: options->quiet = true; break;
     case SAVE_ROSTER: options->save_roster = value; break;
-    case PLAYERS:
-        players = split_at_commas(composed(value));
-        for (int i = 0; i < players.count; i++)
-            words_add(&options->players, players.items[i]);
-        break;
+    case PLAYERS: add_players(options, composed(value)); break;
     case EXACT: options->exact = true; break;
     case TRIALS: options->trials = whole_number(option, value, 1, INT64_C(1000000000000)); break;
     case JOBS: options->jobs = (int)whole_number(option, value, 1, MOST_JOBS); break;
-    case VARY: add_variation(options, composed(value)); break;
+    case VARY: add_variation(options, split_setting(VARY, composed(value))); break;
     case VERSUS: options->versus = value; break;
     case JOURNAL: options->journal = value; break;
     case MAX_STEPS: options->max_steps = whole_number(option, value, 1, INT64_MAX / 32); break;
@@ -309,8 +243,8 @@ static void apply(Options *options, Option option, const char *value) {
         break;
     case OPTIMIZE: options->always_optimized = true; break;
     case NO_OPTIMIZE: options->unoptimized = true; break;
-    case HELP: show_help((int)options->command);
-    default: (void)puts("fray " FRAY_VERSION); exit(finish_output(0));
+    case HELP: show_help(1 << options->command);
+    default: show_version();
     }
 }
 
@@ -319,8 +253,8 @@ static Command parse_command(const char *word) {
         if (strcmp(word, commands[command].name) == 0) return command;
     }
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
-        show_help(-1);
-    if (strcmp(word, "--version") == 0) apply(NULL, VERSION, NULL);
+        show_help(ALL);
+    if (strcmp(word, "--version") == 0) show_version();
     if (has_ending(word, ".fray"))
         usage_error("a command must come before the file\n"
                     "Write `fray run %s`, or `odds` or `play` in place of `run`.",
@@ -333,35 +267,37 @@ static Command parse_command(const char *word) {
 
 // `fray play war.journal` is short for `fray play --journal war.journal`.
 static void take_lone_journal(Options *options) {
-    bool takes_journal = known[JOURNAL].commands & 1 << options->command;
+    bool takes_journal = includes(known[JOURNAL].commands, options->command);
     if (!takes_journal || options->journal || options->text || options->files.count != 1) return;
     if (!has_ending(options->files.items[0], ".journal")) return;
     options->journal = options->files.items[0];
     options->files.count = 0;
 }
 
-static void check_combination(Options *options) {
+static void check_files(const Options *options) {
     Command command = options->command;
     const char *name = commands[command].name;
     int files = script_count(options);
-    int most = command == COMMAND_CHECK || command == COMMAND_TEST ? files
-               : command == COMMAND_RULES                          ? 2
-                                                                   : 1;
+    // The second operand of `fray rules` is a name.
+    int most = command == COMMAND_RULES ? 2 : 1;
     if (files == 0 && options->journal && access(options->journal, F_OK) != 0)
         usage_error(
             "there is no journal at %s\nTo start a new game there, name its script as well.",
             options->journal);
+    if (files == 0 && command == COMMAND_RULES)
+        usage_error("`fray rules` needs a module or a script\nWrite `fray rules war_machine`.");
     if (files == 0 && !options->journal)
-        usage_error("`fray %s` needs a %s\nWrite `fray %s %s`.", name,
-                    command == COMMAND_RULES ? "module or a script" : "script", name,
-                    command == COMMAND_RULES ? "war_machine" : "battle.fray");
-    if (files > most)
+        usage_error("`fray %s` needs a script\nWrite `fray %s battle.fray`.", name, name);
+    if (files > most && !includes(CHECK | TEST, command))
         usage_error("`fray %s` takes one script, so `%s` is one too many\n"
                     "House rules go after --with, and a value with spaces in it needs quotes.",
                     name, options->files.items[options->files.count - 1]);
     if (command == COMMAND_PLAY && files > 0 &&
         (options->text || strcmp(options->files.items[0], "-") == 0))
         usage_error("`fray play` needs its script in a file, to resume from");
+}
+
+static void check_combination(const Options *options) {
     if (options->exact && options->trials)
         usage_error("--exact and --trials cannot go together\n"
                     "Leave both out to get exact odds where they are affordable.");
@@ -375,6 +311,48 @@ static void check_combination(Options *options) {
         usage_error("--save-roster writes CSV, so the file's name must end in .csv");
 }
 
+// What getopt_long gives: these, a short option's letter, or FIRST_LONG plus an Option.
+enum { OPERAND = 1, MISSING_VALUE = ':', UNKNOWN_OPTION = '?', FIRST_LONG = 256 };
+
+static void apply_long(Options *options, Option option) {
+    const char *name = commands[options->command].name;
+    if (!includes(known[option].commands, options->command))
+        usage_error("`fray %s` does not take --%s\n`fray %s --help` lists its options.", name,
+                    known[option].name, name);
+    apply(options, option, optarg);
+}
+
+// `word` is the one that getopt_long has just read.
+static void take_word(Options *options, int found, const char *word) {
+    const char *name = commands[options->command].name;
+    switch (found) {
+    case OPERAND: words_add(&options->files, optarg); break;
+    case 'e': options->text = optarg; break;
+    case 'h': apply_long(options, HELP); break;
+    case MISSING_VALUE:
+        usage_error("%s needs a value after it\n`fray %s --help` shows what it takes.", word, name);
+    case UNKNOWN_OPTION:
+        if (optopt > 0 && optopt < FIRST_LONG) word = formatted("-%c", optopt);
+        usage_error("`%s` is not an option\n`fray %s --help` lists them.", word, name);
+    default: apply_long(options, (Option)(found - FIRST_LONG));
+    }
+}
+
+static void read_words(Options *options, int count, char **words) {
+    struct option table[OPTION_COUNT + 1] = {0};
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        int takes = known[i].argument ? required_argument : no_argument;
+        table[i] = (struct option){known[i].name, takes, NULL, FIRST_LONG + i};
+    }
+    // The `-` keeps operands in their order, and the `:` leaves the messages to us.
+    int found;
+    while ((found = getopt_long(count, words, "-:e:h", table, NULL)) != -1)
+        take_word(options, found, words[optind - 1]);
+    // These follow a `--`.
+    for (int i = optind; i < count; i++)
+        words_add(&options->files, words[i]);
+}
+
 Options parse_options(int argc, char **argv) {
     if (argc < 2)
         usage_error("no command was given\nTry `fray run battle.fray`, or `fray --help`.");
@@ -383,31 +361,9 @@ Options parse_options(int argc, char **argv) {
     }
     Options options = {.command = parse_command(argv[1]),
                        .settings = keep(calloc((size_t)argc, sizeof(FraySetting)))};
-    struct option table[OPTION_COUNT + 1] = {0};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        table[i] = (struct option){
-            known[i].name, known[i].argument ? required_argument : no_argument, NULL, 256 + i};
-    for (int found; (found = getopt_long(argc - 1, argv + 1, "-:e:h", table, NULL)) != -1;) {
-        const char *name = commands[options.command].name;
-        if (found == 1)
-            words_add(&options.files, optarg);
-        else if (found == 'e')
-            options.text = optarg;
-        else if (found == ':')
-            usage_error("%s needs a value after it\n`fray %s --help` shows what it takes.",
-                        argv[optind], name);
-        else if (found == '?')
-            usage_error("`%s` is not an option\n`fray %s --help` lists them.",
-                        optopt > 0 && optopt < 256 ? formatted("-%c", optopt) : argv[optind], name);
-        else if (found != 'h' && !(known[found - 256].commands & 1 << options.command))
-            usage_error("`fray %s` does not take --%s\n`fray %s --help` lists its options.", name,
-                        known[found - 256].name, name);
-        else
-            apply(&options, found == 'h' ? HELP : (Option)(found - 256), optarg);
-    }
-    for (int i = optind + 1; i < argc; i++)
-        words_add(&options.files, argv[i]);
+    read_words(&options, argc - 1, argv + 1);
     take_lone_journal(&options);
+    check_files(&options);
     check_combination(&options);
     // A short seed is one that a person will copy.
     if (!options.has_seed && getrandom(&options.seed, sizeof(uint32_t), 0) < 0)

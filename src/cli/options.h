@@ -1,8 +1,10 @@
 // The command line.
 #pragma once
 
+#include "cli/words.h"
 #include "fray/fray.h"
 
+enum { MOST_VARIED = 2 };
 enum { EXIT_SCRIPT = 1, EXIT_USAGE = 2, EXIT_INTERRUPTED = 130 };
 
 typedef enum {
@@ -17,11 +19,7 @@ typedef enum {
 } Command;
 typedef enum { FORMAT_TEXT, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_JSON, FORMAT_CSV } Format;
 
-typedef struct {
-    const char **items;
-    int count;
-} Words;
-
+// One --vary.
 typedef struct {
     const char *name;
     Words values;
@@ -42,7 +40,7 @@ typedef struct {
     int64_t trials, max_steps;
     int jobs;
     size_t max_memory;
-    Variation variations[2];
+    Variation variations[MOST_VARIED];
     int variation_count;
 } Options;
 
@@ -53,4 +51,3 @@ static inline int script_count(const Options *options) {
 }
 const char *command_name(Command command);
 __attribute__((format(printf, 1, 2))) _Noreturn void usage_error(const char *format, ...);
-void words_add(Words *words, const char *word);

@@ -77,6 +77,18 @@ static const char *resume_command(const char *journal) {
     return formatted("fray play %s --journal %s", for_shell(files->items[0]), for_shell(journal));
 }
 
+// Of a game that is resumed, only the last lines of the log so far are shown.
+static void recap(const char *history, size_t length) {
+    if (length == 0) return;
+    size_t start = length;
+    for (int line_ends = 0; start > 0; start--) {
+        if (history[start - 1] == '\n' && ++line_ends > RECAP_LINES) break;
+    }
+    const char *opening = start > 0 ? "...\n" : "\n";
+    write_log(NULL, opening, strlen(opening));
+    write_log(NULL, history + start, length - start);
+}
+
 static FrayStatus start_game(const FraySource *source) {
     const Options *options = table.options;
     char *history = NULL;
@@ -93,35 +105,39 @@ static FrayStatus start_game(const FraySource *source) {
         say(formatted("It is a new game. To go on with the earlier one, type `quit`, then:  %s",
                       resume_command(first_name)));
     table.history = checked(open_memstream(&history, &length));
-    FrayStatus status =
-        fray_game_new(table.script,
-                      &(FrayTable){options->seed, options->players.items, options->players.count,
-                                   options->save_roster != NULL, NULL, take_event},
-                      &table.game);
+    FrayTable setup = {.seed = options->seed,
+                       .players = options->players.items,
+                       .player_count = options->players.count,
+                       .roster = options->save_roster != NULL,
+                       .event = take_event};
+    FrayStatus status = fray_game_new(table.script, &setup, &table.game);
     fray_log_flush(table.log);
     (void)fclose(table.history);
     table.history = NULL;
-    size_t start = length;
-    for (int lines = 0; start > 0 && (history[start - 1] != '\n' || lines++ < RECAP_LINES);)
-        start--;
-    if (length > 0) write_log(NULL, start ? "...\n" : "\n", start ? 4 : 1);
-    write_log(NULL, history + start, length - start);
+    recap(history, length);
     free(history);
     return status;
 }
 
+static bool is_figure(const char *text) {
+    return *text && text[strspn(text, "-0123456789")] == '\0';
+}
+
+// Options are numbered, unless they are numbers themselves. Of very many, the first and the last
+// show.
 static void ask_question(const FrayQuestion *question) {
     const FrayRow *options = &question->options;
-    bool numbers = true;
+    bool are_figures = true;
     for (int i = 0; i < options->count; i++)
-        numbers &=
-            *options->cells[i] && !options->cells[i][strspn(options->cells[i], "-0123456789")];
+        are_figures &= is_figure(options->cells[i]);
     const char *choices = "";
     for (int i = 0; i < options->count; i++) {
         if (i >= MOST_OPTIONS_SHOWN && i < options->count - 1) continue;
-        const char *gap = i == 0 ? "" : i > MOST_OPTIONS_SHOWN ? " ... " : numbers ? ", " : "  ";
-        choices = numbers ? formatted("%s%s%s", choices, gap, options->cells[i])
-                          : formatted("%s%s%d) %s", choices, gap, i + 1, options->cells[i]);
+        const char *gap = are_figures ? ", " : "  ";
+        if (i == 0) gap = "";
+        if (i > MOST_OPTIONS_SHOWN) gap = " ... ";
+        const char *number = are_figures ? "" : formatted("%d) ", i + 1);
+        choices = formatted("%s%s%s%s", choices, gap, number, options->cells[i]);
     }
     say(formatted("%s  %s  [Enter: %s]", question->text, choices,
                   options->cells[question->fallback]));
@@ -173,10 +189,9 @@ static void show_odds(void) {
     }
     clear_interruption();
     FrayOutput output = standard_output(FORMAT_TEXT);
-    if (status == FRAY_OK)
-        fray_write_odds(&host,
-                        &(FrayStudy){"", table.options->seed, results, count, settings, asks, NULL},
-                        &output);
+    FrayStudy study = {"",    table.options->seed,  results,
+                       count, .settings = settings, .settings_each = asks ? 1 : 0};
+    if (status == FRAY_OK) fray_write_odds(&host, &study, &output);
     write_log(NULL, "\n", 1);
     for (int i = 0; i < count; i++)
         fray_odds_free(odds[i]);
@@ -203,9 +218,8 @@ static bool settle_difference(void) {
             prompt->entries, prompt->entries + prompt->entries_left);
     say(formatted("%s A copy would be kept.  [yes, or Enter to stop]", offer));
     const char *line = read_line(table.game, &table.prompt);
-    const char *copy = line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0)
-                           ? journal_file_copy(&table.journal)
-                           : NULL;
+    bool agrees = line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0);
+    const char *copy = agrees ? journal_file_copy(&table.journal) : NULL;
     say(copy ? formatted("The whole of the old game is in %s.", copy)
              : "The journal has not been changed.");
     return copy && fray_game_cut(table.game) == FRAY_OK;
@@ -224,7 +238,7 @@ static bool obey(const char *line, FrayStatus *status) {
     } else if (strcasecmp(line, "undo") == 0) {
         *status = undo();
         table.sides_shown = false;
-    } else if (table.prompt.kind >= FRAY_PROMPT_END) {
+    } else if (table.prompt.kind == FRAY_PROMPT_END || table.prompt.kind == FRAY_PROMPT_FAILED) {
         if (line[strspn(line, " \t")])
             say("The script has stopped, so that line was not used. Add it to the script's end.");
         return false;
@@ -250,12 +264,12 @@ static int converse(void) {
         show_prompt();
     } while (!host.interrupted(NULL) && obey(read_line(table.game, &table.prompt), &status));
     clear_interruption();
-    if (table.prompt.kind != FRAY_PROMPT_END)
+    if (table.prompt.kind != FRAY_PROMPT_END) {
         say(formatted("To go on later:  %s", resume_command(table.journal.path)));
-    if (table.prompt.kind != FRAY_PROMPT_END && table.options->save_roster)
-        say("The roster will be saved when the script ends.");
-    return table.prompt.kind == FRAY_PROMPT_FAILED || status == FRAY_OUT_OF_MEMORY ? EXIT_SCRIPT
-                                                                                   : 0;
+        if (table.options->save_roster) say("The roster will be saved when the script ends.");
+    }
+    bool failed = table.prompt.kind == FRAY_PROMPT_FAILED || status == FRAY_OUT_OF_MEMORY;
+    return failed ? EXIT_SCRIPT : 0;
 }
 
 int command_play(const Options *options) {

@@ -54,7 +54,8 @@ int command_run(const Options *options) {
     FrayStatus status = fray_compile(&host, &source, &script);
     if (status != FRAY_OK) return exit_status(status);
     remark_on_kept_files(&source, script);
-    bool json = options->format == FORMAT_JSON, seed_was_drawn = false;
+    bool json = options->format == FORMAT_JSON;
+    bool seed_was_drawn = false;
     FrayOutput output = standard_output(options->format);
     if (json)
         json_run_begin(&run.json, options->seed);

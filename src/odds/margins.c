@@ -23,7 +23,7 @@ void group_counts_add(Arena *arena, GroupCounts *counts, int group, int64_t coun
 }
 
 int value_order(const FrayValue *a, const FrayValue *b) {
-    bool both_numbers = a->kind <= FRAY_NUMBER && b->kind <= FRAY_NUMBER;
+    bool both_numbers = value_is_number(a) && value_is_number(b);
     if (a->kind != b->kind && !both_numbers) return ORDER(a->kind, b->kind);
     int by_size = fraction_compare((Fraction){a->numerator, a->denominator},
                                    (Fraction){b->numerator, b->denominator});

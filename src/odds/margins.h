@@ -65,6 +65,10 @@ typedef struct {
 
 // Numbers by size, then truths, enum members, texts and `none`. It is 0 only for the same outcome.
 int value_order(const FrayValue *a, const FrayValue *b);
+static inline bool value_is_number(const FrayValue *value) {
+    return value->kind == FRAY_INT || value->kind == FRAY_NUMBER;
+}
+
 static inline double value_size(const FrayValue *value) {
     return (double)value->numerator / (double)value->denominator;
 }

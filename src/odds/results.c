@@ -95,7 +95,7 @@ static FrayDistribution distribution_of(Arena *arena, const Trials *trials, cons
                                      .repeats = report->repeats};
     EACH (share, shares) {
         share->probability = MAX(share->probability / total, DBL_MIN);
-        distribution.numeric &= share->value.kind <= FRAY_NUMBER;
+        distribution.numeric &= value_is_number(&share->value);
         distribution.mean += share->probability * value_size(&share->value);
     }
     if (!distribution.numeric) distribution.mean = 0;

@@ -107,7 +107,7 @@ static void scout(void *context) {
 // The chance of something that a run reports once at most has a margin that needs no scouts.
 static bool needs_scouts(const Tally *tally) {
     EACH (outcome, tally->outcomes) {
-        if (outcome->value.kind <= FRAY_NUMBER || tally->reports.items[outcome->report].repeats)
+        if (value_is_number(&outcome->value) || tally->reports.items[outcome->report].repeats)
             return true;
     }
     return false;

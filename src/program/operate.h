@@ -32,7 +32,8 @@ ALWAYS_INLINE bool divide(Slot a, Slot b, Slot *quotient, Slot *remainder) {
 
 // Unboxed Numbers are small enough that nothing here can overflow.
 ALWAYS_INLINE bool operate_on_numbers(Heap *heap, Opcode op, Slot left, Slot right, Slot *result) {
-    Fraction a = number_of(heap, left), b = number_of(heap, right);
+    Fraction a = number_of(heap, left);
+    Fraction b = number_of(heap, right);
     if (number_is_boxed(left | right) || (op == OP_NUMBER_DIVIDE && b.numerator <= 0))
         return operate_on_fractions(heap, op, a, b, result);
     Fraction value = {a.numerator * b.denominator, a.denominator * b.denominator};

@@ -5,19 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-static bool is_number(const FrayValue *value) { return value->kind <= FRAY_NUMBER; }
-
 static const char *value_text(Page *page, const FrayValue *value) {
-    return value->kind == FRAY_INT ? text_grouped(&page->scratch, value->numerator)
-           : *value->shown         ? value->shown
-                                   : "(empty)";
+    if (value->kind == FRAY_INT) return text_grouped(&page->scratch, value->numerator);
+    return *value->shown ? value->shown : "(empty)";
 }
 
+// The least value that so large a share of the outcomes is at or below, allowing for rounding.
 static const FrayValue *quantile(const FrayDistribution *report, double share) {
-    int i = 0;
-    while (i < report->outcome_count - 1 && (share -= report->outcomes[i].probability) > 1e-12)
-        i++;
-    return &report->outcomes[i].value;
+    int last = report->outcome_count - 1;
+    for (int i = 0; i < last; i++) {
+        share -= report->outcomes[i].probability;
+        if (share <= 1e-12) return &report->outcomes[i].value;
+    }
+    return &report->outcomes[last].value;
 }
 
 const char *usual_range(Page *page, const FrayDistribution *report) {
@@ -70,44 +70,83 @@ static const char *bound_text(Page *page, double bound, bool whole) {
                                        : text_format(&page->scratch, "%.6g", bound);
 }
 
+// How many of the values, going from `from` by `step`, make up a tail too thin to draw.
+static int tail_length(const Seen *from, int step, int most, double total) {
+    int length = 0;
+    double weight = from->weight;
+    while (length < most && weight < 0.0005 * total) {
+        length++;
+        from += step;
+        weight += from->weight;
+    }
+    return length;
+}
+
+// The least of 1, 2, 5, 10, 20 and so on that covers the span in few enough ranges. Three are kept
+// in hand, for the two tails and for the rounding of the ends.
+static double round_width(double low, double high, bool whole, int most) {
+    static const double growth[] = {2, 2.5, 2};
+    double width = whole ? 1 : 1e-9;
+    double finest = fabs(high) * 1e-14; // A double cannot tell narrower ranges apart.
+    for (int step = 0; (high - low) / width > most - 3 || width < finest; step++)
+        width *= growth[step % LENGTH(growth)];
+    return width;
+}
+
+// For the values from `from` up to, and not including, `to`.
+static const char *range_label(Page *page, double from, double to, bool whole) {
+    const char *start = bound_text(page, from, whole);
+    if (!whole)
+        return text_format(&page->scratch, "%s to under %s", start, bound_text(page, to, whole));
+    if (from >= to - 1) return start;
+    return text_format(&page->scratch, "%s to %s", start, bound_text(page, to - 1, whole));
+}
+
 // Ranges of a round width cover all but the thinnest tails, and each tail has a row of its own.
 static Bins ranges(Page *page, const Seen *seen, int count, double total, int most) {
-    int first = 0;
-    int last = count - 1;
+    Arena *scratch = &page->scratch;
     bool whole = true;
     for (int i = 0; i < count; i++)
         whole &= seen[i].value->kind == FRAY_INT;
-    for (double tail = 0; first < last && (tail += seen[first].weight) < 0.0005 * total;)
-        first++;
-    for (double tail = 0; last > first && (tail += seen[last].weight) < 0.0005 * total;)
-        last--;
+    int first = tail_length(seen, 1, count - 1, total);
+    int last = count - 1 - tail_length(&seen[count - 1], -1, count - 1 - first, total);
     double low = value_size(seen[first].value);
     double high = value_size(seen[last].value);
-    double width = whole ? 1 : 1e-9;
-    for (int step = 0; (high - low) / width > most - 3 || width < fabs(high) * 1e-14; step++)
-        width *= step % 3 == 1 ? 2.5 : 2;
-    Bins bins = {0};
+    double least = value_size(seen[0].value);
+    double greatest = value_size(seen[count - 1].value);
+
+    // These two count in widths.
+    double width = round_width(low, high, whole, most);
     double start = floor(low / width);
     double end = floor(high / width) + 1;
-    if (value_size(seen[0].value) < start * width)
-        PUSH(&page->scratch, bins,
-             {text_format(&page->scratch, "under %s", bound_text(page, start * width, whole)), NULL,
-              -INFINITY, start * width, false});
+
+    Bins bins = {0};
+    if (least < start * width) {
+        const char *label =
+            text_format(scratch, "under %s", bound_text(page, start * width, whole));
+        PUSH(scratch, bins, {label, .low = -INFINITY, .high = start * width});
+    }
     for (int i = 0; i < (int)(end - start); i++) {
         double from = (start + i) * width;
         double to = (start + i + 1) * width;
-        const char *label =
-            bound_text(page, whole ? MAX(from, value_size(seen[0].value)) : from, whole);
-        if (!whole || MAX(from, value_size(seen[0].value)) < to - 1)
-            label = text_format(&page->scratch, whole ? "%s to %s" : "%s to under %s", label,
-                                bound_text(page, whole ? to - 1 : to, whole));
-        PUSH(&page->scratch, bins, {label, NULL, from, to, false});
+        const char *label = range_label(page, whole ? MAX(from, least) : from, to, whole);
+        PUSH(scratch, bins, {label, .low = from, .high = to});
     }
-    if (value_size(seen[count - 1].value) >= end * width)
-        PUSH(&page->scratch, bins,
-             {text_format(&page->scratch, "%s or more", bound_text(page, end * width, whole)), NULL,
-              end * width, INFINITY, false});
+    if (greatest >= end * width) {
+        const char *label =
+            text_format(scratch, "%s or more", bound_text(page, end * width, whole));
+        PUSH(scratch, bins, {label, .low = end * width, .high = INFINITY});
+    }
     return bins;
+}
+
+// Bytes that are the same for two values only if the values are.
+static void write_key(Buffer *key, const FrayValue *value) {
+    const int64_t head[] = {value->kind, value->numerator, value->denominator};
+    buffer_truncate(key, 0);
+    buffer_bytes(key, (const char *)head, sizeof head);
+    buffer_bytes(key, value->text, text_length(value->text) + 1);
+    buffer_add(key, value_identity(value));
 }
 
 Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, int most) {
@@ -119,19 +158,14 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
     for (int i = 0; i < count; i++) {
         for (int k = 0; reports[i] && k < reports[i]->outcome_count; k++) {
             const FrayOutcome *outcome = &reports[i]->outcomes[k];
-            const int64_t head[] = {outcome->value.kind, outcome->value.numerator,
-                                    outcome->value.denominator};
-            buffer_truncate(&key, 0);
-            buffer_bytes(&key, (const char *)head, sizeof head);
-            buffer_bytes(&key, outcome->value.text, text_length(outcome->value.text) + 1);
-            buffer_add(&key, value_identity(&outcome->value));
+            write_key(&key, &outcome->value);
             int number = map_intern(&page->scratch, &keys, key.items, key.count);
             if (number == seen.count)
                 PUSH(&page->scratch, seen,
                      {arena_copy(&page->scratch, &outcome->value, sizeof(FrayValue)), 0});
             seen.items[number].weight += outcome->probability;
             total += outcome->probability;
-            numeric &= is_number(&outcome->value);
+            numeric &= value_is_number(&outcome->value);
         }
     }
     SORT(seen, by_value);
@@ -143,10 +177,11 @@ Bins choose_bins(Page *page, const FrayDistribution *const *reports, int count, 
         PUSH(&page->scratch, values, each->value);
     tell_apart(&page->scratch, values.items, values.count);
     Bins bins = {0};
-    for (int i = 0; i < seen.count && bins.count < most - (seen.count > most); i++) {
-        PUSH(&page->scratch, bins,
-             {value_text(page, seen.items[i].value), seen.items[i].value,
-              value_size(seen.items[i].value), 0, false});
+    // If there are too many, the last row stands for all the rest.
+    int listed = seen.count > most ? most - 1 : seen.count;
+    for (int i = 0; i < listed; i++) {
+        const FrayValue *value = seen.items[i].value;
+        PUSH(&page->scratch, bins, {value_text(page, value), value, .low = value_size(value)});
     }
     if (seen.count > most)
         PUSH(&page->scratch, bins,
@@ -160,7 +195,8 @@ static bool is_in(const void *range, const FrayValue *value) {
     const Bin *bin = range;
     if (bin->value) return value_order(bin->value, value) == 0;
     if (!bin->others)
-        return is_number(value) && value_size(value) >= bin->low && value_size(value) < bin->high;
+        return value_is_number(value) && value_size(value) >= bin->low &&
+               value_size(value) < bin->high;
     for (const Bin *earlier = bin - bin->others; earlier < bin; earlier++) {
         if (is_in(earlier, value)) return false;
     }

@@ -3,24 +3,24 @@
 #include "report/page.h"
 
 static const char STYLE[] =
-    ":root{color-scheme:light "
-    "dark;--ink:#23201b;--dim:#6b645a;--paper:#faf7f0;--card:#fff;--rule:#e2dccd;\n"
-    "--bad:#b3261e;--s0:#2a6fb0;--s1:#c8501e;--s2:#2e8555;--s3:#8a4fb5;--s4:#a67c00;--s5:#12858f;--"
-    "s6:#c2417d;\n"
+    ":root{color-scheme:light dark;--ink:#23201b;--dim:#6b645a;--paper:#faf7f0;--card:#fff;"
+    "--rule:#e2dccd;\n"
+    "--bad:#b3261e;--s0:#2a6fb0;--s1:#c8501e;--s2:#2e8555;--s3:#8a4fb5;--s4:#a67c00;--s5:#12858f;"
+    "--s6:#c2417d;\n"
     "--s7:#6b645a}\n"
-    "@media screen and "
-    "(prefers-color-scheme:dark){:root{--ink:#ece7dc;--dim:#a8a193;--paper:#191815;\n"
-    "--card:#23211d;--rule:#3b3830;--bad:#ff8a80;--s0:#6fb1f0;--s1:#f59360;--s2:#69c795;--s3:#"
-    "c49aea;\n"
+    "@media screen and (prefers-color-scheme:dark){:root{--ink:#ece7dc;--dim:#a8a193;"
+    "--paper:#191815;\n"
+    "--card:#23211d;--rule:#3b3830;--bad:#ff8a80;--s0:#6fb1f0;--s1:#f59360;--s2:#69c795;"
+    "--s3:#c49aea;\n"
     "--s4:#dcb93f;--s5:#54c6d0;--s6:#f285b6;--s7:#a8a193}}\n"
     "body{margin:0;background:var(--paper);color:var(--ink);font:16px/1.5 system-ui,sans-serif}\n"
     "main{max-width:52rem;margin:auto;padding:1rem;overflow-wrap:anywhere}\n"
     "h1,h2{font-family:Georgia,serif;line-height:1.2}\n"
     "h1{margin:.5rem 0 1rem}h2{font-size:1.3rem;margin:1.6rem 0 .5rem}\n"
-    "h3,h4{font-size:.85rem;letter-spacing:.05em;text-transform:uppercase;color:var(--dim);margin:"
-    "1.2rem 0 .3rem}\n"
-    "section{background:var(--card);border:1px solid var(--rule);border-radius:8px;padding:.5rem "
-    "1rem;\n"
+    "h3,h4{font-size:.85rem;letter-spacing:.05em;text-transform:uppercase;color:var(--dim);"
+    "margin:1.2rem 0 .3rem}\n"
+    "section{background:var(--card);border:1px solid var(--rule);border-radius:8px;"
+    "padding:.5rem 1rem;\n"
     "margin:0 0 1rem}\n"
     "section section{border:0;padding:0}p{margin:.25rem 0}pre{overflow-x:auto}\n"
     ".tables{display:flex;flex-wrap:wrap;gap:.5rem 2rem;margin:.6rem 0;overflow-x:auto}\n"
@@ -33,25 +33,38 @@ static const char STYLE[] =
     "vertical-align:bottom}\n"
     ".figure{text-align:right}td.figure{white-space:nowrap}\n"
     ".total td{border-top:1px solid var(--ink);font-weight:700}\n"
-    ".strong{font-weight:650}.dim{color:var(--dim)}.accent{color:var(--s0);font-weight:600}.bad{"
-    "color:var(--bad)}\n"
+    ".strong{font-weight:650}.dim{color:var(--dim)}.accent{color:var(--s0);font-weight:600}"
+    ".bad{color:var(--bad)}\n"
     ".bar{width:40%;min-width:3rem;vertical-align:middle}\n"
     ".bar svg{display:block;width:100%;height:.8rem;fill:var(--s0)}\n"
     "figure{margin:1rem 0}figcaption{font-size:.85rem;color:var(--dim)}\n"
     "figcaption span{margin-right:1rem;display:inline-block}\n"
     "figcaption svg{width:.7rem;height:.7rem;margin-right:.3rem}\n"
-    "figure>svg{display:block;box-sizing:border-box;width:100%;height:14rem;padding:.6rem 1.2rem "
-    "2.6rem 3.4rem}\n"
-    "figure>svg,figure>svg svg{overflow:visible;font-size:12px}svg "
-    "text{fill:var(--dim)}.grid{stroke:var(--rule)}\n"
-    "@media (max-width:30rem){body{font-size:14px}main{padding:.6rem}section{padding:.4rem "
-    ".7rem}}\n"
-    "@media "
-    "print{body{background:#fff;font-size:11pt}main{max-width:none;padding:0}section{border:0;"
-    "padding:0}\n"
+    "figure>svg{display:block;box-sizing:border-box;width:100%;height:14rem;"
+    "padding:.6rem 1.2rem 2.6rem 3.4rem}\n"
+    "figure>svg,figure>svg svg{overflow:visible;font-size:12px}svg text{fill:var(--dim)}"
+    ".grid{stroke:var(--rule)}\n"
+    "@media (max-width:30rem){body{font-size:14px}main{padding:.6rem}"
+    "section{padding:.4rem .7rem}}\n"
+    "@media print{body{background:#fff;font-size:11pt}main{max-width:none;padding:0}"
+    "section{border:0;padding:0}\n"
     ".tables,figure{break-inside:avoid;overflow:visible}h2,h3{break-after:avoid}}\n";
 
-static const char *const classes[] = {"", "strong", "dim", "accent", "bad"};
+static const char *const classes[] = {[STYLE_PLAIN] = "",
+                                      [STYLE_STRONG] = "strong",
+                                      [STYLE_DIM] = "dim",
+                                      [STYLE_ACCENT] = "accent",
+                                      [STYLE_BAD] = "bad"};
+
+static const char *entity_for(char character) {
+    switch (character) {
+    case '&': return "&amp;";
+    case '<': return "&lt;";
+    case '>': return "&gt;";
+    case '"': return "&quot;";
+    default: assert(character == '\''); return "&#39;";
+    }
+}
 
 void add_html(Page *page, const char *text) {
     for (text = printable(page, text); *text;) {
@@ -59,17 +72,16 @@ void add_html(Page *page, const char *text) {
         buffer_bytes(&page->out, text, safe);
         text += safe;
         if (!*text) break;
-        buffer_add(&page->out, *text == '&'   ? "&amp;"
-                               : *text == '<' ? "&lt;"
-                               : *text == '>' ? "&gt;"
-                               : *text == '"' ? "&quot;"
-                                              : "&#39;");
+        buffer_add(&page->out, entity_for(*text));
         text++;
     }
 }
 
 static void add_element(Page *page, const char *tag, const char *class, const char *text) {
-    buffer_format(&page->out, *class ? "<%s class=\"%s\">" : "<%s%s>", tag, class);
+    if (*class)
+        buffer_format(&page->out, "<%s class=\"%s\">", tag, class);
+    else
+        buffer_format(&page->out, "<%s>", tag);
     add_html(page, text);
     buffer_format(&page->out, "</%s>", tag);
 }
@@ -93,7 +105,9 @@ static void section(Page *page, bool opens) {
 }
 
 static void write_heading(Page *page, int level, const char *text) {
-    add_element(page, level <= 2 ? "h2" : level == 3 ? "h3" : "h4", "", text);
+    // The page's title is its only h1.
+    const char *tag = text_format(&page->scratch, "h%d", MIN(MAX(level, 2), 4));
+    add_element(page, tag, "", text);
     buffer_add(&page->out, "\n");
 }
 
@@ -124,28 +138,34 @@ static void write_cell(Page *page, const Piece *cell, bool header, bool figure) 
                       cell->bar > 0 ? MAX(100 * cell->bar, 0.5) : 0);
         return;
     }
-    add_element(page, header ? "th" : "td",
-                text_format(&page->scratch, "%s%s%s", classes[cell->style],
-                            cell->style && figure ? " " : "", figure ? "figure" : ""),
-                cell->text);
+    Buffer class = {.arena = &page->scratch};
+    buffer_add(&class, classes[cell->style]);
+    if (figure) buffer_add(&class, class.count ? " figure" : "figure");
+    add_element(page, header ? "th" : "td", buffer_text(&class), cell->text);
+}
+
+static void open_table(Page *page, const Table *table) {
+    if (table->title) {
+        buffer_add(&page->out, "<div class=\"ledger\"><table>");
+        add_element(page, "caption", "", table->title);
+        return;
+    }
+    bool has_bars = false;
+    EACH (row, table->rows)
+        has_bars |= row->count > 0 && LAST(*row).is_bar;
+    buffer_add(&page->out, has_bars ? "<table class=\"bars\">" : "<table>");
 }
 
 static void write_table(Page *page, const Table *table) {
     int columns = table_columns(table);
-    bool *figures = NEW_ARRAY(&page->scratch, bool, columns + 1), bars = false;
+    bool *figures = NEW_ARRAY(&page->scratch, bool, columns + 1);
     for (int i = 0; i < columns; i++)
         figures[i] = is_figure_column(table, i);
-    EACH (row, table->rows)
-        bars |= row->count > 0 && LAST(*row).is_bar;
-    buffer_add(&page->out, table->title ? "<div class=\"ledger\"><table>"
-                           : bars       ? "<table class=\"bars\">"
-                                        : "<table>");
-    if (table->title) add_element(page, "caption", "", table->title);
+    open_table(page, table);
     for (int index = 0; index < table->rows.count; index++) {
         const Pieces *row = &table->rows.items[index];
-        buffer_add(&page->out, table->has_total && index == table->rows.count - 1
-                                   ? "\n<tr class=\"total\">"
-                                   : "\n<tr>");
+        bool is_total = table->has_total && index == table->rows.count - 1;
+        buffer_add(&page->out, is_total ? "\n<tr class=\"total\">" : "\n<tr>");
         for (int i = 0; i < row->count; i++)
             write_cell(page, &row->items[i], table->has_header && index == 0, figures[i]);
         buffer_add(&page->out, "</tr>");

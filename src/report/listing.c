@@ -1,12 +1,13 @@
 // `fray rules`: everything that can be used or overridden, read from the declarations themselves.
 // The manual's reference pages are this same listing, in Markdown.
+#include "check/table_rows.h"
 #include "report/writers.h"
 
 typedef struct {
     Page *page;
     const FrayScript *script;
     const Model *model;
-    const char *name;
+    const char *name; // The one name that was asked for, or NULL for the whole listing.
     bool shows_core;
     Strings rulings;
 } Lister;
@@ -14,35 +15,48 @@ typedef struct {
 static const char *source_text(const Lister *lister, const Node *node) {
     return span_text(&lister->page->scratch, node->span);
 }
+
 static bool is_public(const char *name) {
     return name && name[0] != '_' && !text_starts(name, "core_");
 }
 
+// A library rule with no `##` comment is there for another module to call. Scripts can call it too,
+// but it is shown only when it is asked for by name.
+static bool is_plumbing(const Symbol *symbol) {
+    if (symbol->kind != SYMBOL_RULE) return false;
+    EACH (layer, symbol->layers) {
+        if (layer->node->documentation || !span_in_library(layer->node->span)) return false;
+    }
+    return true;
+}
+
+// `changed` is whether it has an override or a hook, which brings in even one of the core's.
 static bool is_listed(const Lister *lister, const char *name, const Node *node, bool changed) {
     if (!is_public(name)) return false;
     if (lister->name) return text_equal(name, lister->name);
     return lister->shows_core || changed || (node && !span_in_core(node->span));
 }
 
+static const char *trimmed(Page *page, const char *start, const char *end) {
+    int length = end ? (int)(end - start) : text_length(start);
+    return text_trim(&page->scratch, text_copy(&page->scratch, start, length));
+}
+
 // Rulings are gathered at the end. Each is a paragraph that starts "Ruling:", with the example
 // after it.
 static void write_documentation(Lister *lister, const char *name, const char *text) {
+    static const char MARK[] = "Ruling:";
     Page *page = lister->page;
-    const char *ruling = text && !lister->name ? strstr(text, "Ruling:") : NULL;
-    if (text && text != ruling)
-        page->renderer->prose(page, ruling
-                                        ? text_trim(&page->scratch, text_copy(&page->scratch, text,
-                                                                              (int)(ruling - text)))
-                                        : text);
+    if (!text) return;
+    const char *ruling = lister->name ? NULL : strstr(text, MARK);
+    if (!ruling) page->renderer->prose(page, text);
+    if (ruling && ruling > text) page->renderer->prose(page, trimmed(page, text, ruling));
     while (ruling) {
-        ruling += strlen("Ruling:");
-        const char *next = strstr(ruling, "Ruling:");
-        PUSH(&page->arena, lister->rulings,
-             text_format(&page->arena, "`%s`: %s", name,
-                         text_trim(&page->scratch,
-                                   text_copy(&page->scratch, ruling,
-                                             next ? (int)(next - ruling) : text_length(ruling)))));
-        ruling = next;
+        const char *start = ruling + strlen(MARK);
+        ruling = strstr(start, MARK);
+        const char *entry =
+            text_format(&page->arena, "`%s`: %s", name, trimmed(page, start, ruling));
+        PUSH(&page->arena, lister->rulings, entry);
     }
 }
 
@@ -66,7 +80,8 @@ static void write_signature(Lister *lister, const char *signature) {
 }
 
 static void add_parameters(const Lister *lister, Buffer *text, const Symbol *symbol) {
-    int first = symbol->kind == SYMBOL_ACTION;
+    // An action's first parameter is the hero, whom a script does not write there.
+    int first = symbol->kind == SYMBOL_ACTION ? 1 : 0;
     for (int i = first; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
         buffer_format(text, "%s%s: %s", i == first ? "(" : ", ", parameter->name,
@@ -79,6 +94,16 @@ static void add_parameters(const Lister *lister, Buffer *text, const Symbol *sym
     if (has_value(result)) buffer_format(text, " -> %s", result->name);
 }
 
+// Whether a rule's formula is short enough to stand beside its name, and means something there.
+static bool has_brief_formula(const Lister *lister, const Symbol *symbol) {
+    enum { LONGEST_FORMULA = 50 };
+    const Node *value = symbol_node(symbol)->value;
+    if (symbol->kind != SYMBOL_RULE || value->kind == NODE_BLOCK) return false;
+    const char *formula = source_text(lister, value);
+    bool uses_hidden_names = formula[0] == '_' || strstr(formula, "core_");
+    return text_length(formula) <= LONGEST_FORMULA && !uses_hidden_names;
+}
+
 static const char *signature_of(const Lister *lister, const Symbol *symbol) {
     Buffer text = {.arena = &lister->page->scratch};
     const Node *node = symbol_node(symbol);
@@ -87,32 +112,49 @@ static const char *signature_of(const Lister *lister, const Symbol *symbol) {
     if (symbol->kind == SYMBOL_PARAM || symbol->kind == SYMBOL_MODIFIER ||
         symbol->kind == SYMBOL_TYPE)
         return source_text(lister, node);
+
+    if (node->is_fixed) buffer_add(&text, "fixed ");
+    if (node->is_narration) buffer_add(&text, "narration ");
     buffer_format(&text, "%s %s", symbol_kind_name(symbol->kind), symbol->name);
     if (symbol->kind != SYMBOL_TACTIC) add_parameters(lister, &text, symbol);
     if (node->label) buffer_format(&text, " %s", source_text(lister, node->label));
-    bool brief = symbol->kind == SYMBOL_RULE && node->value->kind != NODE_BLOCK &&
-                 node->value->span.end - node->value->span.start <= 50;
-    if (brief && !strstr(source_text(lister, node->value), "core_") &&
-        source_text(lister, node->value)[0] != '_')
+    if (has_brief_formula(lister, symbol))
         buffer_format(&text, " = %s", source_text(lister, node->value));
     return text.items;
+}
+
+static Piece value_cell(const Lister *lister, const Node *value) {
+    return plain(value ? one_line(lister, source_text(lister, value)) : "");
+}
+
+// Each value goes under its field's name, whether the row gave it by position or by name.
+static void add_record_cells(Lister *lister, Table *table, const Type *record, const Row *row) {
+    int last = record->fields.count - 1;
+    while (last >= 0 && !row->cells[last].node)
+        last--;
+    for (int i = 0; i <= last; i++) {
+        if (record->fields.items[i]->name)
+            table_cell(lister->page, table, value_cell(lister, row->cells[i].node));
+    }
 }
 
 static void write_rows(Lister *lister, Symbol *symbol, int layer) {
     Page *page = lister->page;
     const Type *result = symbol->layers.items[0].body->result;
-    Table table = {.has_header = result->kind == TYPE_RECORD && layer == 0};
-    if (table.has_header) table_row(page, &table, PIECES(plain("")));
-    for (int i = 0; table.has_header && i < result->fields.count; i++) {
-        if (result->fields.items[i]->name)
-            table_cell(page, &table, plain(result->fields.items[i]->name));
+    Table table = {.has_header = result->kind == TYPE_RECORD};
+    if (table.has_header) {
+        table_row(page, &table, PIECES(plain("")));
+        EACH (field, result->fields) {
+            if ((*field)->name) table_cell(page, &table, plain((*field)->name));
+        }
     }
-    TableLines lines = table_lines(lister->script->checker, symbol, layer);
-    EACH (line, lines) {
-        table_row(page, &table, PIECES(styled(STYLE_ACCENT, line->keys)));
-        const Node *value = line->values;
-        for (int i = 0; i < line->value_count; i++, value = value->next)
-            table_cell(page, &table, plain(one_line(lister, source_text(lister, value))));
+    const Rows *rows = rows_of(lister->script->checker, symbol, layer);
+    EACH (row, rows->written) {
+        table_row(page, &table, PIECES(styled(STYLE_ACCENT, row->label)));
+        if (row->cells)
+            add_record_cells(lister, &table, result, row);
+        else
+            table_cell(page, &table, value_cell(lister, row->whole.node));
     }
     page_table(page, &table);
 }
@@ -125,12 +167,15 @@ static const char *origin_of(const Lister *lister, const Node *node) {
 static void write_override(Lister *lister, Symbol *symbol, int layer) {
     Page *page = lister->page;
     const Node *node = symbol->layers.items[layer].node;
-    bool brief = symbol->kind != SYMBOL_TABLE && node->span.end - node->span.start <= 120 &&
-                 !strchr(source_text(lister, node), '\n');
-    page->renderer->prose(page,
-                          text_format(&page->scratch,
-                                      brief ? "Overridden by %s: `%s`" : "Overridden by %s.%.0s",
-                                      origin_of(lister, node), source_text(lister, node)));
+    enum { LONGEST_QUOTED = 120 };
+    const char *text = source_text(lister, node);
+    const char *origin = origin_of(lister, node);
+    bool is_brief = text_length(text) <= LONGEST_QUOTED && !strchr(text, '\n');
+    if (is_brief && symbol->kind != SYMBOL_TABLE)
+        page->renderer->prose(page,
+                              text_format(&page->scratch, "Overridden by %s: `%s`", origin, text));
+    else
+        page->renderer->prose(page, text_format(&page->scratch, "Overridden by %s.", origin));
     write_documentation(lister, symbol->name, node->documentation);
     if (symbol->kind == SYMBOL_TABLE) write_rows(lister, symbol, layer);
 }
@@ -140,8 +185,10 @@ static void write_steps(Lister *lister, const Node *node) {
     Page *page = lister->page;
     Buffer example = {.arena = &page->scratch};
     buffer_add(&example, "\n    ");
-    for (const char *at = source_text(lister, node); *at; at++)
-        buffer_bytes(&example, *at == '\n' ? "\n    " : at, *at == '\n' ? 5 : 1);
+    for (const char *at = source_text(lister, node); *at; at++) {
+        buffer_bytes(&example, at, 1);
+        if (*at == '\n') buffer_add(&example, "    ");
+    }
     page->renderer->prose(page, example.items);
 }
 
@@ -169,26 +216,30 @@ static void write_symbol(Lister *lister, Symbol *symbol) {
     page->depth--;
 }
 
+static const char *field_signature(const Lister *lister, const Field *field) {
+    Buffer text = {.arena = &lister->page->scratch};
+    const Node *node = field->node;
+    buffer_format(&text, "%s: %s", field->name, field->is_day ? "Day" : field->type->name);
+    bool has_written_value = node->value && node->span.source->kind != SOURCE_ROSTER;
+    if (has_written_value)
+        buffer_format(&text, " %s %s", node->is_worked_out ? "=>" : "=",
+                      source_text(lister, node->value));
+    return text.items;
+}
+
 static void write_fields(Lister *lister, const Type *type) {
     Page *page = lister->page;
+    bool is_asked_for = lister->name && text_equal(lister->name, type->name);
     bool headed = false;
     EACH (each, type->fields) {
         const Field *field = *each;
-        if (!is_listed(lister, field->name, field->node, false) &&
-            !(is_public(field->name) && lister->name && text_equal(lister->name, type->name)))
-            continue;
+        if (!is_public(field->name)) continue;
+        if (!is_asked_for && !is_listed(lister, field->name, field->node, false)) continue;
         if (!headed)
             page->renderer->heading(page, 2,
                                     text_format(&page->scratch, "Fields of %s", type->name));
         headed = true;
-        const Node *value =
-            field->node->span.source->kind == SOURCE_ROSTER ? NULL : field->node->value;
-        write_signature(lister, text_format(&page->scratch, "%s: %s%s%s", field->name,
-                                            field->is_day ? "Day" : field->type->name,
-                                            !value                       ? ""
-                                            : field->node->is_worked_out ? " => "
-                                                                         : " = ",
-                                            value ? source_text(lister, value) : ""));
+        write_signature(lister, field_signature(lister, field));
         page->depth++;
         write_documentation(lister, field->name, field->node->documentation);
         page->depth--;
@@ -199,11 +250,12 @@ static void write_kind(Lister *lister, SymbolKind kind, const char *heading) {
     bool headed = lister->name != NULL;
     EACH (each, lister->model->symbols) {
         Symbol *symbol = *each;
+        if (symbol->kind != kind) continue;
+        // Records are listed by their fields.
+        if (kind == SYMBOL_TYPE && symbol->type->kind != TYPE_ENUM) continue;
+        if (is_plumbing(symbol) && !lister->name) continue;
         bool changed = symbol->layers.count > 1 || symbol->hooks.count > 0;
-        if (symbol->kind != kind ||
-            !is_listed(lister, symbol->name, symbol_node(symbol), changed) ||
-            (kind == SYMBOL_TYPE && symbol->type->kind != TYPE_ENUM))
-            continue;
+        if (!is_listed(lister, symbol->name, symbol_node(symbol), changed)) continue;
         if (!headed) lister->page->renderer->heading(lister->page, 2, heading);
         headed = true;
         write_symbol(lister, symbol);
@@ -223,6 +275,7 @@ static const char *file_documentation(Page *page, const Source *source) {
     return *at == '\n' || *at == '\r' ? buffer_text(&text) : "";
 }
 
+// The script or the module that was named on the command line.
 static const Source *subject_of(const FrayScript *script) {
     const Model *model = script->model;
     const Source *subject = LAST(model->loader->units)->source;
@@ -272,13 +325,18 @@ void write_listing(Page *page, const void *context) {
         page->renderer->prose(page, "`fray rules core` lists what every script has.");
 }
 
+static bool has_entry(const Symbol *symbol) {
+    if (symbol->kind == SYMBOL_VARIABLE || !is_public(symbol->name)) return false;
+    if (symbol->kind != SYMBOL_TYPE) return true;
+    return symbol->type->kind == TYPE_ENUM || symbol->type->kind == TYPE_RECORD;
+}
+
 bool can_list(const Model *model, const char *name, const char **near) {
     Speller speller = {.word = name};
     EACH (symbol, model->symbols) {
-        bool listable = (*symbol)->kind != SYMBOL_VARIABLE &&
-                        ((*symbol)->kind != SYMBOL_TYPE || (*symbol)->type->kind >= TYPE_ENUM);
-        if (listable && is_public((*symbol)->name)) speller_offer(&speller, (*symbol)->name);
-        if (listable && is_public(name) && text_equal((*symbol)->name, name)) return true;
+        if (!has_entry(*symbol)) continue;
+        if (text_equal((*symbol)->name, name)) return true;
+        speller_offer(&speller, (*symbol)->name);
     }
     EACH (field, model->fields) {
         if (!is_public((*field)->name) || !is_public((*field)->owner->name) ||

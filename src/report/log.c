@@ -12,6 +12,7 @@ static void timeline_clear(Timeline *timeline, Memory *memory, const char *title
                            .stride = 1};
 }
 
+// Drops every other moment, so that a chart of any length of game stays the same size.
 static void thin_out(Timeline *timeline) {
     Strings *labels = &timeline->chart.x_labels;
     for (int i = 0; 2 * i < labels->count; i++)
@@ -78,6 +79,7 @@ static void note_troops(FrayLog *log, const FrayEvent *event) {
 
 // ---- Lines ----
 
+// A roll's line waits for its verdict, and reports wait to be aligned, so their text is copied.
 static const char *hold(FrayLog *log, const char *text) { return text_clone(&log->held, text); }
 
 static void finish_roll(FrayLog *log) {
@@ -126,10 +128,9 @@ static void add_report(FrayLog *log, const FrayEvent *event) {
     const FrayValue *value = &event->value;
     const char *shown = value->kind == FRAY_INT ? text_grouped(&log->held, value->numerator)
                                                 : hold(log, value->shown);
-    Piece *cells = arena_copy(
-        &log->held,
-        (Piece[]){plain(text_format(&log->held, "%s:", event->text)), styled(STYLE_STRONG, shown)},
-        2 * sizeof(Piece));
+    const char *label = text_format(&log->held, "%s:", event->text);
+    Piece row[] = {plain(label), styled(STYLE_STRONG, shown)};
+    Piece *cells = arena_copy(&log->held, row, sizeof row);
     PUSH(&log->held, log->reports.rows, {cells, 2, 2});
 }
 
@@ -163,7 +164,8 @@ static Table table_from(Page *page, FrayGrid grid, bool ledger) {
 }
 
 static void write_tables(Page *page, const FrayEvent *event) {
-    bool ledger = event->kind == FRAY_EVENT_LEDGER, titled = *event->text;
+    bool ledger = event->kind == FRAY_EVENT_LEDGER;
+    bool titled = *event->text;
     Table *tables = NEW_ARRAY(&page->scratch, Table, event->grid_count + 1);
     for (int i = 0; i < event->grid_count; i++)
         tables[i] = table_from(page, event->grids[i], ledger);

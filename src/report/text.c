@@ -4,13 +4,17 @@
 enum { BAR_WIDTH = 24, COLUMN_GAP = 2, TABLE_GAP = 6, WIDEST_PAIR = 110, WIDEST_PADDED = 100 };
 
 void add_styled(Page *page, Style style, const char *text, bool color) {
-    static const char *const codes[] = {"", "\x1B[1m", "\x1B[2m", "\x1B[36m", "\x1B[1;31m"};
+    static const char *const codes[] = {[STYLE_STRONG] = "\x1B[1m",
+                                        [STYLE_DIM] = "\x1B[2m",
+                                        [STYLE_ACCENT] = "\x1B[36m",
+                                        [STYLE_BAD] = "\x1B[1;31m"};
     color = color && style != STYLE_PLAIN && *text;
     if (color) buffer_add(&page->out, codes[style]);
     buffer_add(&page->out, text);
     if (color) buffer_add(&page->out, "\x1B[0m");
 }
 
+// A bar is drawn in eighths of a character, and is never too short to see.
 static const char *bar_text(Page *page, double length) {
     static const char *const parts[] = {"",       "\u258F", "\u258E", "\u258D",
                                         "\u258C", "\u258B", "\u258A", "\u2589"};
@@ -60,6 +64,13 @@ static void put(Page *page, int *owed, Style style, const char *text, bool color
     add_styled(page, style, text, color);
 }
 
+static Style style_in_row(const Table *table, int index, const Piece *cell) {
+    if (table->has_total && index == table->rows.count - 1) return STYLE_STRONG;
+    if (table->has_header && index == 0) return STYLE_DIM;
+    return cell->style;
+}
+
+// Gives the width that the row took up.
 static int put_row(Page *page, const Measured *measured, int index, int *owed, bool color) {
     const Table *table = measured->table;
     const Pieces *row = &table->rows.items[index];
@@ -68,17 +79,23 @@ static int put_row(Page *page, const Measured *measured, int index, int *owed, b
         const char *text = cell_text(page, &row->items[i]);
         int padding = MAX(measured->widths[i] - text_width(page, text), 0);
         int gap = measured->widths[i] ? COLUMN_GAP : 0;
-        bool total = table->has_total && index == table->rows.count - 1;
         if (measured->to_right[i]) *owed += padding;
-        put(page, owed,
-            total                             ? STYLE_STRONG
-            : table->has_header && index == 0 ? STYLE_DIM
-                                              : row->items[i].style,
-            text, color);
+        put(page, owed, style_in_row(table, index, &row->items[i]), text, color);
         *owed += (measured->to_right[i] ? 0 : padding) + gap;
         used += measured->widths[i] + gap;
     }
     return used;
+}
+
+enum { TITLE_LINE = -1, NO_ROW = -1 };
+
+// The row that goes on this line, among tables of which the tallest has `height` rows. Totals line
+// up at the foot.
+static int row_on_line(const Table *table, int line, int height) {
+    int last = table->rows.count - 1;
+    if (!table->has_total) return line <= last ? line : NO_ROW;
+    if (line == height - 1) return last;
+    return line < last ? line : NO_ROW;
 }
 
 static void put_side_by_side(Page *page, const Measured *all, int count, const char *margin,
@@ -86,21 +103,16 @@ static void put_side_by_side(Page *page, const Measured *all, int count, const c
     int height = 0;
     for (int i = 0; i < count; i++)
         height = MAX(height, all[i].table->rows.count);
-    for (int line = all->table->title ? -1 : 0; line < height; line++) {
+    for (int line = all->table->title ? TITLE_LINE : 0; line < height; line++) {
         int owed = text_length(margin);
         for (int i = 0; i < count; i++) {
             const Table *table = all[i].table;
-            // Totals line up at the foot.
-            int last = table->rows.count - 1;
-            int index = !table->has_total    ? line
-                        : line == height - 1 ? last
-                        : line < last        ? line
-                                             : height;
+            int index = row_on_line(table, line, height);
             int used = 0;
-            if (line < 0 && table->title) {
+            if (line == TITLE_LINE && table->title) {
                 put(page, &owed, STYLE_STRONG, printable(page, table->title), color);
                 used = text_width(page, printable(page, table->title));
-            } else if (index >= 0 && index <= last) {
+            } else if (index != NO_ROW) {
                 used = put_row(page, &all[i], index, &owed, color);
             }
             owed += all[i].width + TABLE_GAP - used;
@@ -109,21 +121,32 @@ static void put_side_by_side(Page *page, const Measured *all, int count, const c
     }
 }
 
+// How many of the tables fit side by side, which is at least one.
+static int count_fitting(const Measured *tables, int count) {
+    int width = tables[0].width;
+    for (int i = 1; i < count; i++) {
+        width += TABLE_GAP + tables[i].width;
+        if (width > WIDEST_PAIR) return i;
+    }
+    return count;
+}
+
 void align_tables(Page *page, const Table *tables, int count, const char *margin, bool color) {
     Measured *all = NEW_ARRAY(&page->scratch, Measured, count + 1);
     for (int i = 0; i < count; i++)
         all[i] = measure(page, &tables[i]);
-    for (int first = 0, fitting; first < count; first += fitting) {
-        int width = all[first].width;
-        for (fitting = 1; first + fitting < count &&
-                          (width += TABLE_GAP + all[first + fitting].width) <= WIDEST_PAIR;)
-            fitting++;
+    for (int first = 0; first < count;) {
+        int fitting = count_fitting(all + first, count - first);
         if (first > 0) buffer_add(&page->out, "\n");
         put_side_by_side(page, all + first, fitting, margin, color);
+        first += fitting;
     }
 }
 
-static const char *margin_of(const Page *page) { return &"        "[8 - 2 * MIN(page->depth, 4)]; }
+static const char *margin_of(const Page *page) {
+    static const char *const margins[] = {"", "  ", "    ", "      ", "        "};
+    return margins[MIN(page->depth, LENGTH(margins) - 1)];
+}
 
 static void write_line(Page *page, const Piece *pieces, int count) {
     page_add_gap(page);

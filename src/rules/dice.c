@@ -58,7 +58,10 @@ static void write_pool(Buffer *buffer, Dice dice) {
 }
 
 void dice_write(Buffer *buffer, Dice dice) {
-    static const char *const marks[] = {"", "kh", "kl", "dh", "dl", ">=", "", "[]"};
+    static const char *const marks[] = {[DICE_SUM] = "",           [DICE_KEEP_HIGHEST] = "kh",
+                                        [DICE_KEEP_LOWEST] = "kl", [DICE_DROP_HIGHEST] = "dh",
+                                        [DICE_DROP_LOWEST] = "dl", [DICE_SUCCESSES] = ">=",
+                                        [DICE_CHANCE] = "",        [DICE_FACES] = "[]"};
     write_pool(buffer, dice);
     buffer_add(buffer, marks[dice_kind(dice)]);
     if (keeps(dice) || drops(dice) || dice_kind(dice) == DICE_SUCCESSES)
@@ -97,8 +100,9 @@ int64_t dice_result(Dice dice, int64_t *faces) {
 }
 
 bool dice_can_show(Dice dice, int64_t face) {
-    return dice_can_give((Dice){dice.style & ~DICE_KIND_MASK, 1, dice.sides, 0}, face) &&
-           face <= INT64_MAX / MAX_DICE;
+    Dice one_die = {.style = dice.style & ~DICE_KIND_MASK, .count = 1, .sides = dice.sides};
+    // An exploding die has no top, but the sum of a whole roll must fit.
+    return dice_can_give(one_die, face) && face <= INT64_MAX / MAX_DICE;
 }
 
 static void result_range(Dice dice, int64_t *least, int64_t *most) {

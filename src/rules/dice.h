@@ -25,6 +25,10 @@ typedef struct {
 static inline DiceKind dice_kind(Dice dice) { return (DiceKind)(dice.style & DICE_KIND_MASK); }
 static inline bool dice_explode(Dice dice) { return dice.style & DICE_EXPLODING; }
 static inline int64_t dice_lowest_face(Dice dice) { return dice.style & DICE_FUDGE ? -1 : 1; }
+// Whether the result is a sum of faces, and not a count or a list of them.
+static inline bool dice_give_a_total(Dice dice) {
+    return dice_kind(dice) != DICE_SUCCESSES && dice_kind(dice) != DICE_FACES;
+}
 // How many dice count toward the result, and whether they are the highest.
 int64_t dice_kept(Dice dice);
 bool dice_keep_highest(Dice dice);

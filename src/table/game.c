@@ -2,12 +2,23 @@
 
 #include "base/limits.h"
 #include "roster/names.h"
+#include "table/typing.h"
+
+// For `restart`, in place of the number of an entry.
+enum { FROM_THE_TOP = -1, FROM_THE_NEXT_PROMPT = INT32_MAX };
 
 static FrayStatus short_of_memory(FrayGame *game) {
     return out_of_memory(&game->script->host, &game->script->memory, (Span){0});
 }
 
-// Starts again from the top. Events are heard from the given entry on, or from the next prompt.
+static FrayStatus refuse(FrayGame *game, FrayStatus status, const char *message) {
+    Problems problems = {.arena = &game->arena};
+    problem_at(&problems, (Span){0}, "%s", message);
+    problems_send(&problems, &game->script->host);
+    return status;
+}
+
+// Starts again from the top. Events are heard from the given entry on.
 static bool restart(FrayGame *game, int audible_from) {
     Runner *runner = &game->runner;
     runner_release(runner);
@@ -16,7 +27,7 @@ static bool restart(FrayGame *game, int audible_from) {
                        .event = game->table.event,
                        .journal = &game->journal,
                        .records = true,
-                       .muted = audible_from >= 0,
+                       .muted = audible_from != FROM_THE_TOP,
                        .unmute_at = audible_from};
     game->stop = STOP_CAUGHT_UP;
     Purpose purpose = PURPOSE_AT_TABLE;
@@ -31,28 +42,32 @@ static bool is_named(const FrayGame *game, Arena *arena, const char *player, con
            text_equal(roster_name(arena, host, player), roster_name(arena, host, name));
 }
 
+// Whether a name given to --players can be that of an army. If not, the error has been sent.
 static bool check_player(FrayGame *game, const char *player) {
+    enum { MOST_NAMED = 12 };
     const Model *model = game->script->model;
+    Arena *arena = &game->arena;
+    // Armies that are made as the script runs could be called anything.
+    if (model->makes_armies) return true;
     Strings armies = {0};
     EACH (each, model->variables) {
-        const Node *declaration = symbol_node(*each);
-        if ((*each)->type != model->army || !declaration->makes_record) continue;
+        const Symbol *variable = *each;
+        const Node *declaration = symbol_node(variable);
+        if (variable->type != model->army || !declaration->makes_record) continue;
         const Node *label = declaration->value->label;
-        if (is_named(game, &game->arena, player, label && label->name ? label->name : (*each)->name,
-                     (*each)->name))
-            return true;
-        if (armies.count < 12) PUSH(&game->arena, armies, (*each)->name);
+        const char *name = label && label->name ? label->name : variable->name;
+        if (is_named(game, arena, player, name, variable->name)) return true;
+        if (armies.count < MOST_NAMED) PUSH(arena, armies, variable->name);
     }
-    if (model->makes_armies) return true;
-    Problems problems = {.arena = &game->arena};
-    problem_at(&problems, (Span){0},
-               "there is no army called `%s` for a player to roll for\n%s%s%s", player,
-               armies.count ? "It can be " : "", text_list(&game->arena, &armies, " or "),
-               armies.count ? "." : "");
-    problems_send(&problems, &game->script->host);
+    Buffer message = {.arena = arena};
+    buffer_format(&message, "there is no army called `%s` for a player to roll for\n", player);
+    if (armies.count > 0)
+        buffer_format(&message, "It can be %s.", text_list(arena, &armies, " or "));
+    refuse(game, FRAY_SETTING_ERROR, message.items);
     return false;
 }
 
+// Lists the words that a prompt can complete in a ruling.
 static void list_names(FrayGame *game) {
     static const char *const words[] = {"has",     "drops", "uses",    "does", "for",
                                         "forever", "clash", "clashes", "say"};
@@ -60,11 +75,12 @@ static void list_names(FrayGame *game) {
     const Model *model = game->script->model;
     for (int i = 0; i < LENGTH(words); i++)
         map_set(&game->arena, &seen, words[i], game);
-    EACH (symbol, model->symbols) {
-        if (!text_starts((*symbol)->name, "core_"))
-            map_set(&game->arena, &seen, (*symbol)->name, game);
-        for (int i = 0; (*symbol)->kind == SYMBOL_TYPE && i < (*symbol)->type->members.count; i++)
-            map_set(&game->arena, &seen, (*symbol)->type->members.items[i]->name, game);
+    EACH (each, model->symbols) {
+        const Symbol *symbol = *each;
+        if (!text_starts(symbol->name, "core_")) map_set(&game->arena, &seen, symbol->name, game);
+        if (symbol->kind != SYMBOL_TYPE) continue;
+        EACH (member, symbol->type->members)
+            map_set(&game->arena, &seen, (*member)->name, game);
     }
     EACH (field, model->fields)
         map_set(&game->arena, &seen, (*field)->node->name, game);
@@ -73,20 +89,14 @@ static void list_names(FrayGame *game) {
     }
 }
 
-static FrayStatus refuse(FrayGame *game, FrayStatus status, const char *message) {
-    Problems problems = {.arena = &game->arena};
-    problem_at(&problems, (Span){0}, "%s", message);
-    problems_send(&problems, &game->script->host);
-    return status;
-}
-
 // The journal's own come first in the plan, so this is one that has been given since; or NULL.
 static const char *added_setting(const FrayGame *game) {
     const LoadPlan *plan = &game->script->plan;
     if (plan->source.setting_count > game->journal.settings.count)
         return plan->source.settings[plan->source.setting_count - 1].name;
-    return plan->house_rules.count > game->journal.house_rules.count ? LAST(plan->house_rules).path
-                                                                     : NULL;
+    if (plan->house_rules.count > game->journal.house_rules.count)
+        return LAST(plan->house_rules).path;
+    return NULL;
 }
 
 // From here on the journal keeps the script as it now is. An edit that shows nothing new is written
@@ -101,7 +111,8 @@ static void adopt_files(FrayGame *game, bool at_once) {
 static Stop replay_journal(FrayGame *game) {
     game->runner.stops_when_caught_up = true;
     Stop stop = runner_advance(&game->runner);
-    game->runner.stops_when_caught_up = game->runner.muted = false;
+    game->runner.stops_when_caught_up = false;
+    game->runner.muted = false;
     return stop;
 }
 
@@ -130,13 +141,13 @@ FrayStatus game_start(FrayGame *game) {
                                   "A game keeps the --set and --with that it began with. Change "
                                   "the script instead, or start a new journal.",
                                   journal->path, added_setting(game)));
-    if (!has_begun)
-        journal_start(journal, &script->plan,
-                      journal->text.count ? journal->seed : game->table.seed);
+    uint64_t seed = journal->text.count ? journal->seed : game->table.seed;
+    if (!has_begun) journal_start(journal, &script->plan, seed);
     list_names(game);
 
     // A past that has been rewritten is not shown as if it had happened.
-    if (!restart(game, script->difference ? INT32_MAX : -1)) return short_of_memory(game);
+    if (!restart(game, script->difference ? FROM_THE_NEXT_PROMPT : FROM_THE_TOP))
+        return short_of_memory(game);
     game->stop = replay_journal(game);
     if (game->stop == STOP_INTERRUPTED) return FRAY_INTERRUPTED;
     script_refuse_changed_past(script);
@@ -155,39 +166,41 @@ FrayStatus game_start(FrayGame *game) {
                               MAX_JOURNAL_BYTES >> 20));
 }
 
+// With no players named, every roll is theirs.
 static bool is_players_roll(FrayGame *game, const FrayRoll *roll) {
-    const Vm *vm = &game->runner.vm;
-    Slot owner = vm_operand(vm, ROLL_ARMY);
-    const char *identifier = owner ? text_export(&game->runner.scratch, &vm->state.heap,
-                                                 list_items(&vm->state.heap, owner)[1])
-                                   : NULL;
+    if (game->journal.players.count == 0) return true;
+    Arena *scratch = &game->runner.scratch;
+    const Heap *heap = &game->runner.vm.state.heap;
+    Slot owner = vm_operand(&game->runner.vm, ROLL_ARMY);
+    if (!owner) return false;
+    const char *identifier = text_export(scratch, heap, list_items(heap, owner)[OWNER_IDENTIFIER]);
     EACH (player, game->journal.players) {
-        if (identifier && is_named(game, &game->runner.scratch, *player, roll->army, identifier))
-            return true;
+        if (is_named(game, scratch, *player, roll->army, identifier)) return true;
     }
-    return game->journal.players.count == 0;
+    return false;
 }
 
-// A roll's dice follow from its number, so taking one back and rolling it again gives the same.
+// A roll's dice follow from its number, so taking one back and rolling it again gives the same. The
+// number is complemented so as to stay clear of the streams of sampled trials, which count up from
+// 0.
 static void roll_for_table(FrayGame *game, const FrayRoll *roll, RollOrigin origin) {
     Arena *scratch = &game->runner.scratch;
     Dice dice = vm_dice(&game->runner.vm);
     Random random;
-    Entry entry = {ENTRY_ROLL, .dice = roll->dice, .text = roll->title, .origin = origin,
-                   .faces = {NEW_ARRAY(scratch, int64_t, dice.count), (int)dice.count, 0}};
     random_start(&random, game->journal.seed, ~(uint64_t)game->runner.rolls_made);
-    random_faces(&random, dice, entry.faces.items);
-    entry.result = dice_result(
-        dice, arena_copy(scratch, entry.faces.items, sizeof(int64_t) * (size_t)dice.count));
-    if (dice.count == 1 && dice_kind(dice) != DICE_FACES && dice_kind(dice) != DICE_SUCCESSES)
-        entry.faces.count = 0;
+    Longs faces = {NEW_ARRAY(scratch, int64_t, dice.count), (int)dice.count, 0};
+    random_faces(&random, dice, faces.items);
+    Entry entry = {ENTRY_ROLL, .dice = roll->dice, .text = roll->title, .origin = origin};
+    entry.result = result_of_faces(scratch, dice, &faces);
+    if (dice.count != 1 || !dice_give_a_total(dice)) entry.faces = faces;
     journal_add(&game->journal, entry);
 }
 
 static Stop run_to_prompt(FrayGame *game) {
     enum { MOST_UNASKED_BYTES = 16 << 20 };
     Runner *runner = &game->runner;
-    for (int start = game->journal.text.count;;) {
+    int start = game->journal.text.count;
+    for (;;) {
         Stop stop = runner_advance(runner);
         if (stop == STOP_QUESTION) game->prompt.question = runner_question(runner);
         if (stop != STOP_ROLL) return stop;
@@ -203,24 +216,35 @@ static Stop run_to_prompt(FrayGame *game) {
     }
 }
 
+static FrayPromptKind prompt_kind(Stop stop) {
+    switch (stop) {
+    case STOP_ROLL: return FRAY_PROMPT_ROLL;
+    case STOP_QUESTION: return FRAY_PROMPT_QUESTION;
+    case STOP_PAUSE: return FRAY_PROMPT_PAUSE;
+    case STOP_DONE: return FRAY_PROMPT_END;
+    case STOP_DIFFERENCE: return FRAY_PROMPT_DIFFERENCE;
+    default: assert(stop == STOP_FAILED); return FRAY_PROMPT_FAILED;
+    }
+}
+
 FrayStatus game_advance(FrayGame *game) {
     Runner *runner = &game->runner;
     while (game->stop == STOP_CAUGHT_UP) {
         game->stop = run_to_prompt(game);
         runner->muted = false;
         runner_conclude(runner, game->stop);
-        if (game->stop < STOP_FAILED || runner->ruling_entry < 0) break;
+        bool went_well = is_prompt(game->stop) || game->stop == STOP_DONE;
+        if (went_well || runner->ruling_entry == NO_ENTRY) break;
         // A ruling that goes wrong part-way is taken back whole.
         journal_truncate(&game->journal, runner->ruling_entry);
-        if (!restart(game, INT32_MAX)) return short_of_memory(game);
+        if (!restart(game, FROM_THE_NEXT_PROMPT)) return short_of_memory(game);
     }
-    game->prompt.kind = (FrayPromptKind)MIN(game->stop, STOP_DIFFERENCE);
+    bool was_interrupted = game->stop == STOP_INTERRUPTED;
+    if (was_interrupted) game->stop = STOP_FAILED;
+    game->prompt.kind = prompt_kind(game->stop);
     game->prompt.entries = runner->next_entry;
     game->prompt.entries_left = game->journal.entries.count - runner->next_entry;
-    if (game->stop != STOP_INTERRUPTED) return FRAY_OK;
-    game->stop = STOP_FAILED;
-    game->prompt.kind = FRAY_PROMPT_FAILED;
-    return FRAY_INTERRUPTED;
+    return was_interrupted ? FRAY_INTERRUPTED : FRAY_OK;
 }
 
 Entry answer_entry(const FrayQuestion *question, int option) {
@@ -239,38 +263,54 @@ static FrayStatus add_ruling(FrayGame *game, const char *text) {
     return restart(game, entry) ? FRAY_OK : short_of_memory(game);
 }
 
-static bool record_answer(FrayGame *game, const char *line, Buffer *why) {
-    const FrayPrompt *prompt = &game->prompt;
-    Entry entry = {ENTRY_ROLL, .dice = prompt->roll.dice, .text = prompt->roll.title,
-                   .origin = ROLL_TYPED};
-    int option = prompt->question.fallback;
-    if (game->stop == STOP_ROLL && !*line) {
-        roll_for_table(game, &prompt->roll, ROLL_REQUESTED);
+static bool answer_roll(FrayGame *game, const char *line, Buffer *why) {
+    const FrayRoll *roll = &game->prompt.roll;
+    if (!*line) {
+        roll_for_table(game, roll, ROLL_REQUESTED);
         return true;
     }
-    if (game->stop == STOP_ROLL && !read_roll(vm_dice(&game->runner.vm), line, &entry, why))
-        return false;
-    if (game->stop == STOP_QUESTION && *line &&
-        !read_option(&game->script->host, &prompt->question, line, &option, why))
-        return false;
-    journal_add(&game->journal, game->stop == STOP_ROLL ? entry
-                                : game->stop == STOP_QUESTION
-                                    ? answer_entry(&prompt->question, option)
-                                    : (Entry){.kind = ENTRY_GO});
+    Entry entry = {ENTRY_ROLL, .dice = roll->dice, .text = roll->title, .origin = ROLL_TYPED};
+    if (!read_roll(vm_dice(&game->runner.vm), line, &entry, why)) return false;
+    journal_add(&game->journal, entry);
     return true;
+}
+
+static bool answer_question(FrayGame *game, const char *line, Buffer *why) {
+    const FrayQuestion *question = &game->prompt.question;
+    int option = question->fallback;
+    if (*line && !read_option(&game->script->host, question, line, &option, why)) return false;
+    journal_add(&game->journal, answer_entry(question, option));
+    return true;
+}
+
+// A line that is not a ruling, and not empty, is a roll that has been typed too soon.
+static bool answer_pause(FrayGame *game, const char *line, Buffer *why) {
+    if (*line) {
+        buffer_add(why, "no dice are wanted yet\n"
+                        "Go on to the clash first, and then give the roll when it is asked for.");
+        return false;
+    }
+    journal_add(&game->journal, (Entry){.kind = ENTRY_GO});
+    return true;
+}
+
+// False, with the reason in `why`, if the line will not do.
+static bool record_answer(FrayGame *game, const char *line, Buffer *why) {
+    switch (game->stop) {
+    case STOP_ROLL: return answer_roll(game, line, why);
+    case STOP_QUESTION: return answer_question(game, line, why);
+    case STOP_PAUSE: return answer_pause(game, line, why);
+    default: buffer_add(why, "the game is not waiting for an answer"); return false;
+    }
 }
 
 FrayStatus game_answer(FrayGame *game, const char *line) {
     Arena *scratch = &game->runner.scratch;
     Buffer why = {.arena = scratch};
     line = text_trim(scratch, line);
-    if (game->stop == STOP_PAUSE && line[strspn(line, "0123456789 ,")])
-        return add_ruling(game, line);
-    if (game->stop == STOP_PAUSE && *line)
-        buffer_add(&why, "no dice are wanted yet\n"
-                         "Go on to the clash first, and then give the roll when it is asked for.");
-    if (game->stop > STOP_PAUSE) buffer_add(&why, "the game is not waiting for an answer");
-    if (why.count == 0 && record_answer(game, line, &why)) {
+    bool is_only_figures = line[strspn(line, "0123456789 ,")] == '\0';
+    if (game->stop == STOP_PAUSE && !is_only_figures) return add_ruling(game, line);
+    if (record_answer(game, line, &why)) {
         game->stop = STOP_CAUGHT_UP;
         return FRAY_OK;
     }
@@ -279,26 +319,32 @@ FrayStatus game_answer(FrayGame *game, const char *line) {
     return problems_send(&problems, &game->script->host);
 }
 
+// Whether somebody at the table made the entry, by typing or by pressing Enter.
+static bool is_answer(const Entry *entry) {
+    if (entry->kind == ENTRY_ROLL) return entry->origin != ROLL_UNASKED;
+    return entry->kind == ENTRY_ANSWER || entry->kind == ENTRY_RULING || entry->kind == ENTRY_GO;
+}
+
 FrayStatus game_undo(FrayGame *game, const char **undone) {
-    int last = game->stop == STOP_DIFFERENCE ? -1 : game->journal.entries.count - 1;
+    *undone = NULL;
+    if (game->stop == STOP_DIFFERENCE) return FRAY_OK;
     const Entry *entries = game->journal.entries.items;
-    while (last >= 0 &&
-           (entries[last].kind >= ENTRY_TROOPS ||
-            (entries[last].kind == ENTRY_ROLL && entries[last].origin == ROLL_UNASKED)))
+    int last = game->journal.entries.count - 1;
+    while (last >= 0 && !is_answer(&entries[last]))
         last--;
-    *undone = last < 0                         ? NULL
-              : entries[last].kind == ENTRY_GO ? "going on to the clash"
-                                               : journal_describe(&game->arena, &entries[last]);
     if (last < 0) return FRAY_OK;
+    const Entry *entry = &entries[last];
+    *undone =
+        entry->kind == ENTRY_GO ? "going on to the clash" : journal_describe(&game->arena, entry);
     journal_truncate(&game->journal, last);
-    return restart(game, INT32_MAX) ? FRAY_OK : short_of_memory(game);
+    return restart(game, FROM_THE_NEXT_PROMPT) ? FRAY_OK : short_of_memory(game);
 }
 
 FrayStatus game_cut(FrayGame *game) {
     if (game->stop != STOP_DIFFERENCE) return FRAY_OK;
     journal_truncate(&game->journal, game->runner.next_entry);
     adopt_files(game, true);
-    if (!restart(game, INT32_MAX)) return short_of_memory(game);
+    if (!restart(game, FROM_THE_NEXT_PROMPT)) return short_of_memory(game);
     replay_journal(game);
     return FRAY_OK;
 }

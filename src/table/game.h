@@ -25,10 +25,3 @@ FrayStatus game_undo(FrayGame *game, const char **undone);
 FrayStatus game_cut(FrayGame *game);
 FrayStatus game_show(FrayGame *game, bool everything);
 Entry answer_entry(const FrayQuestion *question, int option);
-
-// ---- typing.c: what a person may type at a prompt. These are false, with the reason in `why`, if
-// it will not do. ----
-
-bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why);
-bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
-                 Buffer *why);

@@ -1,17 +1,34 @@
+#include "table/typing.h"
+
 #include "roster/names.h"
-#include "table/game.h"
+#include "run/prompts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-// Dice are read as they are printed: 0 is the ten of a d10, and 00 the hundred of a d100.
+// ---- Rolls ----
+
+// Reads one value, and gives what follows it, or NULL. A Fudge die can be typed as just its sign.
+static const char *read_value(const char *at, bool is_fudge, int64_t *value) {
+    bool is_lone_sign = (*at == '+' || *at == '-') && !is_digit(at[1]);
+    if (is_fudge && is_lone_sign) {
+        *value = *at == '+' ? 1 : -1;
+        return at + 1;
+    }
+    char *end;
+    *value = strtoll(at, &end, 10);
+    bool ends_cleanly = *end == '\0' || strchr(" \t,+", *end);
+    return end > at && ends_cleanly ? end : NULL;
+}
+
 static bool read_values(Dice dice, const char *line, Longs *values, Buffer *why) {
-    bool fudge = dice.style & DICE_FUDGE;
-    for (const char *at = line; *(at += strspn(at, fudge ? " \t," : " \t,+"));) {
-        char *end = (char *)at + 1;
-        bool mark = fudge && (*at == '+' || *at == '-') && !is_digit(at[1]);
-        int64_t value = mark ? (*at == '+' ? 1 : -1) : strtoll(at, &end, 10);
-        if (end == at || (!mark && !strchr(" \t,+", *end))) {
+    bool is_fudge = dice.style & DICE_FUDGE;
+    const char *separators = is_fudge ? " \t," : " \t,+";
+    const char *at = line + strspn(line, separators);
+    while (*at) {
+        int64_t value;
+        at = read_value(at, is_fudge, &value);
+        if (!at) {
             buffer_format(why,
                           "\"%s\" is not a roll\n"
                           "Type the result or each die's face, or nothing to let Fray roll. `help` "
@@ -20,54 +37,81 @@ static bool read_values(Dice dice, const char *line, Longs *values, Buffer *why)
             return false;
         }
         PUSH(why->arena, *values, value);
-        at = end;
+        at += strspn(at, separators);
     }
     return true;
 }
 
-// Each top face is followed by what that die showed next.
+// Each top face is followed by what that die showed next, and the two are added up.
 static void add_explosions(Dice dice, Longs *values) {
     int count = 0;
-    for (int i = 0, goes_on = false; i < values->count; i++) {
-        int64_t face = values->items[i] == 0 && dice.sides == 10 ? 10 : values->items[i];
-        if (goes_on && face >= 1 && face <= dice.sides)
+    bool follows_top_face = false;
+    for (int i = 0; i < values->count; i++) {
+        int64_t face = values->items[i];
+        if (face == 0 && dice.sides == 10) face = 10;
+        if (follows_top_face && face >= 1 && face <= dice.sides)
             values->items[count - 1] += face;
         else
             values->items[count++] = face;
-        goes_on = face == dice.sides;
+        follows_top_face = face == dice.sides;
     }
     values->count = count;
+}
+
+// Whether there is a value for each die. With one die that counts successes, 1 and 0 are the count,
+// apart from the 0 on a d10.
+static bool are_faces(Dice dice, const Longs *values) {
+    if (values->count != dice.count) return false;
+    if (dice_kind(dice) != DICE_SUCCESSES || dice.count != 1) return true;
+    int64_t value = values->items[0];
+    bool is_count = value == 1 || (value == 0 && dice.sides != 10);
+    return !is_count;
+}
+
+// Dice are read as they are printed: 0 is the ten of a d10, and 00 the hundred of a d100.
+static void read_zeroes(Dice dice, Longs *values) {
+    if (dice.sides != 10 && dice.sides != 100) return;
+    EACH (value, *values) {
+        if (*value == 0) *value = dice.sides;
+    }
+}
+
+static void explain_count(Dice dice, int typed, Buffer *why) {
+    buffer_format(why, "that is %d %s, and ", typed, typed == 1 ? "number" : "numbers");
+    if (dice.count == 1)
+        buffer_add(why, "there is 1 die");
+    else
+        buffer_format(why, "there are %" PRId64 " dice", dice.count);
+    buffer_format(why, "\nType each die's face%s.",
+                  dice_kind(dice) == DICE_FACES ? "" : ", or just the result");
+}
+
+int64_t result_of_faces(Arena *scratch, Dice dice, const Longs *faces) {
+    int64_t *copy = arena_copy(scratch, faces->items, sizeof(int64_t) * (size_t)faces->count);
+    return dice_result(dice, copy);
 }
 
 bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why) {
     Longs values = {0};
     if (!read_values(dice, line, &values, why)) return false;
     if (dice_explode(dice) && values.count > dice.count) add_explosions(dice, &values);
-    // One die's number is its face, unless what is wanted is a count of successes.
-    bool lone_count =
-        dice_kind(dice) == DICE_SUCCESSES && values.count == 1 && values.items[0] == 1;
-    bool as_faces = values.count == dice.count && !lone_count &&
-                    !(dice_kind(dice) == DICE_SUCCESSES && dice.count == 1 &&
-                      values.items[0] == 0 && dice.sides != 10);
-    if (!as_faces && (values.count != 1 || dice_kind(dice) == DICE_FACES)) {
-        buffer_format(why, "that is %d %s, and there %s %" PRId64 " %s\nType each die's face%s.",
-                      values.count, values.count == 1 ? "number" : "numbers",
-                      dice.count == 1 ? "is" : "are", dice.count, dice.count == 1 ? "die" : "dice",
-                      dice_kind(dice) == DICE_FACES ? "" : ", or just the result");
+    bool as_faces = are_faces(dice, &values);
+    bool as_result = values.count == 1 && dice_kind(dice) != DICE_FACES;
+    if (!as_faces && !as_result) {
+        explain_count(dice, values.count, why);
         return false;
     }
-    bool one_face = dice_kept(dice) == 1 && dice_kind(dice) != DICE_SUCCESSES;
-    EACH (value, values) {
-        if (*value == 0 && (as_faces || one_face) && (dice.sides == 10 || dice.sides == 100))
-            *value = dice.sides;
-    }
+    bool result_is_a_face = dice_kept(dice) == 1 && dice_kind(dice) != DICE_SUCCESSES;
+    if (as_faces || result_is_a_face) read_zeroes(dice, &values);
     if (!dice_accept(dice, values.items, values.count, as_faces, why)) return false;
-    entry->result = as_faces ? dice_result(dice, arena_copy(why->arena, values.items,
-                                                            sizeof(int64_t) * (size_t)values.count))
-                             : values.items[0];
-    if (as_faces && (dice.count > 1 || dice_kind(dice) >= DICE_SUCCESSES)) entry->faces = values;
+
+    entry->result = as_faces ? result_of_faces(why->arena, dice, &values) : values.items[0];
+    bool keeps_faces = dice.count > 1 || !dice_give_a_total(dice) || dice_kind(dice) == DICE_CHANCE;
+    if (as_faces && keeps_faces) entry->faces = values;
     return true;
 }
+
+// ---- Answers ----
 
 static bool is_whole_number(const char *text, long *value) {
     char *end;
@@ -75,40 +119,67 @@ static bool is_whole_number(const char *text, long *value) {
     return end > text && !*end;
 }
 
-bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
-                 Buffer *why) {
-    FrayRow options = question->options;
+static bool are_all_numbers(FrayRow options) {
+    for (int i = 0; i < options.count; i++) {
+        long value;
+        if (!is_whole_number(options.cells[i], &value)) return false;
+    }
+    return true;
+}
+
+static bool refuse_option(const FrayQuestion *question, const char *line, const char *advice,
+                          Buffer *why) {
+    buffer_format(why,
+                  "\"%s\" is not one of the options\n"
+                  "Type %s, or nothing for %s. `help` lists the commands.",
+                  line, advice, question->options.cells[question->fallback]);
+    return false;
+}
+
+// Where the options are themselves numbers, a number is the option and not its position.
+static bool read_number_option(const FrayQuestion *question, const char *line, int *option,
+                               Buffer *why) {
     long typed;
-    long other;
-    bool numeric = is_whole_number(line, &typed), options_are_numbers = true;
+    bool is_number = is_whole_number(line, &typed);
+    for (int i = 0; is_number && i < question->options.count; i++) {
+        if (strtol(question->options.cells[i], NULL, 10) != typed) continue;
+        *option = i;
+        return true;
+    }
+    return refuse_option(question, line, "one of them", why);
+}
+
+// The start of a name will do, if no other option starts that way.
+static bool read_named_option(const FrayHost *host, const FrayQuestion *question, const char *line,
+                              int *option, Buffer *why) {
+    FrayRow options = question->options;
     const char *wanted = roster_name(why->arena, host, line);
     Strings near = {0};
-    for (int i = 0; i < options.count; i++)
-        options_are_numbers &= is_whole_number(options.cells[i], &other);
-    // Where the options are themselves numbers, a number is the option and not its position.
-    *option = (int)typed - 1;
-    if (numeric && !options_are_numbers && typed >= 1 && typed <= options.count) return true;
     for (int i = 0; i < options.count; i++) {
         const char *name = roster_name(why->arena, host, options.cells[i]);
-        bool same = options_are_numbers
-                        ? numeric && is_whole_number(options.cells[i], &other) && other == typed
-                        : text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted));
-        if (!same && (options_are_numbers || !*wanted || !text_starts(name, wanted))) continue;
+        bool is_whole_name =
+            text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted));
+        bool is_start = *wanted && text_starts(name, wanted);
+        if (!is_whole_name && !is_start) continue;
         *option = i;
-        if (same) return true;
+        if (is_whole_name) return true;
         PUSH(why->arena, near, options.cells[i]);
     }
     if (near.count == 1) return true;
-    if (near.count > 1)
-        buffer_format(why, "\"%s\" could be %s\nType more of it, or its number.", line,
-                      text_list(why->arena, &near, " or "));
-    else
-        buffer_format(why,
-                      "\"%s\" is not one of the options\n"
-                      "Type %s, or nothing for %s. `help` lists the commands.",
-                      line,
-                      options_are_numbers ? "one of them"
-                                          : "an option's number or the start of its name",
-                      options.cells[question->fallback]);
+    if (near.count == 0)
+        return refuse_option(question, line, "an option's number or the start of its name", why);
+    buffer_format(why, "\"%s\" could be %s\nType more of it, or its number.", line,
+                  text_list(why->arena, &near, " or "));
     return false;
+}
+
+bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
+                 Buffer *why) {
+    if (are_all_numbers(question->options)) return read_number_option(question, line, option, why);
+    long position;
+    if (is_whole_number(line, &position) && position >= 1 && position <= question->options.count) {
+        *option = (int)position - 1;
+        return true;
+    }
+    return read_named_option(host, question, line, option, why);
 }

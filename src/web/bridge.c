@@ -172,7 +172,8 @@ FrayStatus EXPORT(undo)(void) {
 
 void EXPORT(describe_game)(void) {
     const FrayPrompt *prompt = &request.prompt;
-    bool rolls = prompt->kind == FRAY_PROMPT_ROLL, asks = prompt->kind == FRAY_PROMPT_QUESTION;
+    bool rolls = prompt->kind == FRAY_PROMPT_ROLL;
+    bool asks = prompt->kind == FRAY_PROMPT_QUESTION;
     const char *question = asks ? prompt->question.text : "";
     js_prompt(prompt->kind, rolls ? prompt->roll.title : question, rolls ? prompt->roll.words : "",
               rolls && prompt->roll.lists_faces, prompt->entries);

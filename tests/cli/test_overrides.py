@@ -27,6 +27,11 @@ WAR_MACHINE_GAMES = [
     battle "Wood": levy attacks blue { battle.terrain = woods; levy uses trap; fight }
     wait 1 year
     report "Victories": levy.victories""",
+    """army guard {
+      troops: 400, officers: 10, officer_level: 3, name_level: 1%, monsters: 2%, victories: 12, routs: 11
+      weeks_trained: 30, weeks_with_leader: 30, months_on_duty: 30, second_weapon: true, armor_class: 4
+    }
+    battle "Veterans": guard attacks blue { clash }""",
     """red.troops = 700; red.flying = 5%; blue.food = starving; blue.class = poor
     besiege(red, blue, 2)
     battle "Walls": red attacks blue { battle.siege = true; battle.terrain = marsh; clash }""",
@@ -128,7 +133,9 @@ WAR_MACHINE_OVERRIDES = {
         """going_pace road_pace modifier_value clear_ground_miles miles_a_day whole_percentage leadership_factor
         experience_factor training_factor equipment_factor special_factor basic_force_rating battle_rating
         quick_rating ratio_troops force_ratio defence_value heroics_value combat_roll casualties wounded_among
-        rest_days healing_days rally_days joined_figure forced_march"""
+        rest_days healing_days rally_days joined_figure forced_march name_level_points officer_level_points
+        troop_level_points most_victories_counted most_routs_counted most_weeks_trained most_weeks_with_leader
+        most_months_on_duty second_weapon_points elf_or_dwarf_points monster_points garrison_multiple"""
     ),
     **conditions("ready was_spared_by is_besieged grants_mercy"),
     **skipped(
@@ -140,7 +147,9 @@ WAR_MACHINE_OVERRIDES = {
     "smallest_force": "= 10_000",
     "starvation_losses": "= 20%",
     "ground_pace": "{ hills: 1 }",
-    "hurry": '{ report "Hurried": pace }',
+    "troops_per_officer": "= 30",
+    "rating_test_share": "= 20%",
+    "armor_points": "{ 4: 10 }",
     "weapon_points": "{ average: 6 }",
     "troop_class": "{ ..200: elite }",
     "class_rank": "{ poor: 6 }",
@@ -157,9 +166,6 @@ WAR_MACHINE_OVERRIDES = {
     "army_notes": '= previous + ["House rule"]',
     "gave_ground": "= battle.winner",
     "modifier_entries": "= previous + [ledger_entry(\"House rule\", \"+0\")]",
-    "owe_mercy": "{ }",
-    "fatigue_words": '= "tired"',
-    "note_wounded": "{ }",
     "tactic_in_use": "= if army.tactic == none then envelop else army.tactic",
     "rating_tests": '= previous + ["banners"]',
     "ratio_step": "= 20",
@@ -221,7 +227,8 @@ def listing(module: str) -> str:
 
 
 def kinds_of(module: str) -> dict[str, str]:
-    found = re.findall(r"(?m)^(?:automatic )?(param|modifier|tactic|action|table|rule) (\w+)", listing(module))
+    declaration = r"(?m)^(?:automatic |narration )?(param|modifier|tactic|action|table|rule) (\w+)"
+    found = re.findall(declaration, listing(module))
     return {name: kind for kind, name in found}
 
 
@@ -288,6 +295,15 @@ class Overrides(unittest.TestCase):
             lines = [f"override {kind} {name} {restated[kind]}" for name, kind in kinds if kind in restated]
             with self.subTest(module):
                 self.assertFalse(any(changes(module, "\n".join(lines))))
+
+    def test_plumbing_is_not_listed_but_can_be_called_and_looked_up(self) -> None:
+        self.assertNotIn("fatigue_words", kinds_of("war_machine"))
+        self.assertIn("rule fatigue_words(", fray("rules", "war_machine", "fatigue_words").stdout)
+        game = "red.fatigue = serious; expect fatigue_words(red) == \"seriously fatigued\""
+        self.assertEqual(play("war_machine", game, "")[1], "")
+
+    def test_a_ratings_figures_show_with_its_rule(self) -> None:
+        self.assertIn("most_weeks_trained", fray("rules", "war_machine", "training_factor").stdout)
 
     def test_each_rulings_example_changes_a_game(self) -> None:
         for module in SYSTEMS:
