@@ -185,8 +185,8 @@ typedef struct {
     int64_t numerator, denominator; // A number, a truth as 0 or 1, or an enum member's position.
     const char *text;               // The text, or an enum member's identifier.
     const char *shown;              // What a person reads, whatever the kind.
-    const char
-        *identity; // In odds, what tells an army or the like from another of its name. Or empty.
+    // In odds, what tells an army or the like from another of its name. Or empty.
+    const char *identity;
 } FrayValue;
 
 typedef struct {

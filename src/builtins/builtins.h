@@ -68,7 +68,9 @@ typedef enum {
 } BuiltinId;
 // clang-format on
 
-// A builtin that fails leaves a fault in the heap.
+// A builtin that fails leaves a fault in the heap, with `heap_fail`. One that does more than a few
+// steps' work adds it to `heap->work`, so that the limit on steps is also a limit on time. Making a
+// list or a text can move the heap, so take pointers into it afresh afterwards.
 typedef Slot BuiltinFunction(Heap *heap, const Slot *args);
 
 #define X(id, name, signature, flags) BuiltinFunction builtin_##id;

@@ -273,7 +273,7 @@ typedef struct {
     Strings tests;
     Span script_end;     // Its last statement.
     int statement_count; // At the top level of all its files.
-    // What a saved roster or an audit needs of core.fray.
+    // What a saved roster or an audit needs of the core module.
     Symbol *armies, *heroes, *today, *latest_battle, *enlist;
     Field *army_id, *already_enlisted;
     bool reports;

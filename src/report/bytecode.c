@@ -31,12 +31,16 @@ static const char *routine_at(const Program *program, int pc) {
 }
 
 static void add_operand(Buffer *text, const Program *program, int pc, char format, int value) {
-    static const char *const requests[] = {"event", "report", "ask",    "ruling",
-                                           "rolls", "test",   "roster", "statement"};
+    static const char *const requests[] = {
+        [REQUEST_EVENT] = "event",   [REQUEST_REPORT] = "report",       [REQUEST_ASK] = "ask",
+        [REQUEST_RULING] = "ruling", [REQUEST_ROLLS] = "rolls",         [REQUEST_TEST] = "test",
+        [REQUEST_ROSTER] = "roster", [REQUEST_STATEMENT] = "statement",
+    };
     const Instruction *instruction = &program->code.items[pc];
     int target = pc + value / (int)sizeof *instruction;
     switch (format) {
     case 'r':
+        // Registers below 0 hold constants.
         if (value >= 0)
             buffer_format(text, "r%d", value);
         else
@@ -63,35 +67,57 @@ static void add_operand(Buffer *text, const Program *program, int pc, char forma
     buffer_add(text, " ");
 }
 
+static void add_trace(Buffer *text, const Instruction *trace) {
+    if (trace->b == TRACE_PLACE) {
+        buffer_add(text, "here");
+        return;
+    }
+    buffer_format(text, "%sr%d", trace->b & TRACE_LIST ? "the items of " : "", trace->a);
+    if (trace->b & TRACE_AT_START) buffer_add(text, " if this is a first roll");
+}
+
+static void write_instruction(Page *page, const Program *program, int pc) {
+    const Instruction *instruction = &program->code.items[pc];
+    const OpcodeInfo *opcode = &opcodes[instruction->op];
+    Buffer text = {.arena = &page->scratch};
+    buffer_format(&text, "%6d  %-20s", pc, opcode->name);
+    if (instruction->op == OP_TRACE) {
+        add_trace(&text, instruction);
+    } else {
+        const int values[] = {instruction->a, instruction->b, instruction->c, instruction->d};
+        for (int i = 0; i < LENGTH(values); i++)
+            add_operand(&text, program, pc, opcode->operands[i], values[i]);
+    }
+    while (LAST(text) == ' ')
+        buffer_truncate(&text, text.count - 1);
+    page_line(page, PIECES(plain(text.items)));
+}
+
+// The whole line on which the span starts.
+static Span line_of(Span span) {
+    const char *text = span.source->text;
+    int start = span.start;
+    while (start > 0 && text[start - 1] != '\n')
+        start--;
+    return (Span){span.source, start, start + (int)strcspn(text + start, "\n")};
+}
+
 void write_bytecode(Page *page, const void *context) {
     const Program *program = context;
-    const char *last_line = NULL;
-    for (int pc = 0, routine = 0; pc < program->code.count; pc++) {
+    int routine = 0;
+    Span last_line = {0};
+    for (int pc = 0; pc < program->code.count; pc++) {
         arena_reset(&page->scratch);
         if (routine < program->routines.count && program->routines.items[routine].entry == pc)
             page->renderer->heading(page, 2, program->routines.items[routine++].name);
-        const Instruction *instruction = &program->code.items[pc];
         Span span = program->sites.items[program->places.items[pc].site].span;
-        const char *line = span.source ? span.source->text + span.start : NULL;
-        while (line && line > span.source->text && line[-1] != '\n')
-            line--;
-        if (line && line != last_line)
-            page_line(page, PIECES(styled(STYLE_DIM, "# "),
-                                   styled(STYLE_DIM,
-                                          span_excerpt(&page->scratch,
-                                                       (Span){span.source,
-                                                              (int)(line - span.source->text),
-                                                              (int)(line - span.source->text) +
-                                                                  (int)strcspn(line, "\n")}))));
-        last_line = line ? line : last_line;
-        Buffer text = {.arena = &page->scratch};
-        buffer_format(&text, "%6d  %-20s", pc, opcodes[instruction->op].name);
-        const int values[] = {instruction->a, instruction->b, instruction->c, instruction->d};
-        for (int i = 0; i < LENGTH(values); i++)
-            add_operand(&text, program, pc, opcodes[instruction->op].operands[i], values[i]);
-        while (LAST(text) == ' ')
-            buffer_truncate(&text, text.count - 1);
-        page_line(page, PIECES(plain(text.items)));
+        Span line = span.source ? line_of(span) : last_line;
+        if (line.source != last_line.source || line.start != last_line.start) {
+            const char *text = span_excerpt(&page->scratch, line);
+            page_line(page, PIECES(styled(STYLE_DIM, "# "), styled(STYLE_DIM, text)));
+        }
+        last_line = line;
+        write_instruction(page, program, pc);
         page_flush(page);
     }
 }

@@ -140,13 +140,13 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
            list_headings(checker, matcher->sheet, false));
 }
 
-static void refuse_rival(Matcher *matcher, const Column *column, const Column *rival,
-                         const char *field) {
+static void refuse_second_column(Matcher *matcher, const Column *column, const Column *earlier,
+                                 const char *field) {
     refuse(matcher->checker, column->heading->span,
            "row %d: both \"%s\" and \"%s\" could be an army's `%s`\n"
            "Rename one, or choose between them, as in %s.",
-           matcher->sheet->header + 1, rival->heading->name, column->heading->name, field,
-           way_to_choose(matcher, field, rival->heading));
+           matcher->sheet->header + 1, earlier->heading->name, column->heading->name, field,
+           way_to_choose(matcher, field, earlier->heading));
 }
 
 static void claim_by_name(Matcher *matcher, bool past_remarks) {
@@ -159,8 +159,8 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
         Field *field = is_unclaimed(column) ? field_named(matcher, name) : NULL;
         if (!field || (past_remarks && (is_own_column(field) || holds_something_else(heading))))
             continue;
-        const Column *rival = map_get_pointer(&claimed_here, field);
-        if (rival) refuse_rival(matcher, column, rival, name);
+        const Column *earlier = map_get_pointer(&claimed_here, field);
+        if (earlier) refuse_second_column(matcher, column, earlier, name);
         if (column_of(matcher, field)) continue;
         if (past_remarks && gives_a_scale(heading))
             refuse(checker, column->heading->span,
@@ -185,9 +185,9 @@ static void claim_names(Matcher *matcher, Field *name, bool only_of_armies) {
         if (only_of_armies &&
             !text_among(stem, "armyname unitname forcename regimentname companyname fleetname"))
             continue;
-        const Column *rival = column_of(matcher, name);
-        if (rival)
-            refuse_rival(matcher, column, rival, "name");
+        const Column *earlier = column_of(matcher, name);
+        if (earlier)
+            refuse_second_column(matcher, column, earlier, "name");
         else
             claim(matcher, column, name);
     }
@@ -252,7 +252,7 @@ static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
     if (rule) {
         refuse_setting_rule(checker, slot, rule);
     } else if (meant_column && meant_column->has_remark) {
-        refuse_rival(matcher, column, meant_column, meant);
+        refuse_second_column(matcher, column, meant_column, meant);
     } else if (meant && !meant_column) {
         const char *proper = heading_for_name(checker->arena, meant);
         refuse(checker, heading->span,

@@ -59,6 +59,11 @@ static void report_unclosed(Syntax *syntax, int at) {
                closer_of(opener));
 }
 
+static char opener_of(char closer) {
+    if (closer == '}') return '{';
+    return closer == ']' ? '[' : '(';
+}
+
 static bool brackets_balance(Syntax *syntax) {
     Ints open = {0};
     for (int at = 0; at < syntax->tokens.count; at++) {
@@ -70,26 +75,27 @@ static bool brackets_balance(Syntax *syntax) {
             open.count--;
             continue;
         }
-        if (inner && inner != TOKEN_TEXT_START && (inner != '{' || token->kind == TOKEN_TEXT_END)) {
+        // A `)` or `]` in a block, or any closer in a text's braces, is more likely a stray one.
+        bool is_in_block = inner == '{' && token->kind != TOKEN_TEXT_END;
+        bool is_stray = !inner || inner == TOKEN_TEXT_START || is_in_block;
+        if (!is_stray) {
             report_unclosed(syntax, LAST(open));
         } else {
             char closer = syntax->source->text[token->start];
             problem_at(syntax->problems, token_span(syntax, token),
                        "this `%c` closes nothing\n"
                        "Take it out, or add the `%c` that it was meant to close.",
-                       closer,
-                       closer == '}'   ? '{'
-                       : closer == ']' ? '['
-                                       : '(');
+                       closer, opener_of(closer));
         }
         return false;
     }
-    if (open.count)
-        report_unclosed(syntax,
-                        syntax->tokens.items[LAST(open)].kind == '{' ? open.items[0] : LAST(open));
-    return open.count == 0;
+    if (open.count == 0) return true;
+    bool is_brace = syntax->tokens.items[LAST(open)].kind == '{';
+    report_unclosed(syntax, is_brace ? open.items[0] : LAST(open));
+    return false;
 }
 
+// No statement ends with these, so after one the next line carries on.
 static bool continues_line(int kind) {
     switch (kind) {
     case ',':
@@ -135,6 +141,8 @@ static bool resumes_line(const Token *token) {
     return token->kind == '{' || token->kind == TOKEN_AND || token->kind == TOKEN_OR;
 }
 
+// The soft keywords. Each is an ordinary name except at the start of a statement, so adding one
+// breaks no script.
 static int statement_keyword(const Token *token) {
     static const struct {
         const char *word;
@@ -158,8 +166,10 @@ static int statement_keyword(const Token *token) {
     return TOKEN_NAME;
 }
 
+// An open bracket, or the file itself, which counts as a `{`.
 typedef struct {
-    int opener, kind;
+    int opener; // Its position among the tokens that are kept.
+    int kind;
     bool members;      // These are an enum's braces.
     bool only_subject; // The statement so far could be the army in `legion has ...`.
 } Level;
@@ -197,6 +207,8 @@ static void classify(Syntax *syntax, Token *token, int before, Level *level) {
                            token->kind == '[' || token->kind == ')' || token->kind == ']';
 }
 
+// Drops the line ends that do not end a statement, pairs up the brackets, and settles what each
+// word is.
 void lay_out(Syntax *syntax) {
     if (!brackets_balance(syntax)) {
         syntax->hopeless = true;
@@ -217,12 +229,17 @@ void lay_out(Syntax *syntax) {
                 tokens[kept++] = tokens[first];
             continue;
         }
-        if (is_closer(tokens[at].kind)) tokens[levels.items[--levels.count].opener].partner = kept;
-        classify(syntax, &tokens[at], before, &LAST(levels));
-        if (is_closer(tokens[at].kind)) tokens[at].partner = levels.items[levels.count].opener;
-        if (closer_of(tokens[at].kind))
+        Token *token = &tokens[at];
+        if (is_closer(token->kind)) {
+            token->partner = POP(levels).opener;
+            tokens[token->partner].partner = kept;
+        }
+        classify(syntax, token, before, &LAST(levels));
+        if (closer_of(token->kind)) {
+            bool follows_enum_name = kept >= 2 && tokens[kept - 2].kind == TOKEN_ENUM;
             PUSH(syntax->scratch, levels,
-                 {kept, tokens[at].kind, kept >= 2 && tokens[kept - 2].kind == TOKEN_ENUM, false});
+                 {.opener = kept, token->kind, .members = follows_enum_name});
+        }
         tokens[kept++] = tokens[at];
     }
     syntax->tokens.count = kept;

@@ -21,17 +21,19 @@ typedef enum {
     NODE_CALL,          // [subject.] name [items]; a field is read with this too
     NODE_INDEX,         // subject value
     NODE_DICE, // [subject] d value, dice_style, [condition] kept, [label], [other] the army
-    NODE_NEW,  // name of the type, [label], [subject] that it is like, items; for a roster's row, a
-               // note in documentation
-    NODE_ENTRY,    // name `:` value, in braces or as a named argument
-    NODE_TYPE,     // name, or a list of type
-    NODE_SLOT,     // a parameter or field: name [type] [value] is_worked_out
-    NODE_MEMBER,   // name [label]
-    NODE_ROW,      // items: a NODE_LIST for each stretch between colons
-    NODE_ELSE,     //
-    NODE_ENTRIES,  // items
-    NODE_HOLDING,  // one item of a `has` or `drops`: a modifier (subject) or a one-off (label
-                   // [value]), and [other] its duration
+    // name of the type, [label], [subject] that it is like, items; for a roster's row, a note in
+    // documentation
+    NODE_NEW,
+    NODE_ENTRY,   // name `:` value, in braces or as a named argument
+    NODE_TYPE,    // name, or a list of type
+    NODE_SLOT,    // a parameter or field: name [type] [value] is_worked_out
+    NODE_MEMBER,  // name [label]
+    NODE_ROW,     // items: a NODE_LIST of what stands between each two colons
+    NODE_ELSE,    //
+    NODE_ENTRIES, // items
+    // one item of a `has` or `drops`: a modifier (subject) or a one-off (label [value]), and
+    // [other] its duration
+    NODE_HOLDING,
     NODE_CELL,     // name holds a roster cell's text, and label its column's heading
     NODE_DURATION, // value and name of the unit; neither for `forever`
 
