@@ -13,8 +13,13 @@
 #include "check/types.h"
 
 const char *name_key(Checker *checker, const char *name, const Source *source) {
-    return name[0] == '_' ? text_format(checker->arena, "%s %d", name, source ? source->module : -1)
-                          : name;
+    if (name[0] != '_') return name;
+    // The library looks up many of these, and a format would take a twentieth of the time to start.
+    Buffer key = {.arena = checker->arena};
+    buffer_add(&key, name);
+    buffer_add(&key, " ");
+    buffer_integer(&key, source ? source->module : -1);
+    return key.items;
 }
 
 static Symbol *of_kind(Symbol *symbol, SymbolKinds kinds) {

@@ -78,12 +78,15 @@ void add_html(Page *page, const char *text) {
 }
 
 static void add_element(Page *page, const char *tag, const char *class, const char *text) {
-    if (*class)
-        buffer_format(&page->out, "<%s class=\"%s\">", tag, class);
-    else
-        buffer_format(&page->out, "<%s>", tag);
+    Buffer *out = &page->out;
+    buffer_add(out, "<");
+    buffer_add(out, tag);
+    if (*class) buffer_format(out, " class=\"%s\"", class);
+    buffer_add(out, ">");
     add_html(page, text);
-    buffer_format(&page->out, "</%s>", tag);
+    buffer_add(out, "</");
+    buffer_add(out, tag);
+    buffer_add(out, ">");
 }
 
 static void begin(Page *page, const char *title) {
@@ -106,8 +109,9 @@ static void section(Page *page, bool opens) {
 
 static void write_heading(Page *page, int level, const char *text) {
     // The page's title is its only h1.
-    const char *tag = text_format(&page->scratch, "h%d", MIN(MAX(level, 2), 4));
-    add_element(page, tag, "", text);
+    static const char *const tags[] = {[1] = "h2", [2] = "h2", [3] = "h3", [4] = "h4"};
+    assert(level >= 1 && level < LENGTH(tags));
+    add_element(page, tags[level], "", text);
     buffer_add(&page->out, "\n");
 }
 
