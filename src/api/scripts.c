@@ -14,8 +14,10 @@ typedef struct {
 
 static FrayStatus guarded(Job *job, void (*work)(void *)) {
     FrayScript *script = job->script;
-    script->broken = script->broken || !memory_guard(&script->memory, work, job) ||
-                     job->status == FRAY_OUT_OF_MEMORY;
+    if (!script->broken) {
+        bool finished = memory_guard(&script->memory, work, job);
+        script->broken = !finished || job->status == FRAY_OUT_OF_MEMORY;
+    }
     return script->broken ? out_of_memory(&script->host, &script->memory, (Span){0}) : job->status;
 }
 
@@ -52,13 +54,13 @@ FrayStatus fray_run(FrayScript *script, const FrayRun *run) {
 }
 
 const char *fray_test_name(const FrayScript *script, int index) {
-    return index >= 0 && index < script->model->tests.count ? script->model->tests.items[index]
-                                                            : NULL;
+    if (index < 0 || index >= script->model->tests.count) return NULL;
+    return script->model->tests.items[index];
 }
 
 FrayStatus fray_test(FrayScript *script, int index) {
-    return fray_test_name(script, index) ? run_script(script, &(FrayRun){.seed = 1}, index + 1)
-                                         : FRAY_SETTING_ERROR;
+    if (!fray_test_name(script, index)) return FRAY_SETTING_ERROR;
+    return run_script(script, &(FrayRun){.seed = 1}, index + 1);
 }
 
 static void prepare_listing(void *context) {
@@ -78,16 +80,14 @@ static void prepare_listing(void *context) {
 
 static FrayStatus write_page(const FrayHost *host, const FrayOutput *output,
                              void (*job)(Page *, const void *), const void *context) {
-    return page_write(host, output, job, context) == FRAY_OK
-               ? FRAY_OK
-               : out_of_memory(host, &(Memory){0}, (Span){0});
+    if (page_write(host, output, job, context) == FRAY_OK) return FRAY_OK;
+    return out_of_memory(host, &(Memory){0}, (Span){0});
 }
 
 FrayStatus fray_write_rules(FrayScript *script, const char *name, const FrayOutput *output) {
     FrayStatus status = guarded(&(Job){script, .name = name}, prepare_listing);
-    return status == FRAY_OK
-               ? write_page(&script->host, output, write_listing, &(Listing){script, name})
-               : status;
+    if (status != FRAY_OK) return status;
+    return write_page(&script->host, output, write_listing, &(Listing){script, name});
 }
 
 static FrayStatus disassemble(FrayScript *script, Purpose purpose, const FrayOutput *output) {
@@ -151,10 +151,10 @@ void fray_log_event(FrayLog *log, const FrayEvent *event) {
 void fray_log_flush(FrayLog *log) { guard_log((LogJob){log, .action = FLUSH}); }
 
 FrayStatus fray_log_close(FrayLog *log) {
+    if (!log) return FRAY_OUT_OF_MEMORY;
     guard_log((LogJob){log, .action = END});
-    FrayStatus status = !log          ? FRAY_OUT_OF_MEMORY
-                        : log->failed ? out_of_memory(&log->page.host, &log->memory, (Span){0})
-                                      : FRAY_OK;
+    FrayStatus status = FRAY_OK;
+    if (log->failed) status = out_of_memory(&log->page.host, &log->memory, (Span){0});
     memory_owner_free(log);
     return status;
 }

@@ -47,10 +47,12 @@ const char *span_place(Arena *arena, Span span) {
     return span.source ? text_format(arena, "%s:%d", span.source->name, line_number(span)) : "";
 }
 
-const char *span_line(Arena *arena, Span span) {
-    const char *line = span.source->text + line_start(span);
-    return text_copy(arena, line, (int)strcspn(line, "\r\n"));
+Span span_whole_line(Span span) {
+    int start = line_start(span);
+    return (Span){span.source, start, start + (int)strcspn(span.source->text + start, "\r\n")};
 }
+
+const char *span_line(Arena *arena, Span span) { return span_text(arena, span_whole_line(span)); }
 
 int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');

@@ -45,6 +45,8 @@ const char *span_text(Arena *arena, Span span);
 const char *span_excerpt(Arena *arena, Span span);
 // "file.fray:12"
 const char *span_place(Arena *arena, Span span);
+// The line on which the span starts.
+Span span_whole_line(Span span);
 const char *span_line(Arena *arena, Span span);
 // Up to and including the last `/`.
 int folder_length(const char *path);

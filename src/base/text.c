@@ -157,6 +157,7 @@ const char *text_next_line(const char *text) {
 }
 
 uint32_t text_next(const char **cursor) {
+    // By the count of further bytes, the least character that needs so many.
     static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
     const unsigned char *bytes = (const unsigned char *)(*cursor)++;
     if (bytes[0] < 0x80) return bytes[0];
@@ -167,13 +168,15 @@ uint32_t text_next(const char **cursor) {
         if ((bytes[i] & 0xC0) != 0x80) return BAD_CHARACTER;
         character = character << 6 | (bytes[i] & 0x3FU);
     }
-    if (character < least[extra] || character >= BAD_CHARACTER || character >> 11 == 0xD800 >> 11)
+    bool is_surrogate = character >= 0xD800 && character <= 0xDFFF;
+    if (character < least[extra] || character >= BAD_CHARACTER || is_surrogate)
         return BAD_CHARACTER;
     *cursor += extra;
     return character;
 }
 
 int text_characters(const char *bytes, int length) {
+    // Every byte but those of the form 10xxxxxx starts a character.
     int count = 0;
     for (int i = 0; i < length; i++)
         count += (bytes[i] & 0xC0) != 0x80;
@@ -193,6 +196,7 @@ int edit_distance(const char *a, const char *b) {
     int rows = text_length(a);
     int columns = text_length(b);
     if (rows >= LONGEST || columns >= LONGEST) return LONGEST;
+    // The fewest slips that turn the first i letters of one into the first j of the other.
     int cost[LONGEST][LONGEST];
     for (int i = 0; i <= rows; i++) {
         for (int j = 0; j <= columns; j++) {
@@ -200,19 +204,27 @@ int edit_distance(const char *a, const char *b) {
                 cost[i][j] = i + j;
                 continue;
             }
-            int best = cost[i - 1][j - 1] + ((a[i - 1] | 0x20) != (b[j - 1] | 0x20));
-            best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
-            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = MIN(best, cost[i - 2][j - 2] + 1);
+            bool same_but_for_case = (a[i - 1] | 0x20) == (b[j - 1] | 0x20);
+            int by_changing = cost[i - 1][j - 1] + (same_but_for_case ? 0 : 1);
+            int by_adding_or_dropping = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            int best = MIN(by_changing, by_adding_or_dropping);
+            bool are_swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
+            if (are_swapped) best = MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = best;
         }
     }
     return cost[rows][columns];
 }
 
+static int slips_allowed(int length) {
+    if (length < 3) return 0;
+    if (length < 6) return 1;
+    return length < 10 ? 2 : 3;
+}
+
 void speller_offer(Speller *speller, const char *candidate) {
     int length = text_length(speller->word);
-    int allowed = length < 3 ? 0 : length < 6 ? 1 : length < 10 ? 2 : 3;
+    int allowed = slips_allowed(length);
     int distance = edit_distance(speller->word, candidate);
     // Half a name, such as `dominion` for `home_dominion`, is a weaker hint than any misspelling.
     if (distance > allowed && length >= 5 && strstr(candidate, speller->word))

@@ -10,9 +10,13 @@
 #include "check/types.h"
 
 const char *symbol_kind_name(SymbolKind kind) {
-    static const char *const names[] = {"variable",    "param",        "rule",   "table",
-                                        "action",      "modifier",     "tactic", "type",
-                                        "enum member", "built-in rule"};
+    static const char *const names[] = {
+        [SYMBOL_VARIABLE] = "variable",  [SYMBOL_PARAM] = "param",
+        [SYMBOL_RULE] = "rule",          [SYMBOL_TABLE] = "table",
+        [SYMBOL_ACTION] = "action",      [SYMBOL_MODIFIER] = "modifier",
+        [SYMBOL_TACTIC] = "tactic",      [SYMBOL_TYPE] = "type",
+        [SYMBOL_MEMBER] = "enum member", [SYMBOL_BUILT_IN] = "built-in rule",
+    };
     return names[kind];
 }
 
@@ -140,6 +144,19 @@ static Field *add_field(Checker *checker, Type *owner, const char *name, Node *n
     return field;
 }
 
+// A field with no name, in which a run keeps something about the field that `node` declares.
+static Field *add_hidden_field(Checker *checker, Type *owner, Node *node, Type *type) {
+    Field *field = add_field(checker, owner, NULL, node);
+    field->type = type;
+    return field;
+}
+
+// `Day` is an Int to the checker, but a roster holds it as the days that are left.
+static bool is_declared_as_day(Checker *checker, const Node *node) {
+    if (!node->type || !node->type->name) return false;
+    return find_symbol(checker, node->type->name, node->span.source, KIND(TYPE)) == checker->day;
+}
+
 Field *declare_field(Checker *checker, Type *owner, Node *node) {
     Field *first = find_field(checker, owner, node->name, node->span.source);
     bool hides_first = first && span_in_library(first->node->span) && !span_in_library(node->span);
@@ -163,17 +180,12 @@ Field *declare_field(Checker *checker, Type *owner, Node *node) {
         first->unique_name = name_when_hidden(checker, first->name);
         map_set(checker->arena, &owner->names, first->unique_name, first);
     }
-    field->is_day =
-        node->type && node->type->name &&
-        find_symbol(checker, node->type->name, node->span.source, KIND(TYPE)) == checker->day;
-    if (node->is_worked_out && owner->kind == TYPE_RECORD) {
-        field->given = add_field(checker, owner, NULL, node);
-        field->given->type = BASIC(checker, BOOL);
-    }
-    if (owner->kind == TYPE_RECORD && text_equal(node->name, "name") && !hides_first) {
-        owner->identity = add_field(checker, owner, NULL, node);
-        owner->identity->type = BASIC(checker, TEXT);
-    }
+    field->is_day = is_declared_as_day(checker, node);
+    if (owner->kind != TYPE_RECORD) return field;
+    if (node->is_worked_out)
+        field->given = add_hidden_field(checker, owner, node, BASIC(checker, BOOL));
+    if (text_equal(node->name, "name") && !hides_first)
+        owner->identity = add_hidden_field(checker, owner, node, BASIC(checker, TEXT));
     return field;
 }
 

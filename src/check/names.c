@@ -40,8 +40,8 @@ static Symbol *script_symbol(Checker *checker, const char *name, const Source *s
                              SymbolKinds kinds) {
     if (name[0] == '_')
         return of_kind(find_keyed(checker, &checker->private_names, name, source), kinds);
-    return source->kind == SOURCE_LIBRARY ? NULL
-                                          : of_kind(map_get(&checker->script_names, name), kinds);
+    if (source->kind == SOURCE_LIBRARY) return NULL;
+    return of_kind(map_get(&checker->script_names, name), kinds);
 }
 
 Symbol *find_symbol(Checker *checker, const char *name, const Source *source, SymbolKinds kinds) {
@@ -69,8 +69,8 @@ Field *find_field(Checker *checker, Type *type, const char *name, const Source *
     Field *field = is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
     // The library goes on using its own, and never sees a script's.
     bool is_asked_by_library = source && source->kind == SOURCE_LIBRARY;
-    return field && is_asked_by_library && !span_in_library(field->node->span) ? field->hides
-                                                                               : field;
+    bool is_scripts_own = field && !span_in_library(field->node->span);
+    return is_scripts_own && is_asked_by_library ? field->hides : field;
 }
 
 Field *core_field(Checker *checker, Type *type, const char *name) {
@@ -157,11 +157,10 @@ Term *read_variable(Checker *checker, Symbol *variable, Node *node) {
 static Term *all_members(Checker *checker, Symbol *symbol, Node *node) {
     Type *type = symbol->type;
     if (type->kind != TYPE_ENUM && type->kind != TYPE_MODIFIER && type->kind != TYPE_TACTIC) {
-        return refuse(
-            checker, name_span(node), "`%s` is a type, not a value\n%s", node->name,
-            type->kind == TYPE_RECORD
-                ? text_format(checker->arena, "To make one, write `new %s { ... }`.", node->name)
-                : "");
+        const char *fix = "";
+        if (type->kind == TYPE_RECORD)
+            fix = text_format(checker->arena, "To make one, write `new %s { ... }`.", node->name);
+        return refuse(checker, name_span(node), "`%s` is a type, not a value\n%s", node->name, fix);
     }
     Terms members = {0};
     EACH (member, type->members)

@@ -93,15 +93,6 @@ static void write_instruction(Page *page, const Program *program, int pc) {
     page_line(page, PIECES(plain(text.items)));
 }
 
-// The whole line on which the span starts.
-static Span line_of(Span span) {
-    const char *text = span.source->text;
-    int start = span.start;
-    while (start > 0 && text[start - 1] != '\n')
-        start--;
-    return (Span){span.source, start, start + (int)strcspn(text + start, "\n")};
-}
-
 void write_bytecode(Page *page, const void *context) {
     const Program *program = context;
     int routine = 0;
@@ -111,7 +102,7 @@ void write_bytecode(Page *page, const void *context) {
         if (routine < program->routines.count && program->routines.items[routine].entry == pc)
             page->renderer->heading(page, 2, program->routines.items[routine++].name);
         Span span = program->sites.items[program->places.items[pc].site].span;
-        Span line = span.source ? line_of(span) : last_line;
+        Span line = span.source ? span_whole_line(span) : last_line;
         if (line.source != last_line.source || line.start != last_line.start) {
             const char *text = span_excerpt(&page->scratch, line);
             page_line(page, PIECES(styled(STYLE_DIM, "# "), styled(STYLE_DIM, text)));

@@ -1,11 +1,17 @@
 #include "report/page.h"
 
+static const Renderer *renderer_for(FrayFormat format) {
+    switch (format) {
+    case FRAY_HTML: return &html_renderer;
+    case FRAY_MARKDOWN: return &markdown_renderer;
+    default: return &text_renderer;
+    }
+}
+
 void page_open(Page *page, Memory *memory, const FrayHost *host, const FrayOutput *output) {
     *page =
         (Page){.arena.memory = memory, .scratch.memory = memory, .host = *host, .output = *output};
-    page->renderer = output->format == FRAY_HTML       ? &html_renderer
-                     : output->format == FRAY_MARKDOWN ? &markdown_renderer
-                                                       : &text_renderer;
+    page->renderer = renderer_for(output->format);
     page->out.arena = &page->arena;
 }
 
@@ -85,6 +91,7 @@ static bool is_control(uint32_t c) {
 }
 
 const char *printable(Page *page, const char *text) {
+    // Most text is plain ASCII, and needs no copy. Other bytes are negative, and so stop the loop.
     const char *at = text;
     while (*at >= ' ' && *at != 0x7F)
         at++;
@@ -117,17 +124,27 @@ int table_columns(const Table *table) {
     return columns;
 }
 
+static const char *without_sign(const char *text) {
+    static const char PLUS_OR_MINUS[] = "\u00B1";
+    if (text_starts(text, PLUS_OR_MINUS)) return text + strlen(PLUS_OR_MINUS);
+    return text + strspn(text, "+-<>");
+}
+
+// A number, or something like one: "12.5%", "3-4", "2d10".
+static bool is_figure(const char *text) {
+    return is_digit(*text) && text[strspn(text, "0123456789.,%-/:()d ")] == '\0';
+}
+
+// Headings, empty cells and dim asides have no say.
 bool is_figure_column(const Table *table, int column) {
     bool any = false;
-    for (int i = table->has_header; i < table->rows.count; i++) {
+    for (int i = table->has_header ? 1 : 0; i < table->rows.count; i++) {
         const Pieces *row = &table->rows.items[i];
-        const char *text = column < row->count && row->items[column].style != STYLE_DIM
-                               ? row->items[column].text
-                               : "";
-        text += strspn(text, "+-<>") + (text_starts(text, "\u00B1") ? strlen("\u00B1") : 0);
-        if (*text && (!is_digit(*text) || strspn(text, "0123456789.,%-/:()d ") < strlen(text)))
-            return false;
-        any |= *text != '\0';
+        if (column >= row->count || row->items[column].style == STYLE_DIM) continue;
+        const char *text = without_sign(row->items[column].text);
+        if (!*text) continue;
+        if (!is_figure(text)) return false;
+        any = true;
     }
     return any;
 }

@@ -140,60 +140,74 @@ static void write_subject(const Subject *subject) {
         write_distribution(subject);
 }
 
-static void write_method(Page *page, const FrayStudy *study) {
-    const FrayResult *sampled = NULL;
-    int exact = 0;
-    double unresolved = 0;
-    for (int i = study->result_count - 1; i >= 0; i--) {
-        exact += study->results[i].exact;
-        unresolved = MAX(unresolved, study->results[i].unresolved);
-        if (!study->results[i].exact && (!sampled || study->results[i].trials <= sampled->trials))
-            sampled = &study->results[i];
+static void write_exactness(Page *page, const FrayStudy *study) {
+    const char *note = "";
+    for (int i = 0; i < study->result_count; i++) {
+        if (study->results[i].unresolved > 0)
+            note = " (less than one run in a trillion is left out)";
     }
-    if (!sampled)
-        page_line(
-            page,
-            PIECES(styled(STYLE_STRONG, "Exact odds"),
-                   styled(STYLE_DIM,
-                          unresolved > 0 ? " (less than one run in a trillion is left out)" : "")));
-    if (sampled) {
-        page_line(
-            page,
-            PIECES(styled(STYLE_STRONG,
-                          exact ? text_format(
-                                      &page->scratch,
-                                      "Exact in %d of %d cases, and sampled in those with a \u00B1",
-                                      exact, study->result_count)
-                                : "Sampled odds"),
-                   plain(text_format(&page->scratch,
-                                     ": %s %s, seed %" PRIu64 ". Each \u00B1 is a 95%% margin.",
-                                     text_grouped(&page->scratch, sampled->trials),
-                                     sampled->trials == 1 ? "trial" : "trials", study->seed))));
-    }
-    if (sampled && *sampled->obstacle)
+    page_line(page, PIECES(styled(STYLE_STRONG, "Exact odds"), styled(STYLE_DIM, note)));
+}
+
+static void write_sampling(Page *page, const FrayStudy *study, const FrayResult *sampled,
+                           int exact_count) {
+    const char *method = "Sampled odds";
+    if (exact_count > 0)
+        method = text_format(&page->scratch,
+                             "Exact in %d of %d cases, and sampled in those with a \u00B1",
+                             exact_count, study->result_count);
+    const char *trials = text_grouped(&page->scratch, sampled->trials);
+    const char *details =
+        text_format(&page->scratch, ": %s %s, seed %" PRIu64 ". Each \u00B1 is a 95%% margin.",
+                    trials, sampled->trials == 1 ? "trial" : "trials", study->seed);
+    page_line(page, PIECES(styled(STYLE_STRONG, method), plain(details)));
+    if (*sampled->obstacle)
         page_line(page, PIECES(styled(STYLE_DIM, "Exact odds gave up at "),
                                styled(STYLE_DIM, sampled->obstacle), styled(STYLE_DIM, ".")));
+}
+
+static void write_method(Page *page, const FrayStudy *study) {
+    // After Ctrl-C one case has fewer trials than the rest, and that is the figure to give.
+    const FrayResult *least_sampled = NULL;
+    int exact_count = 0;
+    for (int i = 0; i < study->result_count; i++) {
+        const FrayResult *result = &study->results[i];
+        if (result->exact)
+            exact_count++;
+        else if (!least_sampled || result->trials < least_sampled->trials)
+            least_sampled = result;
+    }
+    if (least_sampled)
+        write_sampling(page, study, least_sampled, exact_count);
+    else
+        write_exactness(page, study);
     if (study->versus)
         page_line(page, PIECES(plain("Without and with "), plain(study->versus),
                                plain(". Differences in chance are in percentage points.")));
 }
 
-void write_study(Page *page, const void *context) {
-    const FrayStudy *study = context;
+// For each label, the report that each result has of it, or NULL.
+static Map reports_by_label(Arena *arena, const FrayStudy *study) {
     Map labels = {0};
-    page_begin(page, study->title);
-    write_method(page, study);
     for (int i = 0; i < study->result_count; i++) {
         for (int k = 0; k < study->results[i].report_count; k++) {
             const FrayDistribution *report = &study->results[i].reports[k];
             const FrayDistribution **reports = map_get(&labels, report->label);
-            if (!reports)
-                map_set(&page->arena, &labels, report->label,
-                        reports =
-                            NEW_ARRAY(&page->arena, const FrayDistribution *, study->result_count));
+            if (!reports) {
+                reports = NEW_ARRAY(arena, const FrayDistribution *, study->result_count);
+                map_set(arena, &labels, report->label, reports);
+            }
             reports[i] = report;
         }
     }
+    return labels;
+}
+
+void write_study(Page *page, const void *context) {
+    const FrayStudy *study = context;
+    page_begin(page, study->title);
+    write_method(page, study);
+    Map labels = reports_by_label(&page->arena, study);
     if (labels.count == 0)
         page_line(page, PIECES(plain("Nothing is reported: no run reached a line such as `report "
                                      "\"Winner\": winner`.")));

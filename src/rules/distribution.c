@@ -20,35 +20,51 @@ static Weights weights_new(Arena *arena, int64_t count) {
     return (Weights){NEW_ARRAY(arena, double, count), (int)count};
 }
 
-// How many times one die may be thrown, and the chance that it would go on.
-static int throws(Dice dice, double *tail) {
-    int count = 1;
-    *tail = dice_explode(dice) ? 1.0 / (double)dice.sides : 0;
-    for (; *tail * (double)dice.count > EXPLOSION_TAIL; count++)
-        *tail /= (double)dice.sides;
-    return count;
+// An exploding die could go on for ever, so it is followed only until that is too unlikely to
+// matter.
+typedef struct {
+    int throws;  // The most times that one die is thrown.
+    double tail; // The chance that it would be thrown again after those.
+} Depth;
+
+static Depth depth_of(Dice dice) {
+    Depth depth = {.throws = 1, .tail = dice_explode(dice) ? 1.0 / (double)dice.sides : 0};
+    while (depth.tail * (double)dice.count > EXPLOSION_TAIL) {
+        depth.tail /= (double)dice.sides;
+        depth.throws++;
+    }
+    return depth;
 }
 
-// One die, less its lowest face.
+// One die, less its lowest face. Each further throw of an exploding die makes the totals that it
+// reaches less likely by a factor of its sides, and it never stops on its top face.
 static Weights one_die(Arena *arena, Dice dice) {
-    double tail;
+    Weights die = weights_new(arena, dice.sides * depth_of(dice).throws);
     double each = 1;
-    Weights die = weights_new(arena, dice.sides * throws(dice, &tail));
-    for (int face = 0; face < die.count; face++) {
-        if (face % dice.sides == 0) each /= (double)dice.sides;
-        die.of[face] = dice_explode(dice) && (face + 1) % dice.sides == 0 ? 0 : each;
+    for (int total = 0; total < die.count; total++) {
+        int64_t face = total % dice.sides;
+        if (face == 0) each /= (double)dice.sides;
+        bool goes_on = dice_explode(dice) && face == dice.sides - 1;
+        die.of[total] = goes_on ? 0 : each;
     }
     return die;
 }
 
-// Works outward from the likeliest count, so that nothing overflows.
+// The chance of each count of hits, where `hit` and `miss` are odds and need not add up to 1. Each
+// count's chance is a simple ratio of its neighbour's. Starting from 1 at the likeliest count, and
+// scaling at the end, means that nothing overflows.
 static void binomial(double *chances, int trials, double hit, double miss) {
-    int mode = MIN((int)((trials + 1) * (hit / (hit + miss))), trials);
-    double total = chances[mode] = 1;
-    for (int k = mode; k < trials; k++)
-        total += chances[k + 1] = chances[k] * (trials - k) * hit / ((k + 1) * miss);
-    for (int k = mode; k > 0; k--)
-        total += chances[k - 1] = chances[k] * k * miss / ((trials - k + 1) * hit);
+    int likeliest = MIN((int)((trials + 1) * (hit / (hit + miss))), trials);
+    chances[likeliest] = 1;
+    double total = 1;
+    for (int k = likeliest; k < trials; k++) {
+        chances[k + 1] = chances[k] * (trials - k) * hit / ((k + 1) * miss);
+        total += chances[k + 1];
+    }
+    for (int k = likeliest; k > 0; k--) {
+        chances[k - 1] = chances[k] * k * miss / ((trials - k + 1) * hit);
+        total += chances[k - 1];
+    }
     for (int k = 0; k <= trials; k++)
         chances[k] /= total;
 }
@@ -58,6 +74,7 @@ static void add_scaled(double *restrict to, const double *restrict from, int cou
         to[i] += from[i] * scale;
 }
 
+// Adds one die at a time to the sum so far, which has `used` possible values.
 static Weights sum_of(Arena *arena, Weights die, int dice) {
     int64_t size = (int64_t)dice * (die.count - 1) + 1;
     Weights sum = weights_new(arena, size);
@@ -73,42 +90,67 @@ static Weights sum_of(Arena *arena, Weights die, int dice) {
     return sum;
 }
 
-// Takes the faces from best to worst, asking how many of the dice not yet placed show each one. Row
-// n of `placed` holds the sums of n dice, counted from the best face; once `kept` are placed, the
-// others cannot matter.
-static Weights kept_sum(Arena *arena, Weights die, int dice, int kept, bool highest) {
+static Weights reversed(Arena *arena, Weights weights) {
+    Weights result = weights_new(arena, weights.count);
+    for (int i = 0; i < weights.count; i++)
+        result.of[i] = weights.of[weights.count - 1 - i];
+    return result;
+}
+
+// The sum of the lowest `kept` dice, without listing the ways in which they can fall.
+//
+// The faces are taken from the lowest up. At each, some dice are already placed on lower faces, and
+// all the others show this face or a higher one. So the number of them that show this face is
+// binomial. If that brings the dice placed up to `kept`, the sum is settled, whatever the rest
+// show. Otherwise it is carried on to the next face. Row n of `placed` has the chance of each sum
+// with just n dice placed.
+static Weights sum_of_lowest(Arena *arena, Weights die, int dice, int kept) {
     int size = kept * (die.count - 1) + 1;
     Weights result = weights_new(arena, size);
-    Weights worse = weights_new(arena, die.count + 1);
-    double *placed = NEW_ARRAY(arena, double, (int64_t)kept *size);
+    int64_t cells = (int64_t)kept * size;
+    double *placed = NEW_ARRAY(arena, double, cells);
     double *showing = NEW_ARRAY(arena, double, dice + 1);
-    for (int rank = die.count - 1; rank >= 0; rank--)
-        worse.of[rank] = worse.of[rank + 1] + die.of[highest ? die.count - 1 - rank : rank];
+    Weights at_least = weights_new(arena, die.count + 1);
+    for (int face = die.count - 1; face >= 0; face--)
+        at_least.of[face] = at_least.of[face + 1] + die.of[face];
+
     placed[0] = 1;
-    for (int rank = 0; rank < die.count; rank++) {
-        double chance = die.of[highest ? die.count - 1 - rank : rank];
-        for (int n = kept - 1; n >= 0 && chance > 0; n--) {
+    for (int face = 0; face < die.count; face++) {
+        if (die.of[face] == 0) continue;
+        // A row adds only to later rows, so going backward none is used twice for one face.
+        for (int n = kept - 1; n >= 0; n--) {
             double *row = placed + (int64_t)n * size;
+            int used = n * face + 1;
+            int wanted = kept - n;
+            binomial(showing, dice - n, die.of[face], at_least.of[face + 1]);
+
             double enough = 0;
-            int used = n * rank + 1;
-            binomial(showing, dice - n, chance, worse.of[rank + 1]);
-            for (int more = kept - n; more <= dice - n; more++)
+            for (int more = wanted; more <= dice - n; more++)
                 enough += showing[more];
-            add_scaled(result.of + (int64_t)(kept - n) * rank, row, used, enough);
-            for (int more = 1; n + more < kept; more++)
-                add_scaled(row + (int64_t)more * (size + rank), row, used, showing[more]);
+            add_scaled(result.of + (int64_t)wanted * face, row, used, enough);
+
+            for (int more = 1; more < wanted; more++) {
+                double *later_row = row + (int64_t)more * size;
+                add_scaled(later_row + (int64_t)more * face, row, used, showing[more]);
+            }
             for (int i = 0; i < used; i++)
                 row[i] *= showing[0];
         }
     }
-    for (int low = 0, high = size - 1; highest && low < high; low++, high--) {
-        double swapped = result.of[low];
-        result.of[low] = result.of[high];
-        result.of[high] = swapped;
-    }
     return result;
 }
 
+static Weights sum_of_kept(Arena *arena, Dice dice) {
+    int count = (int)dice.count;
+    int kept = (int)dice_kept(dice);
+    Weights die = one_die(arena, dice);
+    if (kept == count) return sum_of(arena, die, count);
+    if (!dice_keep_highest(dice)) return sum_of_lowest(arena, die, count, kept);
+    // The highest of some dice are the lowest of the same dice numbered backward.
+    return reversed(arena, sum_of_lowest(arena, reversed(arena, die), count, kept));
+}
+
+// How many ways the dice can fall if their order does not matter. It stops short of infinity.
 static double multiset_count(Dice dice) {
     double count = 1;
     for (int64_t i = 1; i <= dice.count && count < DBL_MAX / 1e12; i++)
@@ -121,25 +163,40 @@ static Distribution distribution_new(Arena *arena, int room, int width) {
                           NEW_ARRAY(arena, double, room), 0};
 }
 
+// The orders in which these faces can fall, times the chance of one order. That is n! over the
+// factorial of each run of equal faces, over sides to the n, and it is built up a die at a time.
+static double chance_of_faces(const int64_t *faces, int count, int64_t sides) {
+    double chance = 1;
+    int run = 0;
+    for (int i = 0; i < count; i++) {
+        bool repeats = i > 0 && faces[i] == faces[i - 1];
+        run = repeats ? run + 1 : 1;
+        chance *= (i + 1) / (run * (double)sides);
+    }
+    return chance;
+}
+
+// Counts up like an odometer whose wheels never pass the one before. False after the last.
+static bool next_faces(int64_t *faces, int count, int64_t sides) {
+    int raised = count - 1;
+    while (raised > 0 && faces[raised] == faces[raised - 1])
+        faces[raised--] = 1;
+    faces[raised]++;
+    return faces[raised] <= sides;
+}
+
+// Every way that the dice can fall, each with its highest face first.
 static Distribution multisets(Arena *arena, Dice dice) {
     int width = (int)dice.count;
     Distribution all = distribution_new(arena, (int)(multiset_count(dice) + 0.5), width);
     int64_t *faces = NEW_ARRAY(arena, int64_t, width);
     for (int i = 0; i < width; i++)
         faces[i] = 1;
-    for (;;) {
-        double chance = 1;
-        for (int i = 0, run = 0; i < width; i++) {
-            run = i > 0 && faces[i] == faces[i - 1] ? run + 1 : 1;
-            chance *= (i + 1) / (run * (double)dice.sides);
-        }
+    do {
         COPY_ITEMS(all.values + (int64_t)all.count * width, faces, width);
-        all.probabilities[all.count++] = chance;
-        int raised = width - 1;
-        while (raised > 0 && faces[raised] == faces[raised - 1])
-            faces[raised--] = 1;
-        if (++faces[raised] > dice.sides) return all;
-    }
+        all.probabilities[all.count++] = chance_of_faces(faces, width, dice.sides);
+    } while (next_faces(faces, width, dice.sides));
+    return all;
 }
 
 static Distribution from_weights(Arena *arena, Weights weights, int64_t lowest, int64_t stride) {
@@ -153,10 +210,9 @@ static Distribution from_weights(Arena *arena, Weights weights, int64_t lowest, 
 }
 
 double distribution_cost(Dice dice) {
-    double tail;
     double count = (double)dice.count;
     double kept = (double)dice_kept(dice);
-    double faces = (double)dice.sides * throws(dice, &tail);
+    double faces = (double)dice.sides * depth_of(dice).throws;
     switch (dice_kind(dice)) {
     case DICE_CHANCE: return 1;
     case DICE_SUCCESSES: return 20 * count;
@@ -174,6 +230,7 @@ Distribution dice_distribution(Arena *arena, Dice dice) {
     int kept = (int)dice_kept(dice);
     Distribution result;
     if (dice_kind(dice) == DICE_CHANCE) {
+        // Only hit or miss matters, so the lowest and the highest face stand for the two.
         double sides = (double)dice.sides;
         double hits = (double)dice.amount;
         result = from_weights(arena, (Weights){(double[]){hits / sides, (sides - hits) / sides}, 2},
@@ -186,12 +243,8 @@ Distribution dice_distribution(Arena *arena, Dice dice) {
     } else if (kept == 0) {
         result = from_weights(arena, (Weights){(double[]){1}, 1}, 0, 1);
     } else {
-        Weights die = one_die(&scratch, dice);
-        Weights sum = kept == count ? sum_of(&scratch, die, count)
-                                    : kept_sum(&scratch, die, count, kept, dice_keep_highest(dice));
-        result = from_weights(arena, sum, kept * dice_lowest_face(dice), 1);
-        throws(dice, &result.cut_off);
-        result.cut_off *= count;
+        result = from_weights(arena, sum_of_kept(&scratch, dice), kept * dice_lowest_face(dice), 1);
+        result.cut_off = depth_of(dice).tail * count;
     }
     arena_release(&scratch);
     return result;

@@ -23,6 +23,7 @@ static bool ends_statement(int kind) {
     return kind == TOKEN_NEWLINE || kind == ';' || kind == '}' || kind == TOKEN_YYEOF;
 }
 
+// It is always true, so that a caller can say "I have explained it" in the same line.
 static bool tell(const Mistake *mistake, const Token *token, const char *message, const char *fix) {
     problem_at(mistake->syntax->problems, token_span(mistake->syntax, token), "%s\n%s", message,
                fix);
@@ -86,55 +87,73 @@ static const char *keyword_meant(const char *word) {
     return speller.best && !text_equal(speller.best, word) ? speller.best : NULL;
 }
 
-static bool explain_wrong_word(const Mistake *mistake) {
+static bool explain_reserved_word(const Mistake *mistake) {
+    int kind = mistake->token->kind;
+    bool has_meaning = IS_RESERVED_WORD(kind) || kind == TOKEN_DICE;
+    bool only_a_name_fits =
+        expects(mistake, TOKEN_NAME) && !expects(mistake, TOKEN_NUMBER) && !expects(mistake, '+');
+    if (!has_meaning || !only_a_name_fits) return false;
+    const char *message =
+        text_format(mistake->syntax->arena,
+                    "`%s` already has a meaning in Fray, so it cannot be a name", mistake->word);
+    return tell(mistake, mistake->token, message, "Choose another name.");
+}
+
+// A misspelt keyword parses as a name, so the error comes at the token after it.
+static bool explain_misspelt_keyword(const Mistake *mistake) {
     Arena *arena = mistake->syntax->arena;
-    const Token *token = mistake->token;
     const Token *before = mistake->before;
-    bool after_declarer =
-        before == mistake->first && before->kind == TOKEN_NAME && !expects(mistake, ':');
-    if ((IS_RESERVED_WORD(token->kind) || token->kind == TOKEN_DICE) &&
-        expects(mistake, TOKEN_NAME) && !expects(mistake, TOKEN_NUMBER) && !expects(mistake, '+'))
-        return tell(mistake, token,
-                    text_format(arena, "`%s` already has a meaning in Fray, so it cannot be a name",
-                                mistake->word),
-                    "Choose another name.");
-    const char *meant = after_declarer ? keyword_meant(before->node->name) : NULL;
-    if (meant) {
-        // Nothing that a misspelt `use` would have brought in can be checked.
-        mistake->syntax->hopeless |= text_equal(meant, "use");
-        return tell(mistake, before,
-                    text_format(arena, "no statement starts with `%s`", before->node->name),
-                    text_format(arena, "Did you mean `%s`?", meant));
-    }
-    if (token->kind != TOKEN_NAME) return false;
-    const char *instead = text_equal(mistake->word, "is") ? "=="
-                          : text_equal(mistake->word, "x") || text_equal(mistake->word, "times")
-                              ? "*"
-                          : text_equal(mistake->word, "elif") ? "else if"
-                                                              : NULL;
-    if (instead && (expects(mistake, '*') || expects(mistake, TOKEN_ELSE)))
-        return tell(mistake, token, text_format(arena, "`%s` does not belong here", mistake->word),
-                    text_format(arena, "Write `%s`.", instead));
-    if (before->kind == TOKEN_NUMBER && expects(mistake, ',') && token[1].kind != ':')
-        return tell(mistake, token,
-                    text_format(arena, "`%s` does not belong after a number", mistake->word),
-                    "Write the number alone and in full, as in `2_000`.");
+    if (before != mistake->first || before->kind != TOKEN_NAME || expects(mistake, ':'))
+        return false;
+    const char *meant = keyword_meant(before->node->name);
+    if (!meant) return false;
+    // Nothing that a misspelt `use` would have brought in can be checked.
+    if (text_equal(meant, "use")) mistake->syntax->hopeless = true;
+    return tell(mistake, before,
+                text_format(arena, "no statement starts with `%s`", before->node->name),
+                text_format(arena, "Did you mean `%s`?", meant));
+}
+
+static const char *operator_meant(const Mistake *mistake) {
+    if (!expects(mistake, '*') && !expects(mistake, TOKEN_ELSE)) return NULL;
+    if (text_equal(mistake->word, "is")) return "==";
+    if (text_equal(mistake->word, "x") || text_equal(mistake->word, "times")) return "*";
+    return text_equal(mistake->word, "elif") ? "else if" : NULL;
+}
+
+static const char *verb_meant(const Mistake *mistake) {
     static const struct {
         const char *word;
         int kind;
     } verbs[] = {{"attacks", TOKEN_ATTACKS}, {"has", TOKEN_GIVES},       {"uses", TOKEN_USES},
                  {"does", TOKEN_DOES},       {"drops", TOKEN_DROPS},     {"when", TOKEN_WHEN},
                  {"like", TOKEN_LIKE},       {"forever", TOKEN_FOREVER}, {"else", TOKEN_ELSE}};
+    if (text_length(mistake->word) <= 2) return NULL;
     for (int i = 0; i < LENGTH(verbs); i++) {
-        if (expects(mistake, verbs[i].kind) &&
-            edit_distance(mistake->word, verbs[i].word) <=
-                (text_length(verbs[i].word) > 4 ? 2 : 1) + text_equal(mistake->word, "have") &&
-            text_length(mistake->word) > 2)
-            return tell(mistake, token,
-                        text_format(arena, "`%s` does not belong here", mistake->word),
-                        text_format(arena, "Did you mean `%s`?", verbs[i].word));
+        int slips = text_length(verbs[i].word) > 4 ? 2 : 1;
+        if (text_equal(mistake->word, "have")) slips++;
+        if (expects(mistake, verbs[i].kind) && edit_distance(mistake->word, verbs[i].word) <= slips)
+            return verbs[i].word;
     }
-    return false;
+    return NULL;
+}
+
+static bool explain_wrong_word(const Mistake *mistake) {
+    if (explain_reserved_word(mistake) || explain_misspelt_keyword(mistake)) return true;
+    Arena *arena = mistake->syntax->arena;
+    const Token *token = mistake->token;
+    if (token->kind != TOKEN_NAME) return false;
+    const char *out_of_place = text_format(arena, "`%s` does not belong here", mistake->word);
+
+    const char *sign = operator_meant(mistake);
+    if (sign) return tell(mistake, token, out_of_place, text_format(arena, "Write `%s`.", sign));
+    if (mistake->before->kind == TOKEN_NUMBER && expects(mistake, ',') && token[1].kind != ':')
+        return tell(mistake, token,
+                    text_format(arena, "`%s` does not belong after a number", mistake->word),
+                    "Write the number alone and in full, as in `2_000`.");
+    const char *verb = verb_meant(mistake);
+    return verb &&
+           tell(mistake, token, out_of_place, text_format(arena, "Did you mean `%s`?", verb));
 }
 
 static bool explain_wrong_mark(const Mistake *mistake) {
@@ -200,6 +219,8 @@ static bool explain_wrong_mark(const Mistake *mistake) {
     return false;
 }
 
+// What the parser would have taken, in a few words, or NULL. Where several things would do, the
+// tests pick out the place in the grammar by what else would and would not.
 static const char *wanted(const Mistake *mistake) {
     int kind = mistake->token->kind;
     if (expects(mistake, TOKEN_NUMBER) && !expects(mistake, TOKEN_NEWLINE)) return "a value";
@@ -273,6 +294,8 @@ void explain_syntax_error(Syntax *syntax, const Ints *expected) {
     if (!explain_wrong_mark(&mistake) && !explain_wrong_word(&mistake))
         explain_in_general(&mistake);
 
+    // The rest of the statement is skipped. It may have declared any of its names, so later uses of
+    // them are not errors of their own.
     while (!ends_statement(tokens[end].kind))
         end = tokens[end].kind == '{' ? tokens[end].partner + 1 : end + 1;
     for (int i = first; i < end; i++) {

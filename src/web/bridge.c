@@ -122,10 +122,10 @@ static FrayStatus find_odds(FrayOdds *odds, FrayResult *result) {
     FrayStatus status = fray_odds_solve(odds, false);
     if (status == FRAY_TOO_LARGE) status = fray_sampler_new(odds, request.seed, &sampler);
     if (status != FRAY_OK) return status;
-    for (int done = 0; sampler && done < FRAY_USUAL_TRIALS &&
-                       fray_sampler_run(sampler, done, BATCH) == FRAY_OK;) {
-        done += BATCH;
-        js_progress((double)done / FRAY_USUAL_TRIALS);
+    for (int done = 0; sampler && done < FRAY_USUAL_TRIALS; done += BATCH) {
+        // The result says what went wrong, if anything did.
+        if (fray_sampler_run(sampler, done, BATCH) != FRAY_OK) break;
+        js_progress((double)(done + BATCH) / FRAY_USUAL_TRIALS);
     }
     return fray_odds_result(odds, result);
 }
