@@ -1,5 +1,5 @@
 // Fray's tokens. Every slip that can be seen in a single token is explained here, and lexing then goes on with what
-// was probably meant.
+// was probably meant. Each block marked `re2c` is a set of patterns, of which the longest to match at `at` is taken.
 #include "base/limits.h"
 #include "parser.h"
 #include "rules/dice.h"
@@ -21,15 +21,19 @@
 
 typedef const unsigned char *Cursor;
 
+// What the lexer is inside. The two kinds of quotes stand for the `{ }` of a value within such a text.
 typedef enum { IN_BRACKETS, IN_DIE_SIDES, IN_STRAIGHT_QUOTES, IN_CURLY_QUOTES, IN_BRACES } Nesting;
 
 typedef struct {
     Syntax *syntax;
-    Cursor text, start, at;
+    Cursor text;          // The whole source.
+    Cursor start, at;     // The token in hand runs from one to the other.
     Ints nesting;
-    int open_texts;
-    Buffer documentation;
+    int open_texts;       // How many texts have a `{` still open.
+    Buffer documentation; // The `##` lines above this one.
 } Lexer;
+
+// ---- Words ----
 
 static int word_kind(Cursor word, Cursor end) {
     Cursor at = word, marker;
@@ -79,7 +83,8 @@ static int word_kind(Cursor word, Cursor end) {
 
 // Moves past letters, digits and underscores. Unicode's classes make a large automaton, so only this one has them.
 static Cursor skip_name(Cursor at) {
-    while ((unsigned)((*at | 0x20) - 'a') < 26 || *at == '_') at++;
+    // Most names are plain ASCII, which is quicker to pass over by hand.
+    while ((*at >= 'a' && *at <= 'z') || (*at >= 'A' && *at <= 'Z') || *at == '_') at++;
     for (Cursor marker;;) {
         Cursor start = at;
         /*!re2c
@@ -107,7 +112,8 @@ static void slip(Lexer *lexer, const char *message, const char *fix) {
 
 static void mistaken_for(Lexer *lexer, int kind, const char *meant) {
     Arena *arena = lexer->syntax->arena;
-    slip(lexer, text_format(arena, "Fray has no `%s`", span_text(arena, here(lexer))), text_format(arena, "Write `%s`.", meant));
+    const char *message = text_format(arena, "Fray has no `%s`", span_text(arena, here(lexer)));
+    slip(lexer, message, text_format(arena, "Write `%s`.", meant));
     add(lexer, kind, NULL);
 }
 
@@ -122,11 +128,15 @@ static void add_word(Lexer *lexer) {
     if (lexer->documentation.count) token->node->documentation = lexer->documentation.items;
 }
 
+// ---- Numbers ----
+
 static Node *number_between(Lexer *lexer, Cursor start, Cursor end) {
     Node number = {NODE_INT, .span = span_between(lexer, start, end)};
-    bool percent = end[-1] == '%', fits = fraction_parse((const char *)start, (int)(end - start), &number.number);
-    if (percent || memchr(start, '.', (size_t)(end - start))) number.kind = NODE_NUMBER;
-    if (!fits || (percent && !fraction_divide(number.number, fraction_whole(100), &number.number))) {
+    bool is_percentage = end[-1] == '%';
+    if (is_percentage || memchr(start, '.', (size_t)(end - start))) number.kind = NODE_NUMBER;
+    bool fits = fraction_parse((const char *)start, (int)(end - start), &number.number);
+    if (fits && is_percentage) fits = fraction_divide(number.number, fraction_whole(100), &number.number);
+    if (!fits) {
         slip(lexer, "this number has too many digits (overflow)", "Numbers run to 9_223_372_036_854_775_807.");
         number.number = fraction_whole(1);
     }
@@ -144,31 +154,54 @@ static void refuse_thousands(Lexer *lexer) {
     while (thousands_follow(lexer->at)) lexer->at += 4;
     Arena *arena = lexer->syntax->arena;
     const char *written = span_text(arena, here(lexer));
-    Buffer joined = {.arena = arena}, apart = {.arena = arena};
+    Buffer joined = {.arena = arena};
+    Buffer apart = {.arena = arena};
     for (const char *c = written; *c; c++) {
         buffer_bytes(&joined, *c == ',' ? "_" : c, 1);
-        buffer_bytes(&apart, *c == ',' ? ", " : c, *c == ',' ? 2 : 1);
+        buffer_bytes(&apart, c, 1);
+        if (*c == ',') buffer_add(&apart, " ");
     }
     slip(lexer, text_format(arena, "`%s` could be one number or more than one", written),
-         text_format(arena, "Write `%s` for one number, or put a space after the comma: `%s`.", joined.items, apart.items));
+         text_format(arena, "Write `%s` for one number, or put a space after the comma: `%s`.", joined.items,
+                     apart.items));
 }
+
+static void add_number(Lexer *lexer) {
+    Node *number = number_between(lexer, lexer->start, lexer->at);
+    refuse_thousands(lexer);
+    add(lexer, TOKEN_NUMBER, number);
+}
+
+// ---- Dice ----
 
 static Cursor skip_digits(Cursor at) {
     while (is_digit((char)*at) || (*at == '_' && is_digit((char)at[1]))) at++;
     return at;
 }
 
-// Reads `!`, `kh3` and the like onto a roll.
+static char lower_case(unsigned char letter) { return (char)(letter | 0x20); }
+
+// For `kh`, `kl`, `dh` or `dl`.
+static DiceKind kind_of_keep(Cursor letters) {
+    bool is_highest = lower_case(letters[1]) == 'h';
+    if (lower_case(letters[0]) == 'k') return is_highest ? DICE_KEEP_HIGHEST : DICE_KEEP_LOWEST;
+    return is_highest ? DICE_DROP_HIGHEST : DICE_DROP_LOWEST;
+}
+
+static void add_style(Node *dice, unsigned style) { dice->dice_style = (dice->dice_style | style) & 0xFF; }
+
+// Reads `!`, `kh3` and the like onto a roll. It stops before anything that is not such an ending.
 static void read_dice_suffix(Lexer *lexer, Node *dice) {
     for (Cursor at = lexer->at, marker;; lexer->at = at) {
         /*!re2c
             "!=" [^=] { return; }
-            "!"       { dice->dice_style |= DICE_EXPLODING; continue; }
+            "!"       { add_style(dice, DICE_EXPLODING); continue; }
             keep      {
-                if (dice->dice_style & DICE_KIND_MASK || is_name_character((const char *)at)) return;
-                bool keeps = (lexer->at[0] | 0x20) == 'k', highest = (lexer->at[1] | 0x20) == 'h';
-                dice->dice_style = (dice->dice_style | (keeps ? (highest ? DICE_KEEP_HIGHEST : DICE_KEEP_LOWEST) : highest ? DICE_DROP_HIGHEST : DICE_DROP_LOWEST)) & 0xFF;
-                if (at > lexer->at + 2) dice->condition = number_between(lexer, lexer->at + 2, at);
+                bool is_second_keep = dice->dice_style & DICE_KIND_MASK;
+                if (is_second_keep || is_name_character((const char *)at)) return;
+                add_style(dice, kind_of_keep(lexer->at));
+                Cursor figure = lexer->at + 2;
+                if (at > figure) dice->condition = number_between(lexer, figure, at);
                 continue;
             }
             * { return; }
@@ -176,30 +209,49 @@ static void read_dice_suffix(Lexer *lexer, Node *dice) {
     }
 }
 
+// They are a figure, `%` or `F`.
+static void read_sides(Lexer *lexer, Node *dice, Cursor sides) {
+    if (is_digit((char)*sides)) {
+        dice->value = number_between(lexer, sides, lexer->at);
+        return;
+    }
+    bool is_fudge = *sides != '%';
+    if (is_fudge) add_style(dice, DICE_FUDGE);
+    Node count = {NODE_INT, .span = here(lexer), .number = fraction_whole(is_fudge ? 3 : 100)};
+    dice->value = node_new(lexer->syntax->arena, count);
+}
+
+// In `(n)d6`, the count is the bracket that the `d` touches.
+static bool follows_count(const Lexer *lexer) {
+    const Syntax *syntax = lexer->syntax;
+    if (syntax->tokens.count == 0) return false;
+    return LAST(syntax->tokens).kind == ')' && LAST(syntax->tokens).end == here(lexer).start;
+}
+
 // The cursor is past the sides, or past the `(` that opens them.
 static void add_dice(Lexer *lexer) {
     Syntax *syntax = lexer->syntax;
-    Cursor letter = skip_digits(lexer->start), sides = letter + 1;
+    Cursor letter = skip_digits(lexer->start);
+    Cursor sides = letter + 1;
     Node *dice = node_new(syntax->arena, (Node){.kind = NODE_DICE});
     if (letter > lexer->start) dice->subject = number_between(lexer, lexer->start, letter);
+    bool is_counted = !dice->subject && follows_count(lexer);
     if (*sides == '(') {
         PUSH(syntax->scratch, lexer->nesting, IN_DIE_SIDES);
-    } else {
-        bool named = !is_digit((char)*sides);
-        if (named && *sides != '%') dice->dice_style = DICE_FUDGE;
-        dice->value = named ? node_new(syntax->arena, (Node){NODE_INT, .span = here(lexer), .number = {*sides == '%' ? 100 : 3, 1}})
-                            : number_between(lexer, sides, lexer->at);
-        read_dice_suffix(lexer, dice);
-        if (!dice->subject && is_name_character((const char *)lexer->at)) {
-            add_word(lexer);
-            return;
-        }
-        refuse_thousands(lexer);
+        dice->span = here(lexer);
+        add(lexer, is_counted ? TOKEN_COUNTED_DICE_OPEN : TOKEN_DICE_OPEN, dice);
+        return;
     }
-    const Token *before = syntax->tokens.count ? &LAST(syntax->tokens) : NULL;
-    bool counted = !dice->subject && before && before->kind == ')' && before->end == here(lexer).start;
+    read_sides(lexer, dice, sides);
+    read_dice_suffix(lexer, dice);
+    // A name such as `d6_table` only starts like a roll.
+    if (!dice->subject && is_name_character((const char *)lexer->at)) {
+        add_word(lexer);
+        return;
+    }
+    refuse_thousands(lexer);
     dice->span = here(lexer);
-    add(lexer, *sides == '(' ? (counted ? TOKEN_COUNTED_DICE_OPEN : TOKEN_DICE_OPEN) : counted ? TOKEN_COUNTED_DICE : TOKEN_DICE, dice);
+    add(lexer, is_counted ? TOKEN_COUNTED_DICE : TOKEN_DICE, dice);
 }
 
 bool is_plain_name(const char *text) {
@@ -211,9 +263,12 @@ bool is_plain_name(const char *text) {
     */
 }
 
+// ---- Brackets and texts ----
+
+// Closes the innermost nesting, if it is of this kind.
 static bool leave(Lexer *lexer, Nesting nesting) {
     bool inside = lexer->nesting.count > 0 && LAST(lexer->nesting) == (int)nesting;
-    lexer->nesting.count -= inside;
+    if (inside) lexer->nesting.count--;
     return inside;
 }
 
@@ -228,10 +283,17 @@ static void close_bracket(Lexer *lexer) {
     add(lexer, TOKEN_DICE_CLOSE, suffix);
 }
 
-static void give_up(Lexer *lexer, const char *message, const char *fix) {
-    slip(lexer, message, fix);
+// After a text that is not closed, nothing can be parsed. Lexing goes on, for the slips that it can find.
+static void abandon_nesting(Lexer *lexer) {
     lexer->syntax->hopeless = true;
-    lexer->nesting.count = lexer->open_texts = 0;
+    lexer->nesting.count = 0;
+    lexer->open_texts = 0;
+}
+
+// A text with values in it comes as a start, any number of middles and an end, with the values' tokens between.
+static int text_token(bool is_first, bool is_last) {
+    if (is_first) return is_last ? TOKEN_TEXT : TOKEN_TEXT_START;
+    return is_last ? TOKEN_TEXT_END : TOKEN_TEXT_MIDDLE;
 }
 
 // Reads up to the closing quote or the next `{`, from just after the opening quote or a `}`.
@@ -261,7 +323,9 @@ static void add_text(Lexer *lexer, Nesting quotes, bool first) {
             }
             [\x00\r\n]     {
                 lexer->at = piece;
-                give_up(lexer, "this text has no closing quote", "End it with `\"` on the same line. For a line break inside it, write `\\n`.");
+                abandon_nesting(lexer);
+                slip(lexer, "this text has no closing quote",
+                     "End it with `\"` on the same line. For a line break inside it, write `\\n`.");
                 return;
             }
             *              { buffer_bytes(&text, (const char *)piece, 1); continue; }
@@ -269,15 +333,18 @@ static void add_text(Lexer *lexer, Nesting quotes, bool first) {
     }
     lexer->at = at;
     Node *node = node_new(syntax->arena, (Node){NODE_TEXT, .span = here(lexer), .name = buffer_text(&text)});
-    add(lexer, first ? (closed ? TOKEN_TEXT : TOKEN_TEXT_START) : closed ? TOKEN_TEXT_END : TOKEN_TEXT_MIDDLE, node);
-    lexer->open_texts += first - closed;
+    add(lexer, text_token(first, closed), node);
+    if (first) lexer->open_texts++;
+    if (closed) lexer->open_texts--;
     if (!closed) PUSH(syntax->scratch, lexer->nesting, (int)quotes);
 }
 
 static void close_brace(Lexer *lexer) {
-    if (leave(lexer, IN_STRAIGHT_QUOTES)) add_text(lexer, IN_STRAIGHT_QUOTES, false);
-    else if (leave(lexer, IN_CURLY_QUOTES)) add_text(lexer, IN_CURLY_QUOTES, false);
-    else {
+    if (leave(lexer, IN_STRAIGHT_QUOTES)) {
+        add_text(lexer, IN_STRAIGHT_QUOTES, false);
+    } else if (leave(lexer, IN_CURLY_QUOTES)) {
+        add_text(lexer, IN_CURLY_QUOTES, false);
+    } else {
         leave(lexer, IN_BRACES);
         add(lexer, '}', NULL);
     }
@@ -291,36 +358,45 @@ static void open_nesting(Lexer *lexer, Nesting nesting) {
 static void open_text(Lexer *lexer, Nesting quotes) {
     const char *rest = (const char *)lexer->at;
     // In "lost {n", the second quote was meant to close the text, and not to start another.
-    if (lexer->open_texts > 0 && rest[strcspn(rest, "}\r\n")] != '}') lexer->at += strcspn(rest, "\r\n");
-    else add_text(lexer, quotes, true);
+    bool was_meant_to_close = lexer->open_texts > 0 && rest[strcspn(rest, "}\r\n")] != '}';
+    if (was_meant_to_close)
+        lexer->at += strcspn(rest, "\r\n");
+    else
+        add_text(lexer, quotes, true);
+}
+
+// ---- Lines ----
+
+static void refuse_open_brace(Lexer *lexer) {
+    const Token *opener = &LAST(lexer->syntax->tokens);
+    while (opener->kind != TOKEN_TEXT_START && opener->kind != TOKEN_TEXT_MIDDLE) opener--;
+    problem_at(lexer->syntax->problems, (Span){lexer->syntax->source, opener->end - 1, opener->end},
+               "this `{` is not closed inside its text\nClose it with `}`, or write `\\{` for the brace itself.");
+    abandon_nesting(lexer);
 }
 
 static void end_line(Lexer *lexer, int kind) {
-    Syntax *syntax = lexer->syntax;
-    if (lexer->open_texts > 0) {
-        const Token *opener = &LAST(syntax->tokens);
-        while (opener->kind != TOKEN_TEXT_START && opener->kind != TOKEN_TEXT_MIDDLE) opener--;
-        Lexer brace = *lexer;
-        brace.at = lexer->text + opener->end;
-        brace.start = brace.at - 1;
-        give_up(&brace, "this `{` is not closed inside its text", "Close it with `}`, or write `\\{` for the brace itself.");
-        lexer->nesting.count = lexer->open_texts = 0;
-    }
+    if (lexer->open_texts > 0) refuse_open_brace(lexer);
     add(lexer, kind, NULL);
-    lexer->documentation = (Buffer){.arena = syntax->arena};
+    lexer->documentation = (Buffer){.arena = lexer->syntax->arena};
 }
 
 static void add_documentation(Lexer *lexer) {
     const Syntax *syntax = lexer->syntax;
     const char *line = (const char *)lexer->start + 2;
-    line += *line == ' ';
+    if (*line == ' ') line++;
     int length = (int)strcspn(line, "\r\n");
     lexer->at = (Cursor)line + length;
     if (syntax->tokens.count > 0 && LAST(syntax->tokens).kind != TOKEN_NEWLINE) return;
     if (lexer->documentation.count) buffer_add(&lexer->documentation, "\n");
     buffer_bytes(&lexer->documentation, line, length);
-    lexer->at += *lexer->at == '\r';
-    lexer->at += *lexer->at == '\n';
+    // The line's end is taken too, or it would clear the documentation.
+    lexer->at = (Cursor)text_next_line((const char *)lexer->at);
+}
+
+static void add_single_quoted(Lexer *lexer) {
+    slip(lexer, "text goes in double quotes", "Write it as \"this\".");
+    add(lexer, TOKEN_TEXT, node_new(lexer->syntax->arena, (Node){NODE_TEXT, .span = here(lexer), .name = ""}));
 }
 
 static void add_stray(Lexer *lexer) {
@@ -329,6 +405,8 @@ static void add_stray(Lexer *lexer) {
     lexer->at = (Cursor)after;
     add(lexer, character == '%' ? '%' : TOKEN_STRAY, NULL);
 }
+
+// ---- Tokens ----
 
 // In a standard module, whatever continues a declaration is indented or is its closing brace.
 static const char *end_of_declaration(const char *start) {
@@ -370,22 +448,23 @@ static bool defer_declaration(Lexer *lexer) {
 
 // Reads one token, and is false at the end.
 static bool next_token(Lexer *lexer) {
+// Takes the match as the token in hand, and does something with it.
 #define THEN(...) do { lexer->at = at; __VA_ARGS__; return true; } while (0)
-    Cursor at = lexer->start = lexer->at, marker;
+    lexer->start = lexer->at;
+    Cursor at = lexer->at, marker;
     if (at - lexer->text >= lexer->syntax->end) {
         end_line(lexer, TOKEN_YYEOF);
         return false;
     }
-    if (lexer->syntax->defers && (at == lexer->text || at[-1] == '\n') && defer_declaration(lexer)) return true;
+    bool starts_line = at == lexer->text || at[-1] == '\n';
+    if (lexer->syntax->defers && starts_line && defer_declaration(lexer)) return true;
     /*!re2c
         space+ | "#" ([^#\x00\r\n] [^\x00\r\n]*)? { THEN(); }
         "##"                         { THEN(add_documentation(lexer)); }
         newline                      { THEN(end_line(lexer, TOKEN_NEWLINE)); }
 
         digits? 'd' (digits | 'f' | "%" | "(") { THEN(add_dice(lexer)); }
-        (digits ("." digits)? | "." digits) "%"? {
-            THEN(Node *number = number_between(lexer, lexer->start, at); refuse_thousands(lexer); add(lexer, TOKEN_NUMBER, number));
-        }
+        (digits ("." digits)? | "." digits) "%"? { THEN(add_number(lexer)); }
         [a-zA-Z_]                    { THEN(add_word(lexer); refuse_thousands(lexer)); }
         ["]                          { THEN(open_text(lexer, IN_STRAIGHT_QUOTES)); }
         [\u201C\u201D\u201E]         { THEN(open_text(lexer, IN_CURLY_QUOTES)); }
@@ -417,10 +496,7 @@ static bool next_token(Lexer *lexer) {
         "\u00D7"                     { THEN(mistaken_for(lexer, '*', "*")); }
         "\u00F7"                     { THEN(mistaken_for(lexer, '/', "/")); }
         "..." | "\u2026"             { THEN(mistaken_for(lexer, TOKEN_RANGE, "..")); }
-        ['\u2018] [^'\u2019"\x00\r\n]* ['\u2019] {
-            THEN(slip(lexer, "text goes in double quotes", "Write it as \"this\".");
-                 add(lexer, TOKEN_TEXT, node_new(lexer->syntax->arena, (Node){NODE_TEXT, .span = here(lexer), .name = ""})));
-        }
+        ['\u2018] [^'\u2019"\x00\r\n]* ['\u2019] { THEN(add_single_quoted(lexer)); }
         * { THEN(is_name_character((const char *)lexer->start) ? add_word(lexer) : add_stray(lexer)); }
     */
 #undef THEN

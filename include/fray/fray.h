@@ -21,10 +21,10 @@ extern "C" {
 
 typedef enum {
     FRAY_OK,
-    FRAY_SCRIPT_ERROR,  // The script or its data is at fault, or a test failed. A diagnostic has
-                        // been sent.
-    FRAY_SETTING_ERROR, // A setting is at fault, such as a param that does not exist. A diagnostic
-                        // has been sent.
+    // The script or its data is at fault, or a test failed. A diagnostic has been sent.
+    FRAY_SCRIPT_ERROR,
+    // A setting is at fault, such as a param that does not exist. A diagnostic has been sent.
+    FRAY_SETTING_ERROR,
     FRAY_OUT_OF_MEMORY, // The object that was being used can only be freed.
     FRAY_INTERRUPTED,
     FRAY_TOO_LARGE, // Exact odds gave up.
@@ -56,8 +56,8 @@ typedef struct {
     const char *text; // A script, in Unicode's composed form (NFC)...
     size_t length;
     FrayGrid grid; // ...or the cells of a .csv roster.
-    const char
-        *identity; // Optional: the same text for every path to one file, so that it is used once.
+    // Optional: the same text for every path to one file, so that it is used once.
+    const char *identity;
     const char *problem; // Instead of all that, why the file cannot be read.
     // Optional, for a roster: what parts its cells, and whether it has a byte-order mark and CRLF
     // line ends. They help to tell a decimal mark from a mark of thousands.
@@ -114,8 +114,8 @@ typedef struct {
     int house_rule_count;
     const FraySetting *settings;
     int setting_count;
-    const char *journal; // A game so far. Its settings come first, and runs, odds and games start
-                         // where it ends.
+    // A game so far. Its settings come first, and runs, odds and games start where it ends.
+    const char *journal;
     size_t journal_length;
     const char *journal_path; // Names it in messages.
     int64_t max_steps;        // For each run or trial.
@@ -124,8 +124,8 @@ typedef struct {
     // Optional: where a message places each house rule and each setting. NULL stands for "--with"
     // or "--set".
     const char *const *house_rule_origins, *const *setting_origins;
-    bool always_optimized; // Even for a run that is over sooner than it can be optimised. This too
-                           // is for testing.
+    // Even for a run that is over sooner than it can be optimised. This too is for testing.
+    bool always_optimized;
 } FraySource;
 
 // Checks a script. `*script` is set on FRAY_OK, and is NULL otherwise.
@@ -143,11 +143,11 @@ FRAY_API bool fray_param(const FrayScript *script, int index, FrayParam *param);
 typedef struct {
     const char *path;
     bool is_roster;
-    bool from_journal; // The journal's copy was used, as the file cannot be read or is not what the
-                       // game began with.
-    const char *difference; // For such a roster: what the file would change in the part played, if
-                            // that is known.
-    bool is_edited;         // The journal has another copy than the one that was used.
+    // The journal's copy was used, as the file cannot be read or is not what the game began with.
+    bool from_journal;
+    // For such a roster: what the file would change in the part played, if that is known.
+    const char *difference;
+    bool is_edited; // The journal has another copy than the one that was used.
 } FrayUsedFile;
 
 // The files that the script was made from, itself included. False past the last.
@@ -208,17 +208,17 @@ typedef enum {
     FRAY_EVENT_BATTLE,     // text; what follows belongs to the battle, until
     FRAY_EVENT_BATTLE_END, //
     FRAY_EVENT_VERDICT,    // text: what the roll just before it came to
-    FRAY_EVENT_LEDGER,     // grids, side by side: a title row, rows of name, value and note, and a
-                           // total row
-    FRAY_EVENT_TABLE,      // text, and one grid whose first row is its header, or is empty
-    FRAY_EVENT_TROOPS,     // text says when; one grid of names and troops, for a chart
-    FRAY_EVENT_CLASH,      // the same for a battle's two sides, at its start and after each clash
-    FRAY_EVENT_ROSTER,     // one grid: the armies as they end, if the run asked for it; text is the
-                           // separator to use
-    FRAY_EVENT_ROLL,       // roll
-    FRAY_EVENT_ANSWER,     // text is the question, and value the answer
-    FRAY_EVENT_RULING,     // text: a statement typed at the table
-    FRAY_EVENT_REPORT,     // text is the label, with its value
+    // grids, side by side: a title row, rows of name, value and note, and a total row
+    FRAY_EVENT_LEDGER,
+    FRAY_EVENT_TABLE,  // text, and one grid whose first row is its header, or is empty
+    FRAY_EVENT_TROOPS, // text says when; one grid of names and troops, for a chart
+    FRAY_EVENT_CLASH,  // the same for a battle's two sides, at its start and after each clash
+    // one grid: the armies as they end, if the run asked for it; text is the separator to use
+    FRAY_EVENT_ROSTER,
+    FRAY_EVENT_ROLL,   // roll
+    FRAY_EVENT_ANSWER, // text is the question, and value the answer
+    FRAY_EVENT_RULING, // text: a statement typed at the table
+    FRAY_EVENT_REPORT, // text is the label, with its value
 } FrayEventKind;
 
 typedef struct {
@@ -242,9 +242,9 @@ typedef struct {
     uint64_t seed;
     const int64_t *rolls; // The first rolls' results.
     int roll_count;
-    bool quiet;           // Send only reports and the roster.
-    bool default_reports; // A script with no `report` gets each battle's winner and each army's
-                          // troops.
+    bool quiet; // Send only reports and the roster.
+    // A script with no `report` gets each battle's winner and each army's troops.
+    bool default_reports;
     bool roster;
     void *context;
     void (*event)(void *context, const FrayEvent *event);
@@ -284,8 +284,8 @@ typedef struct {
     double mean, mean_margin;
     const FrayOutcome *outcomes;
     int outcome_count;
-    bool repeats; // One run may make it more than once. If not, `per_run` is the chance that a run
-                  // makes it.
+    // One run may make it more than once. If not, `per_run` is the chance that a run makes it.
+    bool repeats;
     double per_run_margin;
     const struct FraySample *sample; // The library's own record of the trials, or NULL.
 } FrayDistribution;
@@ -351,9 +351,9 @@ FRAY_API FrayStatus fray_write_odds(const FrayHost *host, const FrayStudy *study
 typedef struct FrayGame FrayGame;
 
 typedef struct {
-    uint64_t seed;              // For a new game. One that is resumed keeps its own.
-    const char *const *players; // Prompt only for these armies' rolls. Without them, as in the
-                                // journal, or for all.
+    uint64_t seed; // For a new game. One that is resumed keeps its own.
+    // Prompt only for these armies' rolls. Without them, as in the journal, or for all.
+    const char *const *players;
     int player_count;
     bool roster;
     void *context;
@@ -363,11 +363,11 @@ typedef struct {
 typedef enum {
     FRAY_PROMPT_ROLL,
     FRAY_PROMPT_QUESTION,
-    FRAY_PROMPT_PAUSE,      // Before a clash.
-    FRAY_PROMPT_END,        // The script has finished.
-    FRAY_PROMPT_FAILED,     // It stopped with an error, which has been sent. Undo still works.
-    FRAY_PROMPT_DIFFERENCE, // It no longer matches the journal, as has been sent. See
-                            // fray_game_cut.
+    FRAY_PROMPT_PAUSE,  // Before a clash.
+    FRAY_PROMPT_END,    // The script has finished.
+    FRAY_PROMPT_FAILED, // It stopped with an error, which has been sent. Undo still works.
+    // It no longer matches the journal, as has been sent. See fray_game_cut.
+    FRAY_PROMPT_DIFFERENCE,
 } FrayPromptKind;
 
 // It lasts until the game is next changed.

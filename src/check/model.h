@@ -43,13 +43,13 @@ struct Type {
     TypeKind kind;
     const char *name;
     Type *item, *list; // There is one Type for each type, so they compare by address.
-    bool items_set;    // Some `xs[i] = ...` changes a list of this type, so such lists need their
-                       // sharing tracked.
-    int number;        // Of a record.
+    // Some `xs[i] = ...` changes a list of this type, so such lists need their sharing tracked.
+    bool items_set;
+    int number; // Of a record.
     VEC(Field *) fields;
-    Symbols members; // An enum's, or every modifier or tactic. A member's value is its position,
-                     // from 1.
-    Map names;       // Of the fields, or of an enum's members.
+    // An enum's, or every modifier or tactic. A member's value is its position, from 1.
+    Symbols members;
+    Map names;                      // Of the fields, or of an enum's members.
     Function *labels, *identifiers; // Of an enum: the lists of them.
     // A record with a `name` has this hidden field too. It holds the top-level variable that the
     // record was declared as, if any, which tells it from others of the same name.
@@ -67,15 +67,15 @@ static inline bool has_value(const Type *type) {
 
 struct Field {
     const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
-    const char
-        *unique_name; // That, unless it is the library's and the script has one of that name.
-    Field *hides;     // The library's field of the same name.
+    // That, unless it is the library's and the script has one of that name.
+    const char *unique_name;
+    Field *hides; // The library's field of the same name.
     Node *node;
     Type *owner, *type;
     int number, position;
-    Field *given;    // Only a `=>` field has one.
-    Field *noted_in; // The library's `_any_given` flag that setting this one turns on, if there is
-                     // one.
+    Field *given; // Only a `=>` field has one.
+    // The library's `_any_given` flag that setting this one turns on, if there is one.
+    Field *noted_in;
     Function *initial; // Its starting value, or how it is worked out.
     Function *reader;  // For a modifier's or tactic's field, which is a constant of each.
     VEC(Function *) hooks;
@@ -169,8 +169,8 @@ enum {
     EFFECT_CLASHES = 64,
     EFFECT_READS = 128, // A variable.
     EFFECT_READS_BATTLE = 256,
-    EFFECT_FAILS_IN_LOG =
-        512, // It reaches code of the script's own that can fail, and that only the log uses.
+    // It reaches code of the script's own that can fail, and that only the log uses.
+    EFFECT_FAILS_IN_LOG = 512,
     EFFECT_ACTS = EFFECT_ROLLS | EFFECT_ASKS | EFFECT_CHANGES | EFFECT_REPORTS,
 };
 
@@ -279,11 +279,11 @@ typedef struct {
     bool reports;
     bool repeats; // The script has loops, rules or a system of its own, so a run may be long.
 
-    bool makes_armies;     // With `new`, so not all their names are known.
-    bool makes_anonymous;  // Some army or hero is not a top-level variable's, and so has no
-                           // `identity`.
-    bool has_vast_numbers; // The script writes a number so large that even the library's own sums
-                           // might overflow.
+    bool makes_armies; // With `new`, so not all their names are known.
+    // Some army or hero is not a top-level variable's, and so has no `identity`.
+    bool makes_anonymous;
+    // The script writes a number so large that even the library's own sums might overflow.
+    bool has_vast_numbers;
 } Model;
 
 SlotKind slot_kind(const Type *type);

@@ -5,8 +5,8 @@
 #include "cli/host.h"
 
 typedef struct {
-    FILE *reports; // They come last in the output, so they wait in a temporary file once there are
-                   // many.
+    // They come last in the output, so they wait in a temporary file once there are many.
+    FILE *reports;
     char *waiting;
     size_t waiting_length;
     bool has_events, has_reports, in_file;

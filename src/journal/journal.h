@@ -29,8 +29,8 @@ typedef struct {
     EntryKind kind;
     int start, end;   // Of its line, in the text.
     const char *dice; // As a script writes them.
-    const char *text; // A roll's title, a question or a statement. For troops and players, the rest
-                      // of the line.
+    // A roll's title, a question or a statement. For troops and players, the rest of the line.
+    const char *text;
     const char *answer;
     int occurrence; // Which of the options with that name it was, from 0.
     Longs faces;

@@ -17,8 +17,8 @@ typedef struct {
     const char *key;
     bool is_roster;
     FrayFile contents;
-    const char *same_as; // The key under which this very file was first reached, if it is reached
-                         // by two paths.
+    // The key under which this very file was first reached, if it is reached by two paths.
+    const char *same_as;
 } FileCopy;
 
 // Copies by key. Adding one replaces any other of its key.
@@ -36,8 +36,8 @@ typedef enum { KEPT_IF_UNREADABLE, KEPT_ROSTERS_TOO, KEPT_ALWAYS } KeptUse;
 
 // Everything that says what to load.
 typedef struct {
-    FraySource source; // With the journal's settings and house rules before the host's, and every
-                       // origin filled in.
+    // With the journal's settings and house rules before the host's, and every origin filled in.
+    FraySource source;
     FileName script;
     VEC(FileName) house_rules;
     int journal_settings; // How many of the settings are the journal's.

@@ -23,8 +23,8 @@ typedef struct {
     int64_t trials;
     Vm vm;
     Random dice;
-    Random whims; // Says which rolls to force. Two scripts' scouts thus stay in step, as their
-                  // trials do.
+    // Says which rolls to force. Two scripts' scouts thus stay in step, as their trials do.
+    Random whims;
     Tally tally;
     Longs faces;
     int rolls_left;
@@ -135,8 +135,8 @@ bool send_scouts(FrayOdds *odds, uint64_t seed, Tally *tally) {
     if (memory_guard(&scouting.memory, scout, &scouting))
         had_room = memory_guard(&odds->memory, hand_over, &(Handover){tally, &scouting.tally});
     else
-        had_room = scouting.memory.at_limit; // Forced dice took it past the limit, and the sample
-                                             // can do without them.
+        // Forced dice took it past the limit, and the sample can do without them.
+        had_room = scouting.memory.at_limit;
     memory_release(&scouting.memory);
     return had_room;
 }

@@ -176,8 +176,9 @@ void state_canonicalize(const Program *program, State *state, Slots *spare) {
     walk_state(&walk, state);
 }
 
-// ---- Images: two slots of sizes and places, the stack, and then the heap without its constants
-// ----
+// ---- Images ----
+//
+// An image is two slots of sizes and places, the stack, and then the heap without its constants.
 
 enum { IMAGE_PLACE, IMAGE_SIZES, IMAGE_HEADER };
 

@@ -3,11 +3,10 @@
 //
 //   record      the offset of a header, which its fields follow
 //   list, text  a length in the high half and a buffer's offset in the low. Lists that differ in
-//   length may share a
-//               buffer, so appending to the longest takes constant time and disturbs none of the
-//               others.
+//               length may share a buffer, so appending to the longest takes constant time and
+//               disturbs none of the others.
 //   Number      31 bits of denominator and 32 of numerator or, with the low bit set, the offset of
-//   two whole slots
+//               two whole slots
 #pragma once
 
 #include "base/fraction.h"

@@ -9,15 +9,15 @@
 
 // Why a YIELD pauses the run, and its operands.
 typedef enum {
-    REQUEST_EVENT,     // the EVENT_ operands
-    REQUEST_REPORT,    // the REPORT_ operands
-    REQUEST_ASK,       // the ASK_ operands; answered with an option's number, from 1
-    REQUEST_RULING,    // answered with the number of a statement typed at the table, or 0 to go on
-    REQUEST_ROLLS,     // a list of results
-    REQUEST_TEST,      // answered with the number of the test to run
-    REQUEST_ROSTER,    // none: the armies are to be saved
-    REQUEST_STATEMENT, // the number of the top-level statement that comes next; past the last, the
-                       // script has ended
+    REQUEST_EVENT,  // the EVENT_ operands
+    REQUEST_REPORT, // the REPORT_ operands
+    REQUEST_ASK,    // the ASK_ operands; answered with an option's number, from 1
+    REQUEST_RULING, // answered with the number of a statement typed at the table, or 0 to go on
+    REQUEST_ROLLS,  // a list of results
+    REQUEST_TEST,   // answered with the number of the test to run
+    REQUEST_ROSTER, // none: the armies are to be saved
+    // the number of the top-level statement that comes next; past the last, the script has ended
+    REQUEST_STATEMENT,
 } Request;
 
 // A FrayEventKind, a text, a list of grids, and the house-rule file that it comes from.
@@ -54,8 +54,9 @@ enum { ROLL_STYLE, ROLL_COUNT, ROLL_SIDES, ROLL_AMOUNT, ROLL_LABEL, ROLL_ARMY, R
 
 typedef struct {
     int operands;
-    int varying; // How many of the dice's parts come from different registers. If one, it is the
-                 // instruction's b.
+    // How many of the dice's parts come from different registers. If one, it is the instruction's
+    // b.
+    int varying;
 } RollSite;
 
 // What a TRACE records: see optimize/traces.c.
@@ -94,8 +95,8 @@ typedef struct {
 typedef struct {
     int site;
     int first_live, live_count; // The registers in use here, where the run can pause or poll.
-    int earliest_reach; // In the top level: the first instruction that can still be reached from
-                        // here.
+    // In the top level: the first instruction that can still be reached from here.
+    int earliest_reach;
 } Place;
 
 typedef struct {
@@ -114,9 +115,9 @@ typedef struct {
     VEC(Layout) layouts;
     VEC(Routine) routines; // The top level comes first.
     Ints field_offsets;    // By field number. 0 for one that nothing reads, and so is not stored.
-    Ints
-        variable_offsets; // By variable number: its place among the globals, from 1; or likewise 0.
-    Heap constants;       // Every run's heap starts with these, then the globals.
+    // By variable number: its place among the globals, from 1; or likewise 0.
+    Ints variable_offsets;
+    Heap constants; // Every run's heap starts with these, then the globals.
     Layout globals;
     Longs preloaded; // The first frame's registers -1, -2 and so on.
     int top_frame, largest_frame;

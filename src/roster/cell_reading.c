@@ -22,8 +22,8 @@
 typedef struct {
     Checker *checker;
     Node *cell;
-    int *waits_for; // If the cell can wait: the last top-level statement that declares a hero whom
-                    // it names.
+    // If the cell can wait: the last top-level statement that declares a hero whom it names.
+    int *waits_for;
 } Reader;
 
 static Term *read_value(const Reader *reader, const char *text, Type *type, bool is_day, int depth);

@@ -21,8 +21,8 @@ bool holds_something_else(const Heading *heading);
 
 typedef struct {
     const FrayHost *host;
-    const char
-        *name_heading; // The one that the script has chosen for the names, as a name; or NULL.
+    // The one that the script has chosen for the names, as a name; or NULL.
+    const char *name_heading;
     bool (*is_field)(void *context, const char *name); // Optional.
     void *context;
 } HeaderClues;

@@ -14,8 +14,8 @@ enum { SHOWS_POINT = 1, SHOWS_COMMA = 2 };
 typedef struct {
     unsigned shown;
     bool semicolons; // Its cells are parted by them, as they are where the decimal mark is a comma.
-    bool may_be_from_0_1; // It is laid out as Fray 0.1 saved rosters, which wrote a point whatever
-                          // the separator.
+    // It is laid out as Fray 0.1 saved rosters, which wrote a point whatever the separator.
+    bool may_be_from_0_1;
 } NumberStyle;
 
 typedef enum { NUMBER_READ, NUMBER_WRONG, NUMBER_AMBIGUOUS } Reading;

@@ -30,8 +30,8 @@ struct FrayScript {
     bool is_edited, shows_more;
     const char *difference; // NULL unless the edit changes what has been played.
     Span difference_place;
-    const char *roster_difference; // If the journal's rosters are used because of one, what the
-                                   // files would change.
+    // If the journal's rosters are used because of one, what the files would change.
+    const char *roster_difference;
 };
 
 // Loads and checks one edition, and leaves any errors in its `problems`.

@@ -11,9 +11,9 @@
 
 typedef struct {
     bool interrupted;
-    bool past_stands; // If not, either `difference` says why or a replay of the journal's entries
-                      // will.
-    bool shows_more;  // The new edition goes on to show something that the old did not.
+    // If not, either `difference` says why or a replay of the journal's entries will.
+    bool past_stands;
+    bool shows_more; // The new edition goes on to show something that the old did not.
     Span place;
     const char *difference;
 } Verdict;

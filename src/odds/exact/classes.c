@@ -137,8 +137,9 @@ static bool expand_afresh(Explorer *explorer, const Distribution *first, int sit
     return true;
 }
 
-// ---- Using one again. Here false means either that it does not fit or that exploring has stopped.
-// ----
+// ---- Using one again ----
+//
+// Here false means either that it does not fit or that exploring has stopped.
 
 // Makes a throw from the current state. Unless any will do, a second roll must be of the same dice.
 static bool repeat_throw(Explorer *explorer, Throw throw, bool any_second_roll) {
