@@ -14,15 +14,6 @@ Slot builtin_casualties(Heap *heap, const Slot *args) {
     return casualty_count(args[0], number_of(heap, args[1]));
 }
 
-Slot builtin_even_part(Heap *heap, const Slot *args) {
-    Slot total = args[0];
-    Slot parts = args[1];
-    Slot index = args[2];
-    if (parts < 1)
-        return heap_fail(heap, FAULT_MISTAKE, "cannot share anything among fewer than one part");
-    return even_part(total, parts, index);
-}
-
 Slot builtin_weighted_mean(Heap *heap, const Slot *args) {
     Fraction ours = number_of(heap, args[0]);
     Slot our_troops = args[1];

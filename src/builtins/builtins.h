@@ -7,12 +7,14 @@
 enum {
     // Each call must give a list of its own, so two alike cannot be merged.
     BUILTIN_FRESH = 1,
-    // It can fail on good input, so it must be called even if its result is not used.
+    // It refuses some ordinary input, so it must be called even if its result is not used.
     BUILTIN_FAILS = 2,
+    // It fails only on an overflow or a position outside a list. See check/failures.h.
+    BUILTIN_FAILS_OUT_OF_RANGE = 4,
     // It is part of changing a list where it stands, so it is never done ahead.
-    BUILTIN_IN_PLACE = 4,
+    BUILTIN_IN_PLACE = 8,
     // Its result is an item of a list, which may itself be a list.
-    BUILTIN_GIVES_ITEM = 8,
+    BUILTIN_GIVES_ITEM = 16,
 };
 
 enum { MAX_BUILTIN_ARGUMENTS = 8 };
@@ -29,11 +31,11 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(remove, NULL, NULL, BUILTIN_FRESH) \
     X(range, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \
     X(sort, NULL, NULL, BUILTIN_FRESH) \
-    X(sum, NULL, NULL, BUILTIN_FAILS) \
+    X(sum, NULL, NULL, BUILTIN_FAILS_OUT_OF_RANGE) \
     X(extreme, NULL, NULL, BUILTIN_FAILS | BUILTIN_GIVES_ITEM) \
     X(share, NULL, NULL, BUILTIN_FRESH) \
     X(own, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
-    X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS | BUILTIN_IN_PLACE) \
+    X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS_OUT_OF_RANGE | BUILTIN_IN_PLACE) \
     \
     X(int_text, NULL, NULL, 0) \
     X(number_text, NULL, NULL, 0) \
@@ -47,17 +49,16 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(hold_one_off, "_hold_one_off", "htiiib:h", 0) \
     X(release, "_release", "hmt:h", 0) \
     X(stance, "_stance", "hmt:i", 0) \
-    X(one_off_total, "_one_off_total", "h:i", 0) \
+    X(one_off_total, "_one_off_total", "h:i", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(one_off_names, "_one_off_names", "h:T", BUILTIN_FRESH) \
     X(one_off_values, "_one_off_values", "h:I", BUILTIN_FRESH) \
     X(count_down, "_count_down", "hi:h", 0) \
     X(expire, "_expire", "hib:h", 0) \
     X(next_expiry, "_next_expiry", "hi:i", 0) \
     \
-    X(times_rounded_up, "core_times_rounded_up", "ni:i", 0) \
+    X(times_rounded_up, "core_times_rounded_up", "ni:i", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(casualties, "core_casualties", "in:i", 0) \
-    X(even_part, "core_even_part", "iii:i", 0) \
-    X(weighted_mean, "core_weighted_mean", "ninii:n", 0) \
+    X(weighted_mean, "core_weighted_mean", "ninii:n", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(nearest_strength, "core_nearest_strength", "iI:i", 0)
 
 typedef enum {

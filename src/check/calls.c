@@ -99,14 +99,17 @@ static bool check_written_arguments(Checker *checker, Arguments *arguments, Node
     return true;
 }
 
-// With `inherit`, an argument that is left out is the present function's own.
+// What stands in for an argument that is left out. In a call to `previous`, it is the override's
+// own.
+typedef enum { USE_DEFAULTS, PASS_OWN_ON } Missing;
+
 static bool add_missing_arguments(Checker *checker, Arguments *arguments, const Node *call,
-                                  bool inherit) {
+                                  Missing missing) {
     const Symbol *symbol = arguments->symbol;
     for (int i = 0; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
         if (arguments->values[i]) continue;
-        if (inherit) {
+        if (missing == PASS_OWN_ON) {
             arguments->values[i] =
                 read_local(checker, checker->scope->function->parameters.items[i]);
         } else if (parameter->fallback) {
@@ -123,7 +126,7 @@ static bool add_missing_arguments(Checker *checker, Arguments *arguments, const 
 }
 
 static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Node *node,
-                       Term *receiver, bool inherit) {
+                       Term *receiver, Missing missing) {
     int count = symbol->parameters.count;
     if (receiver && count == 0)
         return refuse(checker, name_span(node),
@@ -132,9 +135,10 @@ static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Nod
     Arguments arguments = {symbol, NEW_ARRAY(checker->arena, Term *, count + 1),
                            .in_order = is_in_order(symbol, node, receiver != NULL)};
     if (!check_written_arguments(checker, &arguments, node, receiver)) return error_term(checker);
-    if (!add_missing_arguments(checker, &arguments, node, inherit)) return error_term(checker);
+    if (!add_missing_arguments(checker, &arguments, node, missing)) return error_term(checker);
     Term *call = sequence(checker, &arguments.steps,
                           call_function(checker, function, count, arguments.values));
+    // If the call is narration that can be left out, so can the steps that prepare its arguments.
     call->ends_in_call = call->kind == TERM_BLOCK;
     return call;
 }
@@ -157,7 +161,7 @@ Term *call_symbol(Checker *checker, Symbol *symbol, Node *node, Term *receiver, 
     check_parameters(checker, symbol);
     if (symbol->progress != CHECKED) return error_term(checker);
     check_literal_chance(checker, symbol, node);
-    return call_with(checker, symbol, entry_of(checker, symbol), node, receiver, false);
+    return call_with(checker, symbol, entry_of(checker, symbol), node, receiver, USE_DEFAULTS);
 }
 
 Term *call_on_row(Checker *checker, Node *lookup, bool source) {
@@ -167,7 +171,7 @@ Term *call_on_row(Checker *checker, Node *lookup, bool source) {
     note_use(checker, table, lookup->span);
     check_parameters(checker, table);
     return call_with(checker, table, table_row_function(checker, table, source), lookup, NULL,
-                     false);
+                     USE_DEFAULTS);
 }
 
 bool is_previous(Checker *checker, const Node *node) {
@@ -176,10 +180,12 @@ bool is_previous(Checker *checker, const Node *node) {
            !find_local(checker, node->name);
 }
 
-// Unless `whole`, a bare `previous` in a table's cell is that cell.
+// In a table's cell, `previous` alone is that cell's old value. Before a dot, as in
+// `previous.retreat`, it is the old row, and the caller asks for the `whole` of that.
 Term *call_previous(Checker *checker, Node *node, bool whole) {
     Scope *scope = checker->scope;
     Symbol *symbol = scope->previous->symbol;
+    // An action's first argument is the hero, who is passed on as if written before a dot.
     Term *hero = symbol->kind == SYMBOL_ACTION
                      ? read_local(checker, scope->function->parameters.items[0])
                      : NULL;
@@ -188,7 +194,7 @@ Term *call_previous(Checker *checker, Node *node, bool whole) {
         return refuse(checker, node->span,
                       "`previous` takes no values here\nWrite just `previous`.");
     Term *call = has_sides ? pass_on(checker, scope->previous)
-                           : call_with(checker, symbol, scope->previous, node, hero, true);
+                           : call_with(checker, symbol, scope->previous, node, hero, PASS_OWN_ON);
     return scope->previous_cell && !whole && !is_error(call)
                ? read_field(checker, call, scope->previous_cell)
                : call;
@@ -208,7 +214,8 @@ static Term *check_plain_call(Checker *checker, Node *node, Type *hint) {
                   node->name, other ? symbol_kind_name(other->kind) : "variable", node->name);
 }
 
-// As in `Weather.rain`.
+// As in `Weather.rain`. NULL if it is an ordinary dot call after all: either what is before the dot
+// is not a type, or what is after it is a rule, as in `Weather.count`.
 static Term *check_qualified_member(Checker *checker, Node *node) {
     Node *subject = node->subject;
     Symbol *type = subject->kind == NODE_NAME && !find_local(checker, subject->name)

@@ -67,8 +67,10 @@ static void survey(Checker *checker, Function *function, const Term *term) {
 static void spread_effects(Checker *checker) {
     Model *model = &checker->model;
     VEC(Function *) changed = {0};
-    EACH (function, model->functions)
-        (*function)->callers.count = (*function)->weight = 0;
+    EACH (function, model->functions) {
+        (*function)->callers.count = 0;
+        (*function)->weight = 0;
+    }
     EACH (function, model->functions) {
         if ((*function)->body) survey(checker, *function, (*function)->body);
         if ((*function)->effects) PUSH(checker->arena, changed, *function);

@@ -58,6 +58,10 @@ void check_modifier_entries(Checker *checker, Symbol *modifier) {
     }
 }
 
+// ---- Dispatchers ----
+
+// What a field comes to for one modifier or tactic: its own entry, something that the checker knows
+// of it, or else the field's default.
 static Term *field_case(Checker *checker, Function *reader, Symbol *member) {
     Field *field = reader->field;
     Node *entry = modifier_entry(member, field->name);
@@ -79,26 +83,37 @@ static Term *field_case(Checker *checker, Function *reader, Symbol *member) {
     return call_function(checker, field_initial(checker, field), PARTS(self));
 }
 
+// A dispatcher for a value, a condition or a tactic's body takes these. The part that it calls
+// takes just the last two.
+enum { DISPATCHED, DISPATCHER_US, DISPATCHER_THEM };
+enum { PART_US, PART_THEM };
+
 static Term *part_case(Checker *checker, Function *dispatcher, Symbol *member) {
     int top = member->layers.count - 1;
     Function *part = dispatcher->index == DISPATCH_CONDITION ? layer_condition(checker, member, top)
                                                              : layer_body(checker, member, top);
-    return call_function(checker, part,
-                         PARTS(read_local(checker, dispatcher->parameters.items[1]),
-                               read_local(checker, dispatcher->parameters.items[2])));
+    Term *us = read_local(checker, dispatcher->parameters.items[DISPATCHER_US]);
+    Term *them = read_local(checker, dispatcher->parameters.items[DISPATCHER_THEM]);
+    return call_function(checker, part, PARTS(us, them));
 }
 
-static Term *switch_on_first(Checker *checker, Function *function, Type *type,
-                             Term *(*case_for)(Checker *, Function *, Symbol *)) {
-    Terms parts = {0};
-    add_step(checker, &parts, read_local(checker, function->parameters.items[0]));
+// Having no tactic is ordinary, and does nothing. But `none` has no value or field to give.
+static Term *none_case(Checker *checker, const Function *function, const Type *type) {
+    if (function->result->kind == TYPE_NOTHING) return nothing(checker);
     const char *message = text_format(
         checker->arena, "this is `none`, where %s is needed\nCheck first that it is `!= none`.",
         describe_type(checker, type));
-    add_step(checker, &parts,
-             function->result->kind == TYPE_NOTHING
-                 ? nothing(checker)
-                 : failure(checker, text_term(checker, message)));
+    return failure(checker, text_term(checker, message));
+}
+
+// A switch's parts are the number to go by, and then a case for each number from 0, which is
+// `none`. A member that is not in play can never come up, so its case is NULL and its code is never
+// checked.
+static Term *switch_on_member(Checker *checker, Function *function, Type *type,
+                              Term *(*case_for)(Checker *, Function *, Symbol *)) {
+    Terms parts = {0};
+    add_step(checker, &parts, read_local(checker, function->parameters.items[DISPATCHED]));
+    add_step(checker, &parts, none_case(checker, function, type));
     EACH (member, type->members)
         add_step(checker, &parts,
                  is_in_play(*member) ? case_for(checker, function, *member) : NULL);
@@ -107,32 +122,38 @@ static Term *switch_on_first(Checker *checker, Function *function, Type *type,
 
 static Term *build_reader(Checker *checker, Function *function) {
     add_parameter(checker, "", function->field->owner);
-    return switch_on_first(checker, function, function->field->owner, field_case);
+    return switch_on_member(checker, function, function->field->owner, field_case);
 }
 
-static Term *build_dispatcher(Checker *checker, Function *function) {
+static Term *build_part_dispatcher(Checker *checker, Function *function) {
     Model *model = &checker->model;
-    Terms parts = {0};
-    if (function->index == DISPATCH_LIST) {
-        EACH (member, model->modifier->members) {
-            if (is_in_play(*member))
-                add_step(checker, &parts, constant(checker, model->modifier, (*member)->number));
-        }
-        return term_new(checker, TERM_LIST, function->result, parts.count, parts.items);
-    }
-    if (function->index == DISPATCH_RULING) {
-        add_step(checker, &parts,
-                 read_local(checker, add_parameter(checker, "", BASIC(checker, INT))));
-        add_step(checker, &parts, nothing(checker));
-        EACH (ruling, checker->rulings)
-            add_step(checker, &parts, call_function(checker, *ruling, PARTS()));
-        return term_new(checker, TERM_SWITCH, function->result, parts.count, parts.items);
-    }
     Type *type = function->index == DISPATCH_TACTIC ? model->tactic : model->modifier;
     add_parameter(checker, "", type);
     add_parameter(checker, "us", model->army);
     add_parameter(checker, "them", model->army);
-    return switch_on_first(checker, function, type, part_case);
+    return switch_on_member(checker, function, type, part_case);
+}
+
+static Term *build_modifier_list(Checker *checker, Function *function) {
+    Type *modifier = checker->model.modifier;
+    Terms items = {0};
+    EACH (member, modifier->members) {
+        if (is_in_play(*member))
+            add_step(checker, &items, constant(checker, modifier, (*member)->number));
+    }
+    return term_new(checker, TERM_LIST, function->result, items.count, items.items);
+}
+
+// The statements that are typed at the table are reached by number too, since each one that is
+// added can bring a modifier into play.
+static Term *build_ruling_dispatcher(Checker *checker, Function *function) {
+    Local *number = add_parameter(checker, "", BASIC(checker, INT));
+    Terms parts = {0};
+    add_step(checker, &parts, read_local(checker, number));
+    add_step(checker, &parts, nothing(checker));
+    EACH (ruling, checker->rulings)
+        add_step(checker, &parts, call_function(checker, *ruling, PARTS()));
+    return term_new(checker, TERM_SWITCH, function->result, parts.count, parts.items);
 }
 
 static Function *dispatcher_new(Checker *checker, const char *name, BodyBuilder *build,
@@ -145,13 +166,26 @@ static Function *dispatcher_new(Checker *checker, const char *name, BodyBuilder 
     return function;
 }
 
+static Function *dispatcher_for(Checker *checker, Dispatch kind) {
+    switch (kind) {
+    case DISPATCH_VALUE:
+        return dispatcher_new(checker, "value", build_part_dispatcher, BASIC(checker, INT));
+    case DISPATCH_CONDITION:
+        return dispatcher_new(checker, "condition", build_part_dispatcher, BASIC(checker, BOOL));
+    case DISPATCH_TACTIC:
+        return dispatcher_new(checker, "tactic", build_part_dispatcher, BASIC(checker, NOTHING));
+    case DISPATCH_LIST:
+        return dispatcher_new(checker, "modifiers", build_modifier_list,
+                              list_of(checker, checker->model.modifier));
+    default:
+        assert(kind == DISPATCH_RULING);
+        return dispatcher_new(checker, "ruling", build_ruling_dispatcher, BASIC(checker, NOTHING));
+    }
+}
+
 Function *dispatch(Checker *checker, Dispatch kind) {
-    static const char *const names[] = {"value", "condition", "tactic", "modifiers", "ruling"};
     if (!checker->dispatches[kind]) {
-        Type *results[] = {BASIC(checker, INT), BASIC(checker, BOOL), BASIC(checker, NOTHING),
-                           list_of(checker, checker->model.modifier), BASIC(checker, NOTHING)};
-        checker->dispatches[kind] =
-            dispatcher_new(checker, names[kind], build_dispatcher, results[kind]);
+        checker->dispatches[kind] = dispatcher_for(checker, kind);
         checker->dispatches[kind]->index = (int)kind;
     }
     return checker->dispatches[kind];
@@ -167,6 +201,7 @@ Function *field_reader(Checker *checker, Field *field) {
 }
 
 bool rebuild_dispatchers(Checker *checker) {
+    // Each of these counts only grows, so if their sum is the same, nothing has changed.
     int extent = checker->dispatchers.count + checker->rulings.count;
     EACH (member, checker->model.modifier->members)
         extent += is_in_play(*member);
@@ -176,7 +211,8 @@ bool rebuild_dispatchers(Checker *checker) {
     checker->dispatch_extent = extent;
     for (int i = 0; i < checker->dispatchers.count; i++) {
         Function *function = checker->dispatchers.items[i];
-        function->parameters.count = function->local_count = 0;
+        function->parameters.count = 0;
+        function->local_count = 0;
         function->progress = UNCHECKED;
         check_function(checker, function);
     }
@@ -186,7 +222,7 @@ bool rebuild_dispatchers(Checker *checker) {
 // ---- What can be known of each modifier once everything has been checked ----
 
 static bool is_checked(const Function *part) { return part && part->progress == CHECKED; }
-static const Local *foe_in(const Function *part) { return part->parameters.items[1]; }
+static const Local *foe_in(const Function *part) { return part->parameters.items[PART_THEM]; }
 
 static bool looks_at_battle(const Function *part) {
     return is_checked(part) && (foe_in(part)->used || part->effects & EFFECT_READS_BATTLE);
@@ -225,6 +261,12 @@ static void check_is_given(Checker *checker, const Symbol *modifier) {
            node->name, node->name, node->name);
 }
 
+// A modifier is "in use" if some army might be given it, or have it switched off. For any other,
+// the core module does not look among an army's holds at all, which is most of what adding up
+// costs.
+//
+// The first pass finds those that can be given. That settles whether any group is in use, which the
+// second needs in order to find the automatic ones that can be switched off.
 void settle_modifiers(Checker *checker) {
     Symbols modifiers = checker->model.modifier->members;
     bool groups_in_use = false;

@@ -1,5 +1,7 @@
 #include "check/narration.h"
 
+#include "check/failures.h"
+
 // An override or a hook may have made a rule do more than it was declared to, and then it must run.
 static const unsigned MUST_RUN = EFFECT_ACTS | EFFECT_FAILS_IN_LOG;
 
@@ -33,24 +35,17 @@ static void find_unread_calls(Checker *checker, const Term *term, Functions *fou
     }
 }
 
-static bool operation_can_be_refused(const Term *term) {
-    const Term *first = term->parts[0];
-    const Term *last = term->parts[term->count - 1];
-    if (term->opcode == OP_ITEM) {
-        bool is_enum_label = first->kind == TERM_CALL && !first->function->node;
-        return !is_enum_label;
-    }
-    bool divides = opcode_has(term->opcode, OP_DIVIDES);
-    bool divisor_is_safe = (last->kind == TERM_CONSTANT && last->value != 0) ||
-                           (last->kind == TERM_NUMBER && last->number->numerator != 0);
-    return divides && !divisor_is_safe;
+// Nearly all narration adds something up, so here an overflow counts only if one is in sight.
+static bool operation_can_fail(const Model *model, const Term *term) {
+    if (term->kind != TERM_OPERATION && term->kind != TERM_BUILTIN) return false;
+    Failure failure = failure_of(term);
+    return failure == FAILS_BY_OVERFLOW ? model->has_vast_numbers : failure != NEVER_FAILS;
 }
 
-static bool can_fail_by_itself(const Term *term) {
-    if (term->kind == TERM_FAIL || (term->kind == TERM_OPERATION && operation_can_be_refused(term)))
-        return true;
+static bool can_fail_by_itself(const Model *model, const Term *term) {
+    if (term->kind == TERM_FAIL || operation_can_fail(model, term)) return true;
     for (int i = 0; i < term->count; i++) {
-        if (term->parts[i] && can_fail_by_itself(term->parts[i])) return true;
+        if (term->parts[i] && can_fail_by_itself(model, term->parts[i])) return true;
     }
     return false;
 }
@@ -62,7 +57,7 @@ bool mark_failures_in_log(Checker *checker) {
         bool is_own =
             function->body && !span_in_library(function->span) && function != checker->model.top;
         bool is_settled = function->runs_unread || function->effects & EFFECT_FAILS_IN_LOG;
-        if (is_own && !is_settled && can_fail_by_itself(function->body))
+        if (is_own && !is_settled && can_fail_by_itself(&checker->model, function->body))
             PUSH(checker->arena, suspects, function);
     }
     if (suspects.count == 0) return false;

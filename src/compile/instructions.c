@@ -11,6 +11,8 @@ static const Ints *live_at(const Emitter *emitter, const Step *step) {
     return &emitter->allocation.live[step - emitter->procedure->steps.items];
 }
 
+// A field's place in its record, or a global's among the globals, from 1. It is 0 for one that
+// nothing reads, which is given no place.
 static int offset_of(const Emitter *emitter, int location) {
     return emitter->storage.offsets[location];
 }
@@ -69,6 +71,8 @@ static void put_next(Emitter *emitter, const Step *next, int counter) {
 
 static void put_label(Emitter *emitter, const Step *label) {
     emitter->label_pcs[label->label] = next_pc(emitter);
+    // The allocator lists the live registers only at a loop's head, where the run may collect
+    // garbage.
     bool is_loop_head = live_at(emitter, label)->items != NULL;
     if (is_loop_head) note_live(emitter, live_at(emitter, label));
 }
@@ -98,6 +102,7 @@ static bool put_field_bump(Emitter *emitter, const Step *load, const Step *sum, 
     if (!(sum->op == OP_ADD || subtracts_constant) || !uses_up(sum, 0, load->result)) return false;
     if (!store || store->op != OP_SET_FIELD || !uses_up(store, 1, sum->result)) return false;
     int reg = load->args[0].reg;
+    // In `r = r.field`, the load replaces the record, and so the store goes to another.
     bool is_same_field =
         store->location == load->location && store->args[0].reg == reg && load->result != reg;
     if (!is_same_field) return false;
@@ -139,6 +144,8 @@ static int argument_to_forward(const Emitter *emitter, const Step *step) {
     return found;
 }
 
+// A result that only the next call wants is made straight in that call's argument, and `forwarded`
+// says so.
 static int result_register(Emitter *emitter, const Step *step) {
     emitter->forwarded = NO_RESULT;
     if (step->result == NO_RESULT) return scratch_register(emitter, 0);
@@ -165,7 +172,8 @@ static void put_call(Emitter *emitter, const Step *call, int result, int forward
 // The globals lie after the constants, whose number is not known until the end.
 static void put_global_access(Emitter *emitter, Opcode op, int reg, int location) {
     PUSH(emitter->compiler->arena, emitter->global_uses, next_pc(emitter));
-    put(emitter, op, reg, offset_of(emitter, location) - 1, 0, 0);
+    int from_first_global = offset_of(emitter, location) - 1;
+    put(emitter, op, reg, from_first_global, 0, 0);
 }
 
 static void put_set_global(Emitter *emitter, const Step *store) {
@@ -201,7 +209,8 @@ static void put_roll(Emitter *emitter, const Step *step, int result) {
     Program *program = emitter->program;
     RollSite roll = {.operands = add_operands(emitter, step)};
     int varying_register = NO_RESULT;
-    for (int i = 0; i <= ROLL_AMOUNT; i++) {
+    // The label and the army, which follow these, make no difference to the dice.
+    for (int i = ROLL_STYLE; i <= ROLL_AMOUNT; i++) {
         if (!is_register(step->args[i]) || step->args[i].reg == varying_register) continue;
         varying_register = step->args[i].reg;
         roll.varying++;
@@ -209,14 +218,19 @@ static void put_roll(Emitter *emitter, const Step *step, int result) {
     PUSH(emitter->arena, program->rolls, roll);
     note_live(emitter, live_at(emitter, step));
     int varying = roll.varying > 0 ? machine_register(emitter, varying_register) : 0;
+    // The VM needs to know only whether none, one or several vary.
     put(emitter, OP_ROLL, result, varying, program->rolls.count - 1, MIN(roll.varying, 2));
 }
 
 static void put_lookup(Emitter *emitter, const Step *step, int result) {
     Slot table = export_constant(emitter, SLOT_REFERENCE, step->args[1].constant);
-    int results = list_count(table) - 1; // Its first item is the lowest key.
-    int first_item = slot_offset(table) + BUFFER_HEADER;
-    put(emitter, OP_LOOKUP, result, in_register(emitter, step, 0), first_item, results - 1);
+    // The table's first item is the lowest key. Each of the others is the result for one key in
+    // turn.
+    int lowest_key_at = slot_offset(table) + BUFFER_HEADER;
+    int result_count = list_count(table) - 1;
+    int keys_after_lowest = result_count - 1;
+    put(emitter, OP_LOOKUP, result, in_register(emitter, step, 0), lowest_key_at,
+        keys_after_lowest);
 }
 
 // For BUILTIN and YIELD.
@@ -246,6 +260,7 @@ static void put_operation(Emitter *emitter, const Step *step, int result) {
 }
 
 static void put_single(Emitter *emitter, const Step *step) {
+    // This is the last step's, and finding this step's result register replaces it.
     int forwarded = emitter->forwarded;
     int result = result_register(emitter, step);
     if (is_branch(step)) {

@@ -3,6 +3,7 @@
 // Lists are values, but copying one at every read would be slow. So a read only marks the list as
 // shared, and setting an item copies a shared list first. Even the mark is left out if the script
 // never sets an item in a list of that type, or if the read only "borrows" the list to look at.
+#include "check/failures.h"
 #include "compile/lowerer.h"
 
 // ---- Lists and their sharing ----
@@ -187,18 +188,13 @@ Value lower_new(Lowerer *lowerer, const Term *term) {
 Value lower_operation(Lowerer *lowerer, const Term *term) {
     bool is_builtin = term->kind == TERM_BUILTIN;
     Step step = step_of_parts(lowerer, is_builtin ? OP_BUILTIN : term->opcode, term);
-    bool can_fail = opcode_has(step.op, OP_CAN_FAIL);
     bool gives_an_item = step.op == OP_ITEM;
     if (is_builtin) {
         step.builtin = term->builtin;
-        can_fail = builtins[term->builtin].flags & BUILTIN_FAILS;
         gives_an_item = builtins[term->builtin].flags & BUILTIN_GIVES_ITEM;
     }
     if (step.op == OP_APPEND) step.item = slot_kind(term->type->item);
-
-    // The library's own arithmetic is known to be safe on any ordinary figures.
-    bool is_trusted = span_in_library(term->span) && !lowerer->compiler->model->has_vast_numbers;
-    step.must_run = can_fail && !is_trusted;
+    step.must_run = must_run(lowerer->compiler->model, term);
     Value value = build_computation(&lowerer->builder, step, slot_kind(term->type));
     return gives_an_item ? as_read(lowerer, term, value) : value;
 }

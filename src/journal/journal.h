@@ -62,7 +62,7 @@ typedef struct {
     bool files_are_current;
 } Journal;
 
-// ---- journal_reading.c ----
+// ---- reading.c ----
 
 // A last line that was only partly written is left out. Empty text is a journal that has not been
 // started.
@@ -73,7 +73,7 @@ void journal_read_from(Journal *journal, int start);
 Journal journal_copy(Arena *arena, const Journal *journal);
 Span journal_span(Arena *arena, const Journal *journal, const Entry *entry);
 
-// ---- journal.c ----
+// ---- writing.c ----
 
 void journal_start(Journal *journal, const LoadPlan *plan, uint64_t seed);
 void journal_add(Journal *journal, Entry entry);

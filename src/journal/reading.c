@@ -75,6 +75,11 @@ static int64_t number(Scanner *scanner) {
 
 // ---- Entries and settings ----
 
+// These read what follows an entry's first word. docs/play.md describes the format.
+
+//   roll "forage" 2d6 faces 3 4 = 7 typed
+//
+// Either the faces or the result may be left out. With no faces, so may the `=`.
 static void read_roll(Scanner *scanner, Entry *entry) {
     entry->text = quoted(scanner);
     skip_spaces(scanner);
@@ -90,6 +95,9 @@ static void read_roll(Scanner *scanner, Entry *entry) {
     entry->origin = (RollOrigin)MAX(origin, 0);
 }
 
+//   answer "Which gate?" repeat 1 = "North"
+//
+// `repeat` is how many earlier options have the same text.
 static void read_answer(Scanner *scanner, Entry *entry) {
     entry->text = quoted(scanner);
     if (take(scanner, "repeat")) {
@@ -111,14 +119,18 @@ static bool read_entry(Journal *journal, Scanner *scanner, Entry entry, bool has
     case ENTRY_GO: break;
     case ENTRY_TROOPS:
     case ENTRY_PLAYERS:
-        scanner->sound = has_line_end;
+        if (!has_line_end) return false;
         entry.text = text_trim(scanner->arena, scanner->at);
         scanner->at += strlen(scanner->at);
         break;
     }
     if (!scanner->sound || !at_end(scanner)) return false;
-    if (entry.kind == ENTRY_PLAYERS)
-        journal->players = all_quoted(&(Scanner){journal->arena, entry.text, true});
+    if (entry.kind == ENTRY_PLAYERS) {
+        Scanner names = {journal->arena, entry.text, .sound = true};
+        Strings players = all_quoted(&names);
+        if (!names.sound) return false;
+        journal->players = players;
+    }
     PUSH(journal->arena, journal->entries, entry);
     return true;
 }
@@ -258,16 +270,18 @@ static bool read_header(Journal *journal, Problems *problems) {
     const char *all = journal->text.items;
     const char *header = all + text_space(all);
     bool holds_nul = text_length(all) < journal->text.count;
-    if (!text_starts(header, JOURNAL_HEADER) || holds_nul)
+    bool has_header = text_starts(header, JOURNAL_HEADER) && !holds_nul;
+    char *after = NULL;
+    long format = has_header ? strtol(header + strlen(JOURNAL_HEADER), &after, 10) : 0;
+    if (format < 1)
         return refuse_line(journal, 0, problems,
                            "this is not a Fray journal\n"
                            "A journal is a text file made by `fray play`. To start a new game, "
                            "name a file that does not exist yet.");
-    char *after;
-    long format = strtol(header + strlen(JOURNAL_HEADER), &after, 10);
-    if (format < 1 || format > JOURNAL_FORMAT)
+    if (format > JOURNAL_FORMAT)
         return refuse_line(journal, 0, problems,
                            "this journal was written by a newer Fray\nUpdate Fray to open it.");
+    _Static_assert(JOURNAL_FORMAT < 10, "the format is brought up to date by changing one digit");
     journal->format_place = (int)(after - 1 - all);
     return true;
 }
@@ -282,6 +296,7 @@ bool journal_read(Journal *journal, const char *text, size_t length, Problems *p
                    journal->path, MAX_JOURNAL_BYTES >> 20);
         return false;
     }
+    // A file that stops at or before the format's digit is a game that had not begun.
     size_t header = strlen(JOURNAL_HEADER);
     bool is_torn_in_header =
         length <= header + 1 &&

@@ -1,6 +1,10 @@
-// One forward pass that remembers what each register, location and comparison is known to hold,
+// One forward pass that remembers what each register, location and comparison is known to be,
 // and uses it: constants and copies are propagated, repeated work is dropped, and a branch whose
 // outcome is known becomes a jump or nothing. facts.h says how it remembers.
+//
+// A jump is "threaded" when it is sent past a test whose outcome is known on its own path: see
+// branches.c. `changed` is set only by what could let another round do more, and dropping a step
+// that did nothing cannot.
 #include "ir/fold.h"
 #include "optimize/passes.h"
 #include "optimize/simplifier.h"
@@ -48,14 +52,14 @@ static bool is_repeatable(const Step *step) {
 }
 
 // Using a register again keeps it alive until here, and every call or roll on the way has to list
-// it. Thousands of registers held across thousands of calls would make that quadratic, so long
-// holds draw on one budget.
-static bool can_hold_until_here(Simplifier *simplifier, Value value) {
-    enum { SHORT_HOLD = 64, LONG_HOLDS_BUDGET = 4000000 };
+// it. Thousands of registers kept across thousands of calls would make that quadratic, so long
+// waits draw on one budget.
+static bool can_keep_alive(Simplifier *simplifier, Value value) {
+    enum { SHORT_WAIT = 64, LONG_WAITS_BUDGET = 4000000 };
     if (is_constant(value)) return true;
     int steps = simplifier->kept.count - simplifier->last_mention[value.reg];
-    if (steps <= SHORT_HOLD) return true;
-    if (simplifier->compiler->steps_held + steps > LONG_HOLDS_BUDGET) return false;
+    if (steps <= SHORT_WAIT) return true;
+    if (simplifier->compiler->steps_held + steps > LONG_WAITS_BUDGET) return false;
     simplifier->compiler->steps_held += steps;
     return true;
 }
@@ -90,7 +94,7 @@ static bool simplify_computation(Simplifier *simplifier, Step *step) {
     Expression expression =
         expression_of(facts, step->op, step->detail, step->arg_count, step->args);
     const Value *earlier = known_result(facts, &expression);
-    if (earlier && can_hold_until_here(simplifier, *earlier)) {
+    if (earlier && can_keep_alive(simplifier, *earlier)) {
         simplifier->changed = true;
         return become_move(simplifier, step, *earlier);
     }
@@ -120,6 +124,7 @@ static bool simplify_store(Simplifier *simplifier, Step *store) {
     const Value *already_there = known_result(facts, &before);
     if (already_there && same_value(*already_there, stored_value(store))) return false;
     facts_apply_writes(facts, store);
+    // The store has given the location a new version, so this is not the same expression as before.
     Expression after = load_for(facts, store);
     learn_result(facts, &after, stored_value(store));
     return true;
@@ -128,7 +133,8 @@ static bool simplify_store(Simplifier *simplifier, Step *store) {
 static bool simplify_step(Simplifier *simplifier, Step *step) {
     resolve_arguments(simplifier, step);
     if (step->op == OP_NEED || touches_field(step)) {
-        // If the run gets past this step, its record was not none.
+        // The run gets past this step only if its record is not none, so later steps can count on
+        // that.
         step->has_record |= known_nonzero(&simplifier->facts, step->args[0]);
         learn_nonzero(&simplifier->facts, step->args[0]);
     }
@@ -160,8 +166,10 @@ static void coalesce_moves(Procedure *procedure, const int *mentions) {
     Step *steps = procedure->steps.items;
     int count = 0;
     EACH (step, procedure->steps) {
-        int source = step->op == OP_MOVE ? step->args[0].reg : CONSTANT;
-        bool is_temporary = source >= procedure->parameter_count && mentions[source] == 2;
+        bool moves_register = step->op == OP_MOVE && is_register(step->args[0]);
+        int source = moves_register ? step->args[0].reg : NO_RESULT;
+        bool is_temporary =
+            moves_register && source >= procedure->parameter_count && mentions[source] == 2;
         if (is_temporary && count > 0 && steps[count - 1].result == source)
             steps[count - 1].result = step->result;
         else

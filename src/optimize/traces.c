@@ -111,7 +111,8 @@ static int note_rolls_at_label(Tracer *tracer, int label, int rolls) {
     return rolls;
 }
 
-// The furthest that a region from this roll could reach.
+// The furthest that a region from this roll could reach. It marks the rolled registers as it goes,
+// since whether a second roll is taken in depends on how long the first is used.
 static int find_limit(Tracer *tracer, int start) {
     int limit = MIN(tracer->procedure->steps.count, start + LONGEST_REGION);
     int rolls = 0;
@@ -185,13 +186,19 @@ static void trace_arguments(Tracer *tracer, const Step *step) {
 }
 
 // A register is marked as rolled for the whole region, but at its start it may still hold an
-// ordinary value from before. That is one more input.
+// ordinary value from before. That is one more input. It is traced only when this roll is the first
+// of a throw, since by a second roll the register may hold what came of the first, and tracing that
+// would give each result a class of its own.
 static void trace_values_from_before(Tracer *tracer, const Step *roll) {
     EACH (reg, tracer->rolled) {
         if (*reg != roll->result) trace_if_alive(tracer, *reg, TRACE_AT_START);
     }
 }
 
+// A trace must show which of the steps on rolled values were run, or two different paths could
+// leave the same one. One place is enough for each straight stretch of code that has any. A label
+// or an ordinary branch starts a new stretch. So does a branch on a rolled value, which traces its
+// own place.
 static void put_traced(Tracer *tracer, Step step) {
     bool sets_rolled = is_rolled(tracer, step.result);
     if (!sets_rolled && !reads_rolled(tracer, &step)) {

@@ -5,8 +5,9 @@
 //   list, text  a length in the high half and a buffer's offset in the low. Lists that differ in
 //               length may share a buffer, so appending to the longest takes constant time and
 //               disturbs none of the others.
-//   Number      31 bits of denominator and 32 of numerator or, with the low bit set, the offset of
-//               two whole slots
+//   Number      the numerator in the high half, and the denominator less 1 above the low bit. If
+//   the
+//               low bit is set, it is "boxed", and the high half is the offset of two whole slots.
 #pragma once
 
 #include "base/fraction.h"
@@ -21,6 +22,7 @@ typedef enum {
     SLOT_BYTE, // As a buffer's kind only: text.
 } SlotKind;
 
+// The size of one of the modifiers that an army holds: see builtins/held.h.
 enum { HELD_SLOTS = 4 };
 
 // A header has these flags and a buffer's SlotKind in its low half. The high half is a record's
@@ -31,8 +33,10 @@ enum {
     HEADER_RECORD = 8,
     HEADER_SHARED = 16,
     HEADER_MOVED = 32,
-    BUFFER_HEADER = 2
 };
+
+// The slots that come before a buffer's items.
+enum { BUFFER_HEADER = 2 };
 
 // The kind of the value at this position in a buffer of this kind, which is not text.
 static inline SlotKind kind_of_item(SlotKind buffer, int position) {
@@ -40,7 +44,8 @@ static inline SlotKind kind_of_item(SlotKind buffer, int position) {
     return position % HELD_SLOTS == 0 ? SLOT_REFERENCE : SLOT_PLAIN;
 }
 
-// Why a run has failed. Drivers go by this, and never by the words of the message.
+// Why a run has failed. It is kept with the heap, which is all that a builtin is given. Drivers go
+// by this, and never by the words of the message.
 typedef enum {
     FAULT_NONE,
     FAULT_MISTAKE,      // The script did something wrong, or stopped itself with `error`.

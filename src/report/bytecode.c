@@ -85,8 +85,12 @@ static void write_instruction(Page *page, const Program *program, int pc) {
         add_trace(&text, instruction);
     } else {
         const int values[] = {instruction->a, instruction->b, instruction->c, instruction->d};
-        for (int i = 0; i < LENGTH(values); i++)
+        for (int i = 0; i < LENGTH(values); i++) {
+            // A roll names a second register only if one alone shapes its dice, and that is among
+            // them.
+            if (instruction->op == OP_ROLL && i == 1) continue;
             add_operand(&text, program, pc, opcode->operands[i], values[i]);
+        }
     }
     while (LAST(text) == ' ')
         buffer_truncate(&text, text.count - 1);

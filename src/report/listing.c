@@ -98,7 +98,8 @@ static void add_parameters(const Lister *lister, Buffer *text, const Symbol *sym
 static bool has_brief_formula(const Lister *lister, const Symbol *symbol) {
     enum { LONGEST_FORMULA = 50 };
     const Node *value = symbol_node(symbol)->value;
-    if (symbol->kind != SYMBOL_RULE || value->kind == NODE_BLOCK) return false;
+    bool is_overridden = symbol->layers.count > 1;
+    if (symbol->kind != SYMBOL_RULE || value->kind == NODE_BLOCK || is_overridden) return false;
     const char *formula = source_text(lister, value);
     bool uses_hidden_names = formula[0] == '_' || strstr(formula, "core_");
     return text_length(formula) <= LONGEST_FORMULA && !uses_hidden_names;
@@ -117,7 +118,8 @@ static const char *signature_of(const Lister *lister, const Symbol *symbol) {
     if (node->is_narration) buffer_add(&text, "narration ");
     buffer_format(&text, "%s %s", symbol_kind_name(symbol->kind), symbol->name);
     if (symbol->kind != SYMBOL_TACTIC) add_parameters(lister, &text, symbol);
-    if (node->label) buffer_format(&text, " %s", source_text(lister, node->label));
+    bool has_label = node->label && !text_equal(source_text(lister, node->label), "\"\"");
+    if (has_label) buffer_format(&text, " %s", source_text(lister, node->label));
     if (has_brief_formula(lister, symbol))
         buffer_format(&text, " = %s", source_text(lister, node->value));
     return text.items;
@@ -127,14 +129,16 @@ static Piece value_cell(const Lister *lister, const Node *value) {
     return plain(value ? one_line(lister, source_text(lister, value)) : "");
 }
 
-// Each value goes under its field's name, whether the row gave it by position or by name.
-static void add_record_cells(Lister *lister, Table *table, const Type *record, const Row *row) {
-    int last = record->fields.count - 1;
-    while (last >= 0 && !row->cells[last].node)
-        last--;
-    for (int i = 0; i <= last; i++) {
-        if (record->fields.items[i]->name)
-            table_cell(lister->page, table, value_cell(lister, row->cells[i].node));
+// Each value goes under its field's name, whether the row gave it by position or by name. A field
+// that the row leaves out has its default or, in an override, stays as it was.
+static void add_record_cells(Lister *lister, Table *table, const Type *record, const Row *row,
+                             bool is_override) {
+    EACH (each, record->fields) {
+        const Field *field = *each;
+        if (!field->name) continue;
+        const Node *value = row->cells[field->position].node;
+        if (!value && !is_override) value = field->node->value;
+        table_cell(lister->page, table, value_cell(lister, value));
     }
 }
 
@@ -152,7 +156,7 @@ static void write_rows(Lister *lister, Symbol *symbol, int layer) {
     EACH (row, rows->written) {
         table_row(page, &table, PIECES(styled(STYLE_ACCENT, row->label)));
         if (row->cells)
-            add_record_cells(lister, &table, result, row);
+            add_record_cells(lister, &table, result, row, layer > 0);
         else
             table_cell(page, &table, value_cell(lister, row->whole.node));
     }
@@ -160,8 +164,8 @@ static void write_rows(Lister *lister, Symbol *symbol, int layer) {
 }
 
 static const char *origin_of(const Lister *lister, const Node *node) {
-    return span_in_library(node->span) ? source_basename(node->span.source)
-                                       : span_place(&lister->page->scratch, node->span);
+    if (!span_in_library(node->span)) return span_place(&lister->page->scratch, node->span);
+    return node->span.source->name + strlen("stdlib/");
 }
 
 static void write_override(Lister *lister, Symbol *symbol, int layer) {
@@ -227,21 +231,35 @@ static const char *field_signature(const Lister *lister, const Field *field) {
     return text.items;
 }
 
+static const char *record_documentation(const Model *model, const Type *type) {
+    EACH (symbol, model->symbols) {
+        const Node *node = symbol_node(*symbol);
+        if ((*symbol)->kind == SYMBOL_TYPE && (*symbol)->type == type && node)
+            return node->documentation;
+    }
+    return NULL;
+}
+
 static void write_fields(Lister *lister, const Type *type) {
     Page *page = lister->page;
     bool is_asked_for = lister->name && text_equal(lister->name, type->name);
+    const char *about = record_documentation(lister->model, type);
     bool headed = false;
     EACH (each, type->fields) {
         const Field *field = *each;
         if (!is_public(field->name)) continue;
         if (!is_asked_for && !is_listed(lister, field->name, field->node, false)) continue;
-        if (!headed)
+        if (!headed) {
             page->renderer->heading(page, 2,
                                     text_format(&page->scratch, "Fields of %s", type->name));
+            write_documentation(lister, type->name, about);
+        }
         headed = true;
         write_signature(lister, field_signature(lister, field));
         page->depth++;
-        write_documentation(lister, field->name, field->node->documentation);
+        // In a record that is written on one line, every field carries the record's own comment.
+        if (field->node->documentation != about)
+            write_documentation(lister, field->name, field->node->documentation);
         page->depth--;
     }
 }

@@ -1,8 +1,8 @@
 // Decides which field each of a roster's columns holds.
 //
 // The surest claims are settled first: a heading that the script has chosen, then one that is a
-// field's own name, then one that is so but for a remark. Whatever is left becomes a new field of
-// text.
+// field's name, then one that is so but for a remark, and last one such as "Unit name" for the
+// armies' names. Whatever is left is an "extra" column, and becomes a new field of text.
 #include "roster/reading.h"
 
 #include "check/declare.h"
@@ -33,7 +33,7 @@ static const char *squeezed(Arena *arena, const char *name) {
     return buffer_text(&letters);
 }
 
-static bool is_own_column(const Field *field) {
+static bool is_extra_field(const Field *field) {
     return field->node->span.source->kind == SOURCE_ROSTER;
 }
 
@@ -43,7 +43,7 @@ static void list_fields(Matcher *matcher) {
     Type *army = checker->model.army;
     EACH (each, army->fields) {
         Field *field = *each;
-        if (!field->name || is_own_column(field) ||
+        if (!field->name || is_extra_field(field) ||
             (field->name[0] == '_' && span_in_library(field->node->span)))
             continue;
         map_set(arena, &matcher->fields,
@@ -88,11 +88,11 @@ static const char *way_to_choose(const Matcher *matcher, const char *field, cons
     return statement.items;
 }
 
-static const char *list_headings(Checker *checker, const Sheet *sheet, bool only_own) {
+static const char *list_headings(Checker *checker, const Sheet *sheet, bool only_extra) {
     enum { MOST_LISTED = 30 };
     Strings headings = {0};
     EACH (column, sheet->columns) {
-        if (!column->heading || (only_own && !is_own_column(column->field)) ||
+        if (!column->heading || (only_extra && !is_extra_field(column->field)) ||
             headings.count > MOST_LISTED)
             continue;
         const char *text = span_excerpt(checker->arena, column->heading->span);
@@ -125,16 +125,16 @@ static void claim_chosen(Matcher *matcher, Node *entry) {
                entry->name);
         return;
     }
-    bool has_own_heading = false;
+    bool has_usual_heading = false;
     for (int i = 0; i < matcher->sheet->columns.count; i++) {
         Column *column = &matcher->sheet->columns.items[i];
         if (!is_unclaimed(column) || column_of(matcher, field)) continue;
         if (text_equal(matcher->headings[i].whole, wanted)) claim(matcher, column, field);
-        has_own_heading |= field_named(matcher, matcher->headings[i].stem) == field;
+        has_usual_heading |= field_named(matcher, matcher->headings[i].stem) == field;
     }
     // One script may read rosters from several hands, and the choice is only for those that need
     // it.
-    if (column_of(matcher, field) || has_own_heading) return;
+    if (column_of(matcher, field) || has_usual_heading) return;
     refuse(checker, entry->value->span, "%s has no column headed \"%s\"\nIts headings are %s.",
            matcher->sheet->source->name, entry->value->name,
            list_headings(checker, matcher->sheet, false));
@@ -149,7 +149,10 @@ static void refuse_second_column(Matcher *matcher, const Column *column, const C
            way_to_choose(matcher, field, earlier->heading));
 }
 
-static void claim_by_name(Matcher *matcher, bool past_remarks) {
+typedef enum { BY_WHOLE_HEADING, PAST_REMARKS } HeadingPart;
+
+static void claim_by_field_name(Matcher *matcher, HeadingPart part) {
+    bool past_remarks = part == PAST_REMARKS;
     Checker *checker = matcher->checker;
     Map claimed_here = {0};
     for (int i = 0; i < matcher->sheet->columns.count; i++) {
@@ -157,7 +160,7 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
         const Heading *heading = &matcher->headings[i];
         const char *name = past_remarks ? heading->stem : heading->whole;
         Field *field = is_unclaimed(column) ? field_named(matcher, name) : NULL;
-        if (!field || (past_remarks && (is_own_column(field) || holds_something_else(heading))))
+        if (!field || (past_remarks && (is_extra_field(field) || holds_something_else(heading))))
             continue;
         const Column *earlier = map_get_pointer(&claimed_here, field);
         if (earlier) refuse_second_column(matcher, column, earlier, name);
@@ -174,15 +177,17 @@ static void claim_by_name(Matcher *matcher, bool past_remarks) {
     }
 }
 
+typedef enum { NAMES_OF_ARMIES, NAMES_OF_ANYTHING } NameKind;
+
 // Of "Player name" and "Unit name", it is the second that names an army.
-static void claim_names(Matcher *matcher, Field *name, bool only_of_armies) {
+static void claim_name_column(Matcher *matcher, Field *name, NameKind kind) {
     if (column_of(matcher, name)) return;
     for (int i = 0; i < matcher->sheet->columns.count; i++) {
         Column *column = &matcher->sheet->columns.items[i];
         const Heading *heading = &matcher->headings[i];
         if (!is_unclaimed(column) || !ends_in_name(heading, column->heading->name)) continue;
         const char *stem = squeezed(matcher->checker->arena, heading->stem);
-        if (only_of_armies &&
+        if (kind == NAMES_OF_ARMIES &&
             !text_among(stem, "armyname unitname forcename regimentname companyname fleetname"))
             continue;
         const Column *earlier = column_of(matcher, name);
@@ -196,6 +201,7 @@ static void claim_names(Matcher *matcher, Field *name, bool only_of_armies) {
 static void refuse_nameless(Matcher *matcher) {
     Checker *checker = matcher->checker;
     const Sheet *sheet = matcher->sheet;
+    // The likeliest to hold the names is the first column that no field has claimed.
     const Column *example = NULL;
     EACH (column, sheet->columns) {
         if (column->heading && (!example || (example->field && !column->field))) example = column;
@@ -207,11 +213,12 @@ static void refuse_nameless(Matcher *matcher) {
            way_to_choose(matcher, "name", example->heading));
 }
 
-// ---- Columns of the user's own ----
+// ---- Extra columns ----
 
 static bool is_typo_of(const char *name, const char *field) {
     int shorter = MIN(text_length(name), text_length(field));
-    // With one letter changed, a short word is just another word, as Foot is beside `food`.
+    // A short word with a letter that the field lacks is just another word, as Foot is beside
+    // `food`. The same letters in another order are still a slip.
     bool is_another_word =
         text_length(name) == 4 && text_length(field) == 4 && strspn(name, field) < 4;
     return shorter >= 4 && !is_another_word && edit_distance(name, field) <= (shorter < 8 ? 1 : 2);
@@ -241,7 +248,7 @@ static Symbol *rule_for_figure(const Matcher *matcher, const char *name) {
 }
 
 // Taken as text, a column that was meant for a field would leave every army without that figure.
-static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
+static void refuse_if_meant_for_field(Matcher *matcher, const Column *column, Node *slot) {
     Checker *checker = matcher->checker;
     const Node *heading = column->heading;
     int row = matcher->sheet->header + 1;
@@ -262,12 +269,13 @@ static void check_is_own(Matcher *matcher, const Column *column, Node *slot) {
     } else if (misspelt) {
         refuse(checker, heading->span,
                "row %d, column \"%s\": an army has no `%s`\n"
-               "Did you mean `%s`? For a column of your own, choose a heading less like it.",
-               row, heading->name, slot->name, misspelt);
+               "Did you mean `%s`? For a column of your own, add `extend army { %s = \"\" }` to "
+               "the script.",
+               row, heading->name, slot->name, misspelt, slot->name);
     }
 }
 
-static const char *own_name(const Matcher *matcher, int index) {
+static const char *extra_field_name(const Matcher *matcher, int index) {
     Arena *arena = matcher->checker->arena;
     const char *name = matcher->headings[index].whole;
     if (!*name) return text_format(arena, "unnamed_%d", index + 1);
@@ -276,14 +284,14 @@ static const char *own_name(const Matcher *matcher, int index) {
     return is_digit(name[0]) || is_displaced ? text_format(arena, "column_%s", name) : name;
 }
 
-static void claim_as_own(Matcher *matcher, int index) {
+static void claim_as_extra(Matcher *matcher, int index) {
     Checker *checker = matcher->checker;
     Column *column = &matcher->sheet->columns.items[index];
     Node *slot = node_new(checker->arena, *column->heading);
     slot->kind = NODE_SLOT;
-    slot->name = own_name(matcher, index);
+    slot->name = extra_field_name(matcher, index);
     slot->value = node_new(checker->arena, (Node){NODE_TEXT, .span = slot->span, .name = ""});
-    check_is_own(matcher, column, slot);
+    refuse_if_meant_for_field(matcher, column, slot);
     Field *field = find_field(checker, checker->model.army, slot->name, NULL);
     if (field && column_of(matcher, field))
         refuse(checker, slot->span,
@@ -329,10 +337,10 @@ bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
     EACH_NODE (entry, use->items) {
         if (entry->kind == NODE_ENTRY) claim_chosen(&matcher, entry);
     }
-    claim_by_name(&matcher, false);
-    claim_by_name(&matcher, true);
-    claim_names(&matcher, name, true);
-    claim_names(&matcher, name, false);
+    claim_by_field_name(&matcher, BY_WHOLE_HEADING);
+    claim_by_field_name(&matcher, PAST_REMARKS);
+    claim_name_column(&matcher, name, NAMES_OF_ARMIES);
+    claim_name_column(&matcher, name, NAMES_OF_ANYTHING);
     sheet->name_column = column_of(&matcher, name);
     sheet->id_column = column_of(&matcher, checker->model.army_id);
     if (!sheet->name_column) {
@@ -341,20 +349,20 @@ bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
     }
     for (int i = 0; i < sheet->columns.count; i++) {
         if (problems_full(checker->problems)) return false;
-        if (is_unclaimed(&sheet->columns.items[i])) claim_as_own(&matcher, i);
+        if (is_unclaimed(&sheet->columns.items[i])) claim_as_extra(&matcher, i);
     }
     return true;
 }
 
 const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *use) {
-    const char *own = list_headings(checker, sheet, true);
+    const char *extra = list_headings(checker, sheet, true);
     const char *file = source_basename(sheet->source);
-    if (!*own)
+    if (!*extra)
         return text_format(checker->arena,
                            "\nIt comes from %s, which has no such column, or an empty cell there.",
                            file);
     const Column *first = sheet->columns.items;
-    while (!first->heading || !is_own_column(first->field))
+    while (!first->heading || !is_extra_field(first->field))
         first++;
     Matcher matcher = {.checker = checker, .use = use};
     return text_format(
@@ -362,5 +370,5 @@ const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *us
         "\n"
         "It comes from %s, where these columns were not understood, and are kept as text: %s.\n"
         "If the figure is in one, head it with the field's name, or choose it, as in %s.",
-        file, own, way_to_choose(&matcher, "FIELD", first->heading));
+        file, extra, way_to_choose(&matcher, "FIELD", first->heading));
 }

@@ -14,11 +14,6 @@ int64_t casualty_count(int64_t troops, Fraction share) {
     return (int64_t)times_rounded_up(share, troops);
 }
 
-int64_t even_part(int64_t total, int64_t parts, int64_t index) {
-    bool has_odd_man = index <= total % parts;
-    return total / parts + has_odd_man;
-}
-
 bool weighted_mean(Fraction a, int64_t a_troops, Fraction b, int64_t b_troops, int64_t scale,
                    Fraction *mean) {
     if (fraction_compare(a, b) == 0 || b_troops <= 0 || a_troops <= 0) {

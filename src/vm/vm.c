@@ -55,9 +55,11 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
     { from = ip; CHARGE(1); TAKE_JUMP(); if (UNLIKELY((intptr_t)ip >= deadline)) goto poll; DISPATCH(); }
 #define FIELD(reg) H[({ Slot record = R[reg]; if (UNLIKELY(!record)) goto none; record; }) + ip->d]
 #define COMPUTE(op, left, right) a = (left); b = (right); if (UNLIKELY(!operate(heap, op, a, b, &result))) goto refused
-#define ON_REGISTERS(op) COMPUTE(op, R[ip->b], R[ip->c]); R[ip->a] = result
-#define ON_CONSTANT(op) COMPUTE(op, R[ip->b], ip->c); R[ip->a] = result
-#define ON_NUMBERS(op) ON_REGISTERS(op); H = heap->items
+#define ON_REGISTERS(op) COMPUTE(op, R[ip->b], R[ip->c]); R[ip->a] = result; assert(H == heap->items)
+// This also serves an operator of one operand, which ignores the second.
+#define ON_CONSTANT(op) COMPUTE(op, R[ip->b], ip->c); R[ip->a] = result; assert(H == heap->items)
+// An operator that makes a Number may box it, and so move the heap.
+#define MAKING_NUMBER(op) COMPUTE(op, R[ip->b], R[ip->c]); R[ip->a] = result; H = heap->items
 #define BUMP(amount) COMPUTE(OP_ADD, FIELD(ip->a), amount); H[R[ip->a] + ip->d] = result
 
 #define DO_MOVE                 R[ip->a] = R[ip->b]
@@ -91,12 +93,12 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
 #define DO_CEIL                 ON_CONSTANT(OP_CEIL)
 #define DO_ROUND                ON_CONSTANT(OP_ROUND)
 #define DO_NUMBER_COMPARE       ON_REGISTERS(OP_NUMBER_COMPARE)
-#define DO_TO_NUMBER            ON_NUMBERS(OP_TO_NUMBER)
-#define DO_RATIO                ON_NUMBERS(OP_RATIO)
-#define DO_NUMBER_ADD           ON_NUMBERS(OP_NUMBER_ADD)
-#define DO_NUMBER_SUBTRACT      ON_NUMBERS(OP_NUMBER_SUBTRACT)
-#define DO_NUMBER_MULTIPLY      ON_NUMBERS(OP_NUMBER_MULTIPLY)
-#define DO_NUMBER_DIVIDE        ON_NUMBERS(OP_NUMBER_DIVIDE)
+#define DO_TO_NUMBER            MAKING_NUMBER(OP_TO_NUMBER)
+#define DO_RATIO                MAKING_NUMBER(OP_RATIO)
+#define DO_NUMBER_ADD           MAKING_NUMBER(OP_NUMBER_ADD)
+#define DO_NUMBER_SUBTRACT      MAKING_NUMBER(OP_NUMBER_SUBTRACT)
+#define DO_NUMBER_MULTIPLY      MAKING_NUMBER(OP_NUMBER_MULTIPLY)
+#define DO_NUMBER_DIVIDE        MAKING_NUMBER(OP_NUMBER_DIVIDE)
 #define DO_LOOKUP               R[ip->a] = H[ip->c + 1 + MIN(MAX(R[ip->b], H[ip->c]), H[ip->c] + ip->d) - H[ip->c]]
 #define DO_JUMP                 JUMP_IF(true)
 #define DO_JUMP_EQUAL           JUMP_IF(R[ip->a] == R[ip->b])

@@ -23,19 +23,6 @@ static void casualties_round_up_and_stay_within_the_force(void **state) {
     assert_int_equal(casualty_count(INT64_MAX, percent(50)), INT64_MAX / 2 + 1);
 }
 
-static void even_parts_account_for_every_man(void **state) {
-    (void)state;
-    for (int64_t total = 0; total < 200; total++) {
-        for (int64_t parts = 1; parts < 12; parts++) {
-            int64_t sum = 0;
-            for (int64_t i = 1; i <= parts; i++)
-                sum += even_part(total, parts, i);
-            assert_int_equal(sum, total);
-            assert_in_range(even_part(total, parts, 1) - even_part(total, parts, parts), 0, 1);
-        }
-    }
-}
-
 static void means_are_weighted_by_troops(void **state) {
     (void)state;
     Fraction mean;
@@ -72,7 +59,6 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(products_round_up),
         cmocka_unit_test(casualties_round_up_and_stay_within_the_force),
-        cmocka_unit_test(even_parts_account_for_every_man),
         cmocka_unit_test(means_are_weighted_by_troops),
         cmocka_unit_test(strength_is_the_nearest_row),
         cmocka_unit_test(fractions_round_exactly_and_know_when_they_do_not_fit)};
