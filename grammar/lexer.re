@@ -473,7 +473,7 @@ static bool next_token(Lexer *lexer) {
         "{"                          { THEN(open_nesting(lexer, IN_BRACES)); }
         ")"                          { THEN(close_bracket(lexer)); }
         "}"                          { THEN(close_brace(lexer)); }
-        [[\],.:;=<>+*/]              { THEN(add(lexer, *lexer->start, NULL)); }
+        [[\],.:;=<>+*/^]             { THEN(add(lexer, *lexer->start, NULL)); }
         [-\u2212\u2013]              { THEN(add(lexer, '-', NULL)); }
         ".."                         { THEN(add(lexer, TOKEN_RANGE, NULL)); }
         "=="                         { THEN(add(lexer, TOKEN_EQUAL, NULL)); }
@@ -487,6 +487,7 @@ static bool next_token(Lexer *lexer) {
         [-\u2212\u2013] ">"          { THEN(add(lexer, TOKEN_ARROW, NULL)); }
         "=>"                         { THEN(add(lexer, TOKEN_WORKED_OUT, NULL)); }
 
+        "**"                         { THEN(mistaken_for(lexer, '^', "^")); }
         "&&"                         { THEN(mistaken_for(lexer, TOKEN_AND, "and")); }
         "||"                         { THEN(mistaken_for(lexer, TOKEN_OR, "or")); }
         "!"                          { THEN(mistaken_for(lexer, TOKEN_NOT, "not")); }

@@ -107,6 +107,7 @@ static Node *with_sides(Node *dice, Node *sides, const Node *suffix) {
 %left '+' '-'
 %left '*' '/' FLOOR_OVER MOD
 %precedence SIGN
+%right '^'
 %precedence BY '{'
 
 %%
@@ -236,8 +237,7 @@ cells: cell_list | cell_list ',';
 cell_list: cell { $$ = append(NULL, $1); } | cell_list ',' cell { $$ = append($1, $3); };
 cell
     : expression
-    | RANGE expression { $$ = BINARY(RANGE, @$, NULL, $2); }
-    | expression RANGE { $$ = BINARY(RANGE, @$, $1, NULL); }
+    | open_range
     | ELSE             { $$ = NODE(ELSE, @$); }
     | '{' entries '}'  { $$ = NODE(ENTRIES, @$, .items = opened($2)); }
     ;
@@ -256,7 +256,7 @@ statement
     | chain MINUS_ASSIGN expression        { $$ = ASSIGN(MINUS, @$, $1, $3); }
     | chain TIMES_ASSIGN expression        { $$ = ASSIGN(TIMES, @$, $1, $3); }
     | if
-    | FOR NAME IN expression block         { $$ = NAMED(FOR, @$, $2, .subject = $4, .value = $5); }
+    | for block                            { $$ = $1; $$->span = @$; $$->value = $2; }
     | WHILE expression block               { $$ = NODE(WHILE, @$, .condition = $2, .value = $3); }
     | BREAK                                { $$ = NODE(BREAK, @$); }
     | CONTINUE                             { $$ = NODE(CONTINUE, @$); }
@@ -282,6 +282,11 @@ if
     : IF expression block            { $$ = NODE(IF, @$, .condition = $2, .value = $3); }
     | IF expression block ELSE block { $$ = NODE(IF, @$, .condition = $2, .value = $3, .other = $5); }
     | IF expression block ELSE if    { $$ = NODE(IF, @$, .condition = $2, .value = $3, .other = $5); }
+    ;
+
+for
+    : FOR NAME IN expression          { $$ = NAMED(FOR, @$, $2, .subject = $4); }
+    | FOR NAME ',' NAME IN expression { $$ = NAMED(FOR, @$, $4, .label = $2, .subject = $6); }
     ;
 
 holdings: holding { $$ = append(NULL, $1); } | holdings ',' holding { $$ = append($1, $3); };
@@ -321,6 +326,7 @@ expression
     | expression '/' expression        { $$ = BINARY(OVER, @$, $1, $3); }
     | expression FLOOR_OVER expression { $$ = BINARY(FLOOR_OVER, @$, $1, $3); }
     | expression MOD expression        { $$ = BINARY(MOD, @$, $1, $3); }
+    | expression '^' expression        { $$ = BINARY(POWER, @$, $1, $3); }
     | '-' expression %prec SIGN        { $$ = UNARY(MINUS, @$, $2); }
     | '+' expression %prec SIGN        { $$ = UNARY(PLUS, @$, $2); }
     | operand
@@ -357,15 +363,21 @@ chain
     | NAME arguments             { $$ = NAMED(CALL, @$, $1, .bracketed = true, .items = $2); }
     | operand '.' NAME           { $$ = NAMED(CALL, @$, $3, .subject = $1); }
     | operand '.' NAME arguments { $$ = NAMED(CALL, @$, $3, .bracketed = true, .subject = $1, .items = $4); }
-    | chain '[' expression ']'   { $$ = NODE(INDEX, @$, .subject = $1, .value = $3); }
+    | chain '[' index ']'        { $$ = NODE(INDEX, @$, .subject = $1, .value = $3); }
     | '(' expression ')'         { $$ = $2; $$->span = @$; }
     | '[' ']'                    { $$ = NODE(LIST, @$); }
     | '[' items trailing_comma ']' { $$ = NODE(LIST, @$, .items = opened($2)); }
-    | '[' expression FOR NAME IN expression filter order ']' {
-        $$ = NAMED(COMPREHENSION, @$, $4, .value = $2, .subject = $6, .condition = $7, .other = $8);
-    }
+    | '[' expression clauses order ']' { $$ = NODE(COMPREHENSION, @$, .value = $2, .items = opened($3), .other = $4); }
     ;
 
+index: expression | open_range;
+open_range
+    : RANGE expression { $$ = BINARY(RANGE, @$, NULL, $2); }
+    | expression RANGE { $$ = BINARY(RANGE, @$, $1, NULL); }
+    ;
+
+clauses: clause { $$ = append(NULL, $1); } | clauses clause { $$ = append($1, $2); };
+clause: for filter { $$ = $1; $$->condition = $2; };
 filter: %empty { $$ = NULL; } | IF expression { $$ = $2; };
 order:  %empty { $$ = NULL; } | BY expression { $$ = $2; };
 items: expression { $$ = append(NULL, $1); } | items ',' expression { $$ = append($1, $3); };

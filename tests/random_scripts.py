@@ -52,6 +52,7 @@ class Generator:
         return self.one_of(
             lambda: self.pick("d2 d3 d3 d4 2d2 2d3kh1 2d2kl1 3d2dl1 successes(2,3,2) dF"),
             lambda: f"({self.number(0)} mod 3)d2",
+            lambda: self.pick("draw([0,1,1],2)[2] shuffle([2,0]).first"),
             lambda: f"dice(2, {self.pick('2 3')})[{self.pick('1 2')}]",
         )
 
@@ -84,6 +85,9 @@ class Generator:
             lambda: f"band({part()})",
             lambda: f"{self.pick('ceil floor round')}({self.cell()}.share * {part()})",
             lambda: f"sum([x + {self.number(0)} for x in {self.pick('xs ys')} if x != {self.number(0)}])",
+            lambda: f"{self.pick('sort reverse unique')}({self.pick('xs ys grid[1]')}).{self.pick('first last')}",
+            lambda: f"{self.pick('xs ys')}[1 + {part()} mod 2..].{self.pick('count position')}({part()})",
+            lambda: f"sum([i * x + y for i, x in {self.pick('xs ys')} for y in grid[2][..i]])",
             lambda: f"modifier_total({self.pick('red blue')})",
             lambda: f"{self.random.choice(self.rules)}({part()})" if self.rules else part(),
         )

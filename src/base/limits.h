@@ -11,6 +11,7 @@ enum {
     MAX_NESTING = 500,
     MAX_INFERENCE_DEPTH = 2500, // Nesting summed over the rules whose types wait on one another.
     MAX_LOCALS = 1000,
+    MAX_FOR_CLAUSES = 16,
     MAX_PARAMETERS = 64,
     MAX_FIELDS = 1000,
     MAX_RECORD_TYPES = 60000,

@@ -33,9 +33,17 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(sort, NULL, NULL, BUILTIN_FRESH) \
     X(sum, NULL, NULL, BUILTIN_FAILS_OUT_OF_RANGE) \
     X(extreme, NULL, NULL, BUILTIN_FAILS | BUILTIN_GIVES_ITEM) \
+    X(slice, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \
+    X(reverse, NULL, NULL, BUILTIN_FRESH) \
+    X(unique, NULL, NULL, BUILTIN_FRESH) \
+    X(copies_of_each, NULL, NULL, BUILTIN_FRESH) \
+    X(copies_of, NULL, NULL, 0) \
     X(share, NULL, NULL, BUILTIN_FRESH) \
     X(own, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
     X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS_OUT_OF_RANGE | BUILTIN_IN_PLACE) \
+    \
+    X(power, NULL, NULL, BUILTIN_FAILS) \
+    X(number_power, NULL, NULL, BUILTIN_FAILS) \
     \
     X(int_text, NULL, NULL, 0) \
     X(number_text, NULL, NULL, 0) \

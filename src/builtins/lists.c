@@ -1,7 +1,8 @@
 // Builtins on lists of any type. A list's header says what kind of slot it holds.
-#include "base/map.h"
 #include "builtins/builtins.h"
 #include "program/operate.h"
+
+#include <inttypes.h>
 
 Slot builtin_compare(Heap *heap, const Slot *args) {
     return value_compare(heap, SLOT_REFERENCE, args[0], args[1]);
@@ -33,79 +34,6 @@ Slot builtin_join(Heap *heap, const Slot *args) {
     return joined;
 }
 
-// Equal values, and only they, have equal keys.
-static void add_key(Heap *heap, Buffer *key, SlotKind kind, Slot value) {
-    int count = kind == SLOT_REFERENCE ? list_count(value) : 0;
-    Fraction plain = kind == SLOT_NUMBER ? fraction_reduce(number_of(heap, value))
-                                         : (Fraction){count ? 0 : value, count};
-    buffer_bytes(key, (const char *)&plain, sizeof plain);
-    heap->work += 20 + count;
-    SlotKind item = count ? list_kind(heap, value) : SLOT_PLAIN;
-    if (item == SLOT_BYTE) buffer_bytes(key, text_of(heap, value).bytes, count);
-    for (int i = 0; item != SLOT_BYTE && i < count && !heap_exhausted(heap); i++)
-        add_key(heap, key, item, list_items(heap, value)[i]);
-}
-
-static const Buffer *key_of(Heap *heap, Slot list, int index) {
-    Buffer *key = text_begin(heap);
-    add_key(heap, key, list_kind(heap, list), list_items(heap, list)[index]);
-    return key;
-}
-
-// The copies that have still to be taken from a list. A few are searched one by one, and more are
-// counted in a map.
-enum { FEW_UNWANTED = 8 };
-
-typedef struct {
-    Slot list;
-    bool taken[FEW_UNWANTED];
-    Map copies_left; // By key.
-} Unwanted;
-
-static void count_copies(Heap *heap, Arena *arena, Unwanted *unwanted) {
-    for (int i = 0; i < list_count(unwanted->list) && !heap_exhausted(heap); i++) {
-        const Buffer *key = key_of(heap, unwanted->list, i);
-        int entry = map_intern(arena, &unwanted->copies_left, key->items, key->count);
-        unwanted->copies_left.items[entry].number++;
-    }
-}
-
-// Whether this item of the list is to go. If so, there is one copy fewer to take.
-static bool take_copy(Heap *heap, Unwanted *unwanted, Slot list, int index) {
-    if (list_count(unwanted->list) > FEW_UNWANTED) {
-        const Buffer *key = key_of(heap, list, index);
-        int entry = map_find(&unwanted->copies_left, key->items, key->count);
-        return entry >= 0 && unwanted->copies_left.items[entry].number-- > 0;
-    }
-    Slot item = list_items(heap, list)[index];
-    for (int i = 0; i < list_count(unwanted->list); i++) {
-        if (unwanted->taken[i]) continue;
-        if (value_compare(heap, list_kind(heap, list), item, list_items(heap, unwanted->list)[i]) !=
-            0)
-            continue;
-        unwanted->taken[i] = true;
-        return true;
-    }
-    return false;
-}
-
-// The first list without one copy of each item of the second, earliest first.
-Slot builtin_remove(Heap *heap, const Slot *args) {
-    Slot list = args[0];
-    Unwanted unwanted = {.list = args[1]};
-    Arena scratch = {.memory = heap->arena->memory};
-    if (list_count(unwanted.list) > FEW_UNWANTED) count_copies(heap, &scratch, &unwanted);
-    Slot rest = list_new(heap, list_kind(heap, list), list_count(list), list_count(list));
-    int count = 0;
-    for (int i = 0; i < list_count(list) && !heap_exhausted(heap); i++) {
-        if (!take_copy(heap, &unwanted, list, i)) list_copy_items(heap, rest, count++, list, i, 1);
-    }
-    arena_release(&scratch);
-    if (count == 0) return 0;
-    heap->items[slot_offset(rest) + 1] = count;
-    return slot_pair(count, slot_offset(rest));
-}
-
 Slot builtin_range(Heap *heap, const Slot *args) {
     Wide count = (Wide)args[1] - args[0] + 1;
     if (count <= 0 || !list_fits(heap, SLOT_PLAIN, count)) return 0;
@@ -113,6 +41,31 @@ Slot builtin_range(Heap *heap, const Slot *args) {
     for (int i = 0; i < count; i++)
         list_items(heap, range)[i] = args[0] + i;
     return range;
+}
+
+// What lies past the end is left out.
+Slot builtin_slice(Heap *heap, const Slot *args) {
+    Slot list = args[0];
+    Slot first = args[1];
+    Slot last = MIN(args[2], list_count(list));
+    if (first < 1)
+        return heap_fail(
+            heap, FAULT_MISTAKE,
+            "a slice cannot start at item %" PRId64 "\nA list's items are numbered from 1.", first);
+    if (last < first) return 0;
+    int count = (int)(last - first + 1);
+    Slot slice = list_new(heap, list_kind(heap, list), count, count);
+    list_copy_items(heap, slice, 0, list, (int)first - 1, count);
+    return slice;
+}
+
+Slot builtin_reverse(Heap *heap, const Slot *args) {
+    Slot list = args[0];
+    int count = list_count(list);
+    Slot reversed = list_new(heap, list_kind(heap, list), count, count);
+    for (int i = 0; i < count; i++)
+        list_copy_items(heap, reversed, i, list, count - 1 - i, 1);
+    return reversed;
 }
 
 // Sorts positions by their keys. It is a merge sort because it must be stable, and qsort need not

@@ -65,7 +65,7 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
 }
 
 static void check_target(Checker *checker, Node *node, Terms *steps, Target *target) {
-    if (node->kind == NODE_INDEX) {
+    if (node->kind == NODE_INDEX && !is_range(node->value)) {
         check_target(checker, node->subject, steps, target);
         add_step(checker, &target->indexes,
                  keep(checker, steps, check_as(checker, node->value, BASIC(checker, INT))));
@@ -82,6 +82,11 @@ static void check_target(Checker *checker, Node *node, Terms *steps, Target *tar
         target->root = check_variable_target(checker, node);
     else if (node->kind == NODE_CALL && node->subject && !node->bracketed)
         target->root = check_field_target(checker, node, steps);
+    else if (node->kind == NODE_INDEX)
+        target->root = refuse(
+            checker, node->span,
+            "a slice is a copy, so it cannot be set\n"
+            "Set its items one by one, or join lists, as in `units = units[..2] + [relief]`.");
     else
         target->root =
             refuse(checker, node->span,

@@ -112,13 +112,8 @@ Term *check_phases(Checker *checker, Node *node) {
     if (most)
         going =
             both(checker, compare(checker, OP_JUMP_LESS, read_local(checker, done), most), going);
-    // The count is Fray's own, so that it costs nothing unless the script reads `phase`.
-    Span here = checker->here;
-    checker->here = (Span){0};
-    Term *count = local_term(
-        checker, TERM_SET_LOCAL, done,
-        PARTS(operation(checker, OP_ADD, whole, read_local(checker, done), integer(checker, 1))));
-    checker->here = here;
+    Term *count = count_up(checker, done);
+    int outer_locals = checker->scope->locals.count;
     Term *loop =
         local_term(checker, TERM_WHILE, supply_local(checker, "phase", whole), PARTS(going, NULL));
     Term *body = check_loop_body(checker, loop, node->value, true);
@@ -127,8 +122,7 @@ Term *check_phases(Checker *checker, Node *node) {
                "nobody ever fights in these phases\n"
                "Put `clash` among them. To just fight to the end, write `fight`.");
     Term *phase = local_term(checker, TERM_LET, loop->local, PARTS(read_local(checker, done)));
-    return sequence(
-        checker, &steps,
-        finish_loop(checker, loop,
-                    term_new(checker, TERM_BLOCK, loop->type, PARTS(count, phase, body))));
+    checker->scope->locals.count = outer_locals;
+    loop->parts[1] = term_new(checker, TERM_BLOCK, loop->type, PARTS(count, phase, body));
+    return sequence(checker, &steps, loop);
 }

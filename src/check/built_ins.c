@@ -1,11 +1,13 @@
 #include "check/built_ins.h"
 
+#include "check/built_in_calls.h"
 #include "check/calls.h"
 #include "check/declare.h"
 #include "check/dice.h"
 #include "check/expressions.h"
 #include "check/fields.h"
 #include "check/functions.h"
+#include "check/list_tools.h"
 #include "check/modifiers.h"
 #include "check/names.h"
 #include "check/operators.h"
@@ -14,59 +16,7 @@
 #include "check/terms.h"
 #include "check/types.h"
 
-typedef struct {
-    Checker *checker;
-    const struct BuiltIn *built_in;
-    Node *node;
-    Term *receiver;
-    Nodes arguments; // By position, with NULL for the receiver and for one that is left out.
-    Type *hint;
-} Call;
-
-typedef struct BuiltIn {
-    const char *name;
-    Term *(*check)(Call *call);
-    int detail;             // For a `check` that serves several, which one this is.
-    const char *parameters; // Those with `=` can be left out, and `...` allows any more.
-    const char *documentation;
-} BuiltIn;
-
-static bool is_given(const Call *call, int index) {
-    if (index == 0 && call->receiver) return true;
-    return index < call->arguments.count && call->arguments.items[index];
-}
-
-static Term *argument(Call *call, int index, Type *hint) {
-    if (index == 0 && call->receiver) return call->receiver;
-    return check_value(call->checker, call->arguments.items[index], hint);
-}
-
-// One that is left out is 0, which is also the empty text and `none`.
-static Term *argument_as(Call *call, int index, Type *type) {
-    if (!is_given(call, index)) return constant(call->checker, type, 0);
-    return coerce(call->checker, argument(call, index, type), type);
-}
-
-static Term *refuse_argument(Call *call, Term *term, const char *wanted) {
-    Checker *checker = call->checker;
-    if (is_error(term)) return term;
-    return refuse(checker, term->span, "`%s` needs %s, but `%s` is %s\nIt is written `%s(%s)`.",
-                  call->built_in->name, wanted, span_excerpt(checker->arena, term->span),
-                  describe_type(checker, term->type), call->built_in->name,
-                  call->built_in->parameters);
-}
-
-static Term *number_argument(Call *call, int index) {
-    Term *term = argument(call, index, NULL);
-    return is_numeric(term->type) ? term : refuse_argument(call, term, "a number");
-}
-
-static Term *list_argument(Call *call, int index) {
-    Term *term = argument(call, index, call->hint ? list_of(call->checker, call->hint) : NULL);
-    return term->type->kind == TYPE_LIST ? term : refuse_argument(call, term, "a list");
-}
-
-// ---- Numbers and lists ----
+// ---- Numbers ----
 
 // The signs that BUILTIN_extreme takes.
 enum { LEAST = -1, GREATEST = 1 };
@@ -139,14 +89,6 @@ static Term *check_sum(Call *call) {
                    PARTS(list));
 }
 
-static Term *check_count(Call *call) {
-    Term *list = argument(call, 0, NULL);
-    if (list->type->kind == TYPE_TEXT)
-        return builtin(call->checker, BUILTIN_characters, BASIC(call->checker, INT), PARTS(list));
-    return list->type->kind == TYPE_LIST ? count_of(call->checker, list)
-                                         : refuse_argument(call, list, "a list");
-}
-
 // ---- Errors and records ----
 
 static Term *check_error(Call *call) {
@@ -178,24 +120,7 @@ static Term *check_copy(Call *call) {
     return copy_record(call->checker, record);
 }
 
-// ---- Chance and choice ----
-
-static Term *check_pick(Call *call) {
-    Checker *checker = call->checker;
-    Terms steps = {0};
-    Term *list = keep(checker, &steps, list_argument(call, 0));
-    Term *label = argument_as(call, 1, BASIC(checker, TEXT));
-    if (is_error(list)) return list;
-    Term *army = argument_as(call, 2, checker->model.army);
-    Term *roll = call_core(checker, "_pick", PARTS(count_of(checker, list), label, army));
-    Term *index = keep(checker, &steps, roll);
-    Term *item = item_at(checker, list, index);
-    if (item->type->kind != TYPE_INT && item->type->kind != TYPE_LIST) {
-        Term *verdict = narration(checker, FRAY_EVENT_VERDICT, as_text(checker, item), "");
-        add_step(checker, &steps, when(checker, for_purpose(checker, PURPOSE_NARRATES), verdict));
-    }
-    return sequence(checker, &steps, item);
-}
+// ---- Questions and given rolls ----
 
 static Term *option_text(Checker *checker, Term *option, Type *text) {
     (void)text;
@@ -322,7 +247,21 @@ static const BuiltIn built_ins[] = {
     {"round", check_rounding, OP_ROUND, "value",
      "Rounds to the nearest, with halves away from zero."},
     {"sum", check_sum, 0, "list", "Adds up a list of numbers."},
-    {"count", check_count, 0, "list", "The items in a list, or the characters in a text."},
+    {"count", check_count, 0, "list, item = ...",
+     "The items in a list, or the characters in a text. With `item`, how many times the list has "
+     "that."},
+    {"position", check_position_of, 0, "list, item",
+     "Where a list first has the item, or 0 if it does not."},
+    {"first", check_end_item, FIRST_ITEM, "list",
+     "A list's first item. It is an error if there is none."},
+    {"last", check_end_item, LAST_ITEM, "list",
+     "A list's last item. It is an error if there is none."},
+    {"sort", check_sort, 0, "list", "A list's items, lowest first."},
+    {"reverse", check_rearranging, BUILTIN_reverse, "list", "A list's items, last first."},
+    {"unique", check_rearranging, BUILTIN_unique, "list",
+     "A list with only the first copy of each item."},
+    {"any", check_any_or_all, ANY_TRUE, "truths", "Whether a list has a `true`."},
+    {"all", check_any_or_all, ALL_TRUE, "truths", "Whether a list has no `false`."},
     {"error", check_error, 0, "text",
      "Stops the run. After a `\\n`, the text can say how to put things right."},
     {"given", check_given, 0, "field",
@@ -331,6 +270,10 @@ static const BuiltIn built_ins[] = {
      "A new army or record with the same fields. An army keeps its modifiers, and not its heroes."},
     {"pick", check_pick, 0, "list, label = \"\", army = none",
      "One item, chosen by a die of that many sides."},
+    {"draw", check_draw, 0, "list, count, label = \"\", army = none",
+     "So many of a list's items, in the order drawn, without putting any back. Each takes a roll."},
+    {"shuffle", check_shuffle, 0, "list, label = \"\", army = none",
+     "All of a list's items, in the order drawn."},
     {"ask", check_ask, 0, "question, options, default = options[1]",
      "Puts a question at the table. Elsewhere it takes the default."},
     {"rolls", check_rolls, 0, "result, ...",
@@ -421,70 +364,6 @@ static Term *check_native(Call *call) {
     for (int i = 0; i < count; i++)
         arguments[i] = argument_as(call, i, type_for_letter(checker, signature[i]));
     return builtin(checker, id, type_for_letter(checker, signature[count + 1]), count, arguments);
-}
-
-static bool wrong_arguments(const Call *call, Span span, const char *complaint) {
-    const BuiltIn *built_in = call->built_in;
-    refuse(call->checker, span, "%s for `%s`\nIt is written `%s(%s)`.", complaint, built_in->name,
-           built_in->name, built_in->parameters);
-    return false;
-}
-
-// The next parameter of a signature such as `list, label = "", ...`.
-typedef struct {
-    const char *name;
-    size_t name_length;
-    bool is_optional;
-    bool takes_the_rest;
-} WrittenParameter;
-
-static WrittenParameter next_parameter(const char **signature) {
-    const char *start = *signature;
-    size_t name_length = strcspn(start, " ,");
-    size_t length = strcspn(start, ",");
-    *signature += length;
-    *signature += strspn(*signature, ", ");
-    return (WrittenParameter){start, name_length, .is_optional = length > name_length,
-                              .takes_the_rest = *start == '.'};
-}
-
-static Node *entry_for(Node *entries, WrittenParameter parameter) {
-    EACH_NODE (entry, entries) {
-        if (entry->kind != NODE_ENTRY || strlen(entry->name) != parameter.name_length) continue;
-        if (strncmp(entry->name, parameter.name, parameter.name_length) == 0) return entry;
-    }
-    return NULL;
-}
-
-// Puts each argument at its parameter's position. False, after an error, if they do not match.
-static bool place_arguments(Call *call) {
-    static const char NOT_EXPECTED[] = "this name is not expected";
-    Arena *arena = call->checker->arena;
-    if (call->receiver) PUSH(arena, call->arguments, NULL);
-    Node *named = call->node->items;
-    for (; named && named->kind != NODE_ENTRY; named = named->next)
-        PUSH(arena, call->arguments, named);
-
-    int unplaced = node_count(named);
-    int index = 0;
-    for (const char *signature = call->built_in->parameters; *signature; index++) {
-        WrittenParameter parameter = next_parameter(&signature);
-        if (parameter.takes_the_rest)
-            return !named || wrong_arguments(call, named->span, NOT_EXPECTED);
-        if (index == call->arguments.count) PUSH(arena, call->arguments, NULL);
-        if (is_given(call, index)) continue;
-        Node *entry = entry_for(named, parameter);
-        if (entry) {
-            call->arguments.items[index] = entry->value;
-            unplaced--;
-        } else if (!parameter.is_optional) {
-            return wrong_arguments(call, call->node->span, "a value is missing");
-        }
-    }
-    if (unplaced > 0) return wrong_arguments(call, named->span, NOT_EXPECTED);
-    if (call->arguments.count > index)
-        return wrong_arguments(call, call->node->span, "there are too many values");
-    return true;
 }
 
 Term *call_built_in(Checker *checker, Symbol *symbol, Node *node, Term *receiver, Type *hint) {

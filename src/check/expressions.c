@@ -3,8 +3,8 @@
 #include "base/limits.h"
 #include "check/calls.h"
 #include "check/dice.h"
+#include "check/for_loops.h"
 #include "check/names.h"
-#include "check/obligations.h"
 #include "check/operators.h"
 #include "check/records.h"
 #include "check/terms.h"
@@ -20,9 +20,7 @@ static Term *check_interpolation(Checker *checker, Node *node) {
                     PARTS(joined(checker, pieces.count, pieces.items)));
 }
 
-static Type *item_hint(const Type *hint) {
-    return hint && hint->kind == TYPE_LIST ? hint->item : NULL;
-}
+Type *item_hint(const Type *hint) { return hint && hint->kind == TYPE_LIST ? hint->item : NULL; }
 
 // Its items take the type that is wanted if they all fit it, and otherwise the widest among them.
 static Term *check_list(Checker *checker, Node *node, Type *hint) {
@@ -50,79 +48,6 @@ static Term *check_list(Checker *checker, Node *node, Type *hint) {
     return term_new(checker, TERM_LIST, list_of(checker, type), items.count, items.items);
 }
 
-static Term *refuse_loop_over(Checker *checker, const Node *source, const Type *type) {
-    const char *fix = "`for` takes a list, a range such as `1..6`, or an enum.";
-    if (source->kind == NODE_BINARY && source->op == OPERATOR_MINUS)
-        fix = text_format(checker->arena, "For a range, write `%s..%s`.",
-                          excerpt(checker, source->subject), excerpt(checker, source->value));
-    else if (type->kind == TYPE_INT)
-        fix = text_format(checker->arena, "To count up to it, write `1..%s`.",
-                          excerpt(checker, source));
-    return refuse(checker, source->span, "`%s` is %s, so it has no items to go through\n%s",
-                  excerpt(checker, source), describe_type(checker, type), fix);
-}
-
-Term *begin_loop(Checker *checker, Node *node) {
-    Node *source = node->subject;
-    if (source->kind == NODE_BINARY && source->op == OPERATOR_RANGE) {
-        Type *whole = BASIC(checker, INT);
-        Term *first = check_as(checker, source->subject, whole);
-        Term *last = check_as(checker, source->value, whole);
-        return local_term(checker, TERM_FOR_RANGE, supply_local(checker, node->name, whole),
-                          PARTS(first, last, NULL));
-    }
-    Term *list = check_value(checker, source, NULL);
-    if (list->type->kind != TYPE_LIST && !is_error(list))
-        list = refuse_loop_over(checker, source, list->type);
-    Type *item = is_error(list) ? list->type : list->type->item;
-    return local_term(checker, TERM_FOR_EACH, supply_local(checker, node->name, item),
-                      PARTS(list, NULL));
-}
-
-Term *finish_loop(Checker *checker, Term *loop, Term *body) {
-    if (LAST(checker->scope->locals) == loop->local) checker->scope->locals.count--;
-    loop->parts[loop->count - 1] = body;
-    return loop;
-}
-
-static Term *check_sort_key(Checker *checker, Node *node) {
-    Term *key = check_value(checker, node, NULL);
-    if (!is_ordered(key->type) && key->type->kind != TYPE_BOOL) {
-        return refuse(checker, node->span,
-                      "`%s` is %s, which has no order to sort by\n"
-                      "Sort by a number or a text, such as `by a.troops`.",
-                      excerpt(checker, node), describe_type(checker, key->type));
-    }
-    oblige(checker, MUST_BE_STILL, key, "a `by` key");
-    return key;
-}
-
-// It becomes a loop that adds to a list. With `by`, a second list gathers the keys to sort it by.
-static Term *check_comprehension(Checker *checker, Node *node, Type *hint) {
-    checker->model.repeats |= !span_in_library(node->span);
-    Term *loop = begin_loop(checker, node);
-    loop->builds_list = true;
-    Term *filter = node->condition ? check_as(checker, node->condition, BASIC(checker, BOOL))
-                                   : truth(checker, true);
-    Term *item = check_value(checker, node->value, item_hint(hint));
-    Term *key = node->other ? check_sort_key(checker, node->other) : NULL;
-    if (item_hint(hint) && fits_type(item->type, hint->item))
-        item = coerce(checker, item, hint->item);
-
-    Terms steps = {0};
-    Terms body = {0};
-    Local *items = list_local(checker, &steps, item->type);
-    Local *keys = key ? list_local(checker, &steps, key->type) : NULL;
-    if (key) add_step(checker, &body, append_to(checker, keys, key));
-    Term *add_item = sequence(checker, &body, append_to(checker, items, item));
-    add_step(checker, &steps, finish_loop(checker, loop, when(checker, filter, add_item)));
-    Term *result = borrowed(checker, read_local(checker, items));
-    if (key)
-        result = builtin(checker, BUILTIN_sort, items->type,
-                         PARTS(result, borrowed(checker, read_local(checker, keys))));
-    return sequence(checker, &steps, result);
-}
-
 static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
     Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
     Term *then = check_expression(checker, node->value, hint);
@@ -139,19 +64,42 @@ static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
         PARTS(condition, coerce(checker, then, type), coerce(checker, otherwise, type)));
 }
 
+static Term *check_position(Checker *checker, Node *position, const Node *list) {
+    Term *term = check_as(checker, position, BASIC(checker, INT));
+    if (term->kind != TERM_CONSTANT || is_error(term) || term->value >= 1) return term;
+    const char *name = excerpt(checker, list);
+    if (term->value == 0)
+        return refuse(checker, position->span, "a list has no item 0\nThe first is `%s[1]`.", name);
+    return refuse(checker, position->span,
+                  "a list has no item %s\nThe first is `%s[1]`, and the last is `%s.last`.",
+                  excerpt(checker, position), name, name);
+}
+
+static Term *check_slice(Checker *checker, const Node *node, Term *list) {
+    const Node *range = node->value;
+    Term *first = range->subject ? check_position(checker, range->subject, node->subject)
+                                 : integer(checker, 1);
+    Term *last = range->value ? check_as(checker, range->value, BASIC(checker, INT))
+                              : integer(checker, MAX_LIST_ITEMS);
+    // In some languages it would count back from the end, and here it could only give an empty
+    // list.
+    if (last->kind == TERM_CONSTANT && last->value < 0)
+        return refuse(checker, range->value->span,
+                      "a list has no item %s\nFor a slice that runs to the end, leave this out.",
+                      excerpt(checker, range->value));
+    return builtin(checker, BUILTIN_slice, list->type, PARTS(borrowed(checker, list), first, last));
+}
+
 static Term *check_index(Checker *checker, Node *node) {
     Term *list = check_value(checker, node->subject, NULL);
-    Term *index = check_as(checker, node->value, BASIC(checker, INT));
     if (is_error(list)) return list;
     if (list->type->kind != TYPE_LIST)
         return refuse(checker, node->subject->span,
                       "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
                       excerpt(checker, node->subject), describe_type(checker, list->type));
-    if (index->kind == TERM_CONSTANT && !is_error(index) && index->value < 1) {
-        return refuse(checker, node->value->span, "a list has no item %s\nThe first is `%s[1]`.",
-                      excerpt(checker, node->value), excerpt(checker, node->subject));
-    }
-    return item_at(checker, list, index);
+    if (is_range(node->value)) return check_slice(checker, node, list);
+    Term *position = check_position(checker, node->value, node->subject);
+    return is_error(position) ? position : item_at(checker, list, position);
 }
 
 static Term *check_kind(Checker *checker, Node *node, Type *hint) {

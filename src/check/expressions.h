@@ -9,6 +9,5 @@ Term *check_expression(Checker *checker, Node *node, Type *hint);
 Term *check_value(Checker *checker, Node *node, Type *hint);
 Term *check_as(Checker *checker, Node *node, Type *type);
 bool too_deep(Checker *checker, Span span);
-// A loop over a list or a range. Its variable is in scope until finish_loop is given the body.
-Term *begin_loop(Checker *checker, Node *node);
-Term *finish_loop(Checker *checker, Term *loop, Term *body);
+// The type of its items, if the hint is a list; or NULL.
+Type *item_hint(const Type *hint);

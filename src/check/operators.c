@@ -6,7 +6,7 @@
 #include "check/terms.h"
 #include "check/types.h"
 
-// Of the arithmetic operators, `//` and `mod` have no opcode for Numbers.
+// Of the arithmetic operators, `//` and `mod` have no opcode for Numbers, and `^` is a builtin.
 static const struct {
     const char *text;
     Opcode on_ints, on_numbers;
@@ -30,6 +30,7 @@ static const struct {
     [OPERATOR_OVER] = {"/", OP_RATIO, OP_NUMBER_DIVIDE},
     [OPERATOR_FLOOR_OVER] = {"//", OP_DIVIDE, OP_NONE},
     [OPERATOR_MOD] = {"mod", OP_MODULO, OP_NONE},
+    [OPERATOR_POWER] = {"^", OP_NONE, OP_NONE},
 };
 
 static const char *operator_text(Operator op) { return operators[op].text; }
@@ -80,10 +81,22 @@ static Term *list_arithmetic(Checker *checker, Operator op, Term *left, Term *ri
     return builtin(checker, BUILTIN_join, type, PARTS(left, borrowed(checker, right)));
 }
 
+static Term *power(Checker *checker, Term *base, Term *exponent) {
+    if (exponent->type->kind != TYPE_INT)
+        return refuse(checker, exponent->span,
+                      "a power must be a whole number, and `%s` can be a fraction\n"
+                      "Round it, with `ceil`, `floor` or `round`.",
+                      span_excerpt(checker->arena, exponent->span));
+    BuiltinId id = base->type->kind == TYPE_INT ? BUILTIN_power : BUILTIN_number_power;
+    return builtin(checker, id, base->type, PARTS(base, exponent));
+}
+
 Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
     if (is_error(left) || is_error(right)) return error_term(checker);
     TypeKind a = left->type->kind;
     TypeKind b = right->type->kind;
+    if (op == OPERATOR_POWER && is_numeric(left->type) && is_numeric(right->type))
+        return power(checker, left, right);
     if (a == TYPE_INT && b == TYPE_INT)
         return operation(checker, operators[op].on_ints,
                          op == OPERATOR_OVER ? BASIC(checker, NUMBER) : left->type, left, right);
@@ -181,8 +194,7 @@ static Term *check_in_range(Checker *checker, Node *node) {
 }
 
 static Term *check_in(Checker *checker, Node *node) {
-    if (node->value->kind == NODE_BINARY && node->value->op == OPERATOR_RANGE)
-        return check_in_range(checker, node);
+    if (is_range(node->value)) return check_in_range(checker, node);
     Term *item;
     Term *list;
     check_operands(checker, node, &item, &list);
@@ -236,9 +248,9 @@ static Term *check_logic(Checker *checker, Node *node) {
 Term *check_binary(Checker *checker, Node *node, Type *hint) {
     Operator op = node->op;
     if (!node->subject || !node->value)
-        return refuse(
-            checker, node->span,
-            "a range needs both of its ends here\nOnly a table's keys can leave one out.");
+        return refuse(checker, node->span,
+                      "a range needs both of its ends here\nOnly a slice or a table's key can "
+                      "leave one out.");
     if (op == OPERATOR_AND && hint == checker->model.army)
         return refuse(
             checker, node->span,

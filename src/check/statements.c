@@ -3,6 +3,7 @@
 #include "check/assignment.h"
 #include "check/battles.h"
 #include "check/expressions.h"
+#include "check/for_loops.h"
 #include "check/functions.h"
 #include "check/names.h"
 #include "check/operators.h"
@@ -73,12 +74,6 @@ Term *check_loop_body(Checker *checker, Term *term, Node *body, bool phases) {
         term->kind == TERM_WHILE && term->parts[0]->kind == TERM_CONSTANT && term->parts[0]->value;
     if (endless && !loop.left && !phases) term->type = BASIC(checker, NEVER);
     return block;
-}
-
-static Term *check_for(Checker *checker, Node *node) {
-    Term *loop = begin_loop(checker, node);
-    Term *body = check_loop_body(checker, loop, node->value, false);
-    return finish_loop(checker, loop, body);
 }
 
 static Term *check_while(Checker *checker, Node *node) {

@@ -12,10 +12,6 @@
 
 // ---- Keys ----
 
-static bool is_binary(const Node *node, Operator op) {
-    return node->kind == NODE_BINARY && node->op == op;
-}
-
 static bool is_written_ratio(const Term *term) {
     if (term->kind != TERM_OPERATION || term->opcode != OP_RATIO) return false;
     const Term *denominator = term->parts[1];
@@ -68,8 +64,8 @@ static bool check_range(Checker *checker, Node *node, Type *type, Key *key) {
 
 static bool check_key(Checker *checker, Node *node, Type *type, Key *key) {
     if (node->kind == NODE_ELSE) return true;
-    if (is_binary(node, OPERATOR_RANGE)) return check_range(checker, node, type, key);
-    if (is_binary(node, OPERATOR_MINUS)) {
+    if (is_range(node)) return check_range(checker, node, type, key);
+    if (node->kind == NODE_BINARY && node->op == OPERATOR_MINUS) {
         refuse(checker, node->span,
                "a range is written with two dots, and not a dash\nWrite `%s..%s`.",
                excerpt(checker, node->subject), excerpt(checker, node->value));
@@ -86,7 +82,7 @@ static bool check_key(Checker *checker, Node *node, Type *type, Key *key) {
 static const char *key_label(Checker *checker, const Node *node) {
     Arena *arena = checker->arena;
     if (node->kind == NODE_TEXT) return node->name;
-    if (!is_binary(node, OPERATOR_RANGE)) return excerpt(checker, node);
+    if (!is_range(node)) return excerpt(checker, node);
     if (!node->subject) return text_format(arena, "up to %s", excerpt(checker, node->value));
     if (!node->value) return text_format(arena, "%s or more", excerpt(checker, node->subject));
     bool are_digits = node->subject->kind == NODE_INT && node->value->kind == NODE_INT;

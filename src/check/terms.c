@@ -163,6 +163,17 @@ Term *local_term(Checker *checker, TermKind kind, Local *local, int count, Term 
     return term;
 }
 
+Term *count_up(Checker *checker, Local *counter) {
+    // With no place in the script it is Fray's own sum, which is dropped if nothing reads it.
+    Span here = checker->here;
+    checker->here = (Span){0};
+    Term *next = operation(checker, OP_ADD, counter->type, read_local(checker, counter),
+                           integer(checker, 1));
+    Term *step = local_term(checker, TERM_SET_LOCAL, counter, PARTS(next));
+    checker->here = here;
+    return step;
+}
+
 void add_step(Checker *checker, Terms *steps, Term *step) { PUSH(checker->arena, *steps, step); }
 
 Term *keep(Checker *checker, Terms *steps, Term *value) {

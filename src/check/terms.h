@@ -35,6 +35,8 @@ Term *count_of(Checker *checker, Term *list);
 Local *local_new(Checker *checker, const char *name, Type *type);
 Term *read_local(Checker *checker, Local *local);
 Term *local_term(Checker *checker, TermKind kind, Local *local, int count, Term *const *parts);
+// The step that adds 1 to a count of turns round a loop.
+Term *count_up(Checker *checker, Local *counter);
 void add_step(Checker *checker, Terms *steps, Term *step);
 // Works the value out now, as a step, and gives a term that reads it.
 Term *keep(Checker *checker, Terms *steps, Term *value);

@@ -106,6 +106,7 @@ static bool continues_line(int kind) {
     case '-':
     case '*':
     case '/':
+    case '^':
     case '<':
     case '>':
     case TOKEN_FLOOR_OVER:

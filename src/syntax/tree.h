@@ -14,9 +14,9 @@ typedef enum {
     NODE_INTERPOLATION, // items
     NODE_NAME,          // name
     NODE_LIST,          // items
-    NODE_COMPREHENSION, // value `for` name `in` subject [`if` condition] [`by` other]
+    NODE_COMPREHENSION, // value, items: a NODE_FOR for each `for`, [`by` other]
     NODE_UNARY,         // op value
-    NODE_BINARY,        // subject op value; a range in a table may lack either end
+    NODE_BINARY,        // subject op value; a range that is a key or a slice may lack an end
     NODE_CONDITIONAL,   // condition value other
     NODE_CALL,          // [subject.] name [items]; a field is read with this too
     NODE_INDEX,         // subject value
@@ -43,7 +43,7 @@ typedef enum {
     NODE_LET,        // name [type] value makes_record
     NODE_ASSIGN,     // subject op value
     NODE_IF,         // condition value [other]
-    NODE_FOR,        // name subject value
+    NODE_FOR,        // [label `,`] name `in` subject, and value or, in a list, [`if` condition]
     NODE_WHILE,      // condition value
     NODE_BREAK,
     NODE_CONTINUE,
@@ -94,6 +94,7 @@ typedef enum {
     OPERATOR_OVER,
     OPERATOR_FLOOR_OVER,
     OPERATOR_MOD,
+    OPERATOR_POWER,
 } Operator;
 
 static inline bool is_ordering(Operator op) {
@@ -146,6 +147,9 @@ static inline bool is_declaration(const Node *node) { return node->kind >= NODE_
 static inline bool is_literal(const Node *node) {
     return node->kind == NODE_INT || node->kind == NODE_NUMBER || node->kind == NODE_BOOL ||
            node->kind == NODE_NONE || node->kind == NODE_TEXT;
+}
+static inline bool is_range(const Node *node) {
+    return node->kind == NODE_BINARY && node->op == OPERATOR_RANGE;
 }
 static inline const char *hook_word(const Node *hook) {
     return hook->is_after ? "after" : "before";
