@@ -17,6 +17,7 @@
     space = [ \t\u00A0\u2000-\u200B\u202F\u3000\uFEFF];
     newline = "\r\n" | [\r\n];
     keep = ('kh' | 'kl' | 'dh' | 'dl') digits?;
+    reroll = ('r' | 'ro') "<"? digits;
 */
 
 typedef const unsigned char *Cursor;
@@ -188,18 +189,55 @@ static DiceKind kind_of_keep(Cursor letters) {
     return is_highest ? DICE_DROP_HIGHEST : DICE_DROP_LOWEST;
 }
 
-static void add_style(Node *dice, unsigned style) { dice->dice_style = (dice->dice_style | style) & 0xFF; }
+// `r1` rerolls a 1 for as long as it comes up, and `ro1` once. As on Roll20, `r<2` is for 2 or less.
+static void read_reroll(Lexer *lexer, Node *dice, Cursor end) {
+    Problems *problems = lexer->syntax->problems;
+    Span place = span_between(lexer, lexer->at, end);
+    bool is_once = lower_case(lexer->at[1]) == 'o';
+    Cursor figure = lexer->at + (is_once ? 2 : 1);
+    bool takes_lower_faces = *figure == '<';
+    if (takes_lower_faces) figure++;
+    int64_t highest = number_between(lexer, figure, end)->number.numerator;
+    if (highest < 1 || highest > MAX_REROLLED_FACE) {
+        problem_at(problems, place, "only the faces from 1 to the limit of %d can be rerolled\n"
+                   "For any other, roll again in a `while` or an `if`.", MAX_REROLLED_FACE);
+        return;
+    }
+    Dice so_far = {.style = dice->dice_style};
+    bool was_once = so_far.style & DICE_REROLLS_ONCE;
+    if (dice_reroll(so_far) && is_once != was_once)
+        problem_at(problems, place, "one roll cannot have both `r` and `ro`\nWrite every reroll in the same way.");
+    if (is_once) dice->dice_style |= DICE_REROLLS_ONCE;
+    for (int64_t face = takes_lower_faces ? 1 : highest; face <= highest; face++)
+        dice->dice_style |= dice_reroll_style(face);
+}
+
+// Whether the word goes on as no roll could, like `d6r1_table`.
+static bool is_part_of_name(Cursor at) {
+    for (Cursor marker;;) {
+        Cursor start = at;
+        /*!re2c
+            keep | reroll { continue; }
+            *             { return is_name_character((const char *)start); }
+        */
+    }
+}
 
 // Reads `!`, `kh3` and the like onto a roll. It stops before anything that is not such an ending.
 static void read_dice_suffix(Lexer *lexer, Node *dice) {
     for (Cursor at = lexer->at, marker;; lexer->at = at) {
         /*!re2c
             "!=" [^=] { return; }
-            "!"       { add_style(dice, DICE_EXPLODING); continue; }
+            "!"       { dice->dice_style |= DICE_EXPLODING; continue; }
+            reroll    {
+                if (is_part_of_name(at)) return;
+                read_reroll(lexer, dice, at);
+                continue;
+            }
             keep      {
                 bool is_second_keep = dice->dice_style & DICE_KIND_MASK;
-                if (is_second_keep || is_name_character((const char *)at)) return;
-                add_style(dice, kind_of_keep(lexer->at));
+                if (is_second_keep || is_part_of_name(at)) return;
+                dice->dice_style |= kind_of_keep(lexer->at);
                 Cursor figure = lexer->at + 2;
                 if (at > figure) dice->condition = number_between(lexer, figure, at);
                 continue;
@@ -216,7 +254,7 @@ static void read_sides(Lexer *lexer, Node *dice, Cursor sides) {
         return;
     }
     bool is_fudge = *sides != '%';
-    if (is_fudge) add_style(dice, DICE_FUDGE);
+    if (is_fudge) dice->dice_style |= DICE_FUDGE;
     Node count = {NODE_INT, .span = here(lexer), .number = fraction_whole(is_fudge ? 3 : 100)};
     dice->value = node_new(lexer->syntax->arena, count);
 }
@@ -258,8 +296,8 @@ bool is_plain_name(const char *text) {
     Cursor at = (Cursor)text, marker;
     if (!*text || is_digit(*text) || *skip_name(at)) return false;
     /*!re2c
-        'd' (digits | 'f') keep? "\x00" { return false; }
-        *                               { return word_kind((Cursor)text, (Cursor)text + strlen(text)) == TOKEN_NAME; }
+        'd' (digits | 'f') reroll* keep? reroll* "\x00" { return false; }
+        * { return word_kind((Cursor)text, (Cursor)text + strlen(text)) == TOKEN_NAME; }
     */
 }
 

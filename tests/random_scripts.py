@@ -50,7 +50,7 @@ class Generator:
             return self.pick("0 1 2 3")
         self.dice_left -= 1
         return self.one_of(
-            lambda: self.pick("d2 d3 d3 d4 2d2 2d3kh1 2d2kl1 3d2dl1 successes(2,3,2) dF"),
+            lambda: self.pick("d2 d3 d3 d4 (1+1)d2 2d3kh1 2d2kl1 3d2dl1 successes(2,3,2) dF"),
             lambda: f"({self.number(0)} mod 3)d2",
             lambda: self.pick("draw([0,1,1],2)[2] shuffle([2,0]).first"),
             lambda: f"dice(2, {self.pick('2 3')})[{self.pick('1 2')}]",

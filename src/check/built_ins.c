@@ -286,6 +286,7 @@ static const BuiltIn built_ins[] = {
 
     {"_roll_faces", check_raw_roll, DICE_FACES, "...", NULL},
     {"_roll_successes", check_raw_roll, DICE_SUCCESSES, "...", NULL},
+    {"_roll_low_successes", check_raw_roll, DICE_SUCCESSES | DICE_COUNTS_LOW, "...", NULL},
     {"_roll_chance", check_raw_roll, DICE_CHANCE, "...", NULL},
     {"_emit_line", check_emit, FRAY_EVENT_LINE, "...", NULL},
     {"_emit_heading", check_emit, FRAY_EVENT_HEADING, "...", NULL},

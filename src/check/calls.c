@@ -13,6 +13,13 @@
 #include "check/terms.h"
 #include "check/types.h"
 
+const char *default_text(Arena *arena, const Parameter *parameter) {
+    const Node *value = parameter->fallback->node->value;
+    bool is_private =
+        value->kind == NODE_NAME && value->name[0] == '_' && span_in_library(value->span);
+    return is_private ? "..." : span_text(arena, value->span);
+}
+
 static const char *signature_text(Checker *checker, const Symbol *symbol) {
     Buffer text = {.arena = checker->arena};
     int first = hidden_parameters(symbol);
@@ -21,7 +28,7 @@ static const char *signature_text(Checker *checker, const Symbol *symbol) {
         const Parameter *parameter = &symbol->parameters.items[i];
         buffer_format(&text, "%s%s", i == first ? "(" : ", ", parameter->name);
         if (parameter->fallback)
-            buffer_format(&text, " = %s", excerpt(checker, parameter->fallback->node->value));
+            buffer_format(&text, " = %s", default_text(checker->arena, parameter));
         else
             buffer_format(&text, ": %s", parameter->type->name);
     }
@@ -125,6 +132,22 @@ static bool add_missing_arguments(Checker *checker, Arguments *arguments, const 
     return true;
 }
 
+// `successes` needs just one of its two targets, which its parameters cannot say.
+static bool has_one_target(Checker *checker, const Arguments *arguments, const Node *call) {
+    const Symbol *symbol = arguments->symbol;
+    if (!text_equal(symbol->name, "successes") || !span_in_core(symbol_node(symbol)->span))
+        return true;
+    bool has_target = arguments->values[parameter_named(symbol, "target")] != NULL;
+    bool has_at_most = arguments->values[parameter_named(symbol, "at_most")] != NULL;
+    if (has_target != has_at_most) return true;
+    refuse(
+        checker, call->span,
+        "`successes` needs either a target or `at_most`%s\n"
+        "Write `successes(5, 6, 4)` for 4 or more, or `successes(5, 6, at_most: 3)` for 3 or less.",
+        has_target ? ", and not both" : "");
+    return false;
+}
+
 static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Node *node,
                        Term *receiver, Missing missing) {
     int count = symbol->parameters.count;
@@ -135,6 +158,8 @@ static Term *call_with(Checker *checker, Symbol *symbol, Function *function, Nod
     Arguments arguments = {symbol, NEW_ARRAY(checker->arena, Term *, count + 1),
                            .in_order = is_in_order(symbol, node, receiver != NULL)};
     if (!check_written_arguments(checker, &arguments, node, receiver)) return error_term(checker);
+    if (missing == USE_DEFAULTS && !has_one_target(checker, &arguments, node))
+        return error_term(checker);
     if (!add_missing_arguments(checker, &arguments, node, missing)) return error_term(checker);
     Term *call = sequence(checker, &arguments.steps,
                           call_function(checker, function, count, arguments.values));

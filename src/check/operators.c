@@ -1,5 +1,6 @@
 #include "check/operators.h"
 
+#include "check/dice.h"
 #include "check/expressions.h"
 #include "check/names.h"
 #include "check/orders.h"
@@ -264,6 +265,7 @@ Term *check_binary(Checker *checker, Node *node, Type *hint) {
     Term *left;
     Term *right;
     if (is_comparison(op)) {
+        check_is_not_a_count(checker, node);
         check_operands(checker, node, &left, &right);
         return comparison(checker, op, left, right);
     }

@@ -32,14 +32,15 @@ typedef struct {
 
 // Gives the chance that the dice would have fallen so by themselves.
 static double force_faces(Dice dice, bool highest, int64_t *faces) {
+    int64_t face = highest ? dice_greatest_throw(dice) : dice_least_throw(dice);
     double chance = 1;
     for (int64_t i = 0; i < dice.count; i++) {
         // An exploding die's top face is only the start, and what was thrown stands for the rest.
-        if (highest && dice_explode(dice))
-            faces[i] += dice.sides;
+        if (dice_explode(dice) && face == dice.sides)
+            faces[i] += face;
         else
-            faces[i] = dice_lowest_face(dice) + (highest ? dice.sides - 1 : 0);
-        chance /= (double)dice.sides;
+            faces[i] = dice_lowest_face(dice) - 1 + face;
+        chance *= dice_throw_chance(dice, face);
     }
     return chance;
 }

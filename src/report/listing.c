@@ -1,5 +1,6 @@
 // `fray rules`: everything that can be used or overridden, read from the declarations themselves.
 // The manual's reference pages are this same listing, in Markdown.
+#include "check/calls.h"
 #include "check/table_rows.h"
 #include "report/writers.h"
 
@@ -79,15 +80,14 @@ static void write_signature(Lister *lister, const char *signature) {
         page_line(page, PIECES(styled(STYLE_STRONG, one_line(lister, signature))));
 }
 
-static void add_parameters(const Lister *lister, Buffer *text, const Symbol *symbol) {
+static void add_parameters(Buffer *text, const Symbol *symbol) {
     // An action's first parameter is the hero, whom a script does not write there.
     int first = symbol->kind == SYMBOL_ACTION ? 1 : 0;
     for (int i = first; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
         buffer_format(text, "%s%s: %s", i == first ? "(" : ", ", parameter->name,
                       parameter->type->name);
-        if (parameter->fallback)
-            buffer_format(text, " = %s", source_text(lister, parameter->fallback->node->value));
+        if (parameter->fallback) buffer_format(text, " = %s", default_text(text->arena, parameter));
     }
     if (symbol->parameters.count > first) buffer_add(text, ")");
     const Type *result = symbol->layers.items[0].body->result;
@@ -117,7 +117,7 @@ static const char *signature_of(const Lister *lister, const Symbol *symbol) {
     if (node->is_fixed) buffer_add(&text, "fixed ");
     if (node->is_narration) buffer_add(&text, "narration ");
     buffer_format(&text, "%s %s", symbol_kind_name(symbol->kind), symbol->name);
-    if (symbol->kind != SYMBOL_TACTIC) add_parameters(lister, &text, symbol);
+    if (symbol->kind != SYMBOL_TACTIC) add_parameters(&text, symbol);
     bool has_label = node->label && !text_equal(source_text(lister, node->label), "\"\"");
     if (has_label) buffer_format(&text, " %s", source_text(lister, node->label));
     if (has_brief_formula(lister, symbol))

@@ -28,24 +28,28 @@ typedef struct {
 } Depth;
 
 static Depth depth_of(Dice dice) {
-    Depth depth = {.throws = 1, .tail = dice_explode(dice) ? 1.0 / (double)dice.sides : 0};
+    double explodes = dice_explode(dice) ? dice_throw_chance(dice, dice.sides) : 0;
+    Depth depth = {.throws = 1, .tail = explodes};
     while (depth.tail * (double)dice.count > EXPLOSION_TAIL) {
-        depth.tail /= (double)dice.sides;
+        depth.tail *= explodes;
         depth.throws++;
     }
     return depth;
 }
 
-// One die, less its lowest face. Each further throw of an exploding die makes the totals that it
-// reaches less likely by a factor of its sides, and it never stops on its top face.
+// One die, less its lowest face. An exploding die never stops on its top face, and reaches each
+// further set of totals only by throwing that.
 static Weights one_die(Arena *arena, Dice dice) {
     Weights die = weights_new(arena, dice.sides * depth_of(dice).throws);
-    double each = 1;
+    double gets_here = 1;
     for (int total = 0; total < die.count; total++) {
-        int64_t face = total % dice.sides;
-        if (face == 0) each /= (double)dice.sides;
-        bool goes_on = dice_explode(dice) && face == dice.sides - 1;
-        die.of[total] = goes_on ? 0 : each;
+        int64_t face = total % dice.sides + 1;
+        double chance = gets_here * dice_throw_chance(dice, face);
+        bool goes_on = dice_explode(dice) && face == dice.sides;
+        if (goes_on)
+            gets_here = chance;
+        else
+            die.of[total] = chance;
     }
     return die;
 }
@@ -236,9 +240,9 @@ Distribution dice_distribution(Arena *arena, Dice dice) {
         result = from_weights(arena, (Weights){(double[]){hits / sides, (sides - hits) / sides}, 2},
                               1, dice.sides - 1);
     } else if (dice_kind(dice) == DICE_SUCCESSES) {
-        int64_t misses = MIN(MAX(dice.amount, 1) - 1, dice.sides);
+        int64_t faces = dice_successful_faces(dice);
         Weights hits = weights_new(&scratch, count + 1);
-        binomial(hits.of, count, (double)(dice.sides - misses), (double)misses);
+        binomial(hits.of, count, (double)faces, (double)(dice.sides - faces));
         result = from_weights(arena, hits, 0, 1);
     } else if (kept == 0) {
         result = from_weights(arena, (Weights){(double[]){1}, 1}, 0, 1);

@@ -65,8 +65,7 @@ void runner_throw(Runner *runner, Random *random, FrayRoll *roll) {
 }
 
 bool dice_accept(Dice dice, const int64_t *values, int count, bool as_faces, Buffer *why) {
-    Dice one_die = {.style = dice.style & ~DICE_KIND_MASK, .count = 1, .sides = dice.sides};
-    Dice shown = as_faces ? one_die : dice;
+    Dice shown = as_faces ? one_of_dice(dice) : dice;
     for (int i = 0; i < count; i++) {
         bool is_possible =
             as_faces ? dice_can_show(dice, values[i]) : dice_can_give(dice, values[i]);

@@ -39,12 +39,22 @@ static int64_t throw_die(Random *random, uint64_t sides) {
     }
 }
 
+static int64_t throw_with_rerolls(Random *random, Dice dice) {
+    int64_t face = throw_die(random, (uint64_t)dice.sides);
+    while (dice_reroll(dice) && dice_reroll_face(dice, face)) {
+        face = throw_die(random, (uint64_t)dice.sides);
+        if (dice.style & DICE_REROLLS_ONCE) break;
+    }
+    return face;
+}
+
 void random_faces(Random *random, Dice dice, int64_t *faces) {
     for (int64_t i = 0; i < dice.count; i++) {
         int64_t face;
         faces[i] = dice_lowest_face(dice) - 1;
-        do
-            faces[i] += face = throw_die(random, (uint64_t)dice.sides);
-        while (dice_explode(dice) && face == dice.sides);
+        do {
+            face = throw_with_rerolls(random, dice);
+            faces[i] += face;
+        } while (dice_explode(dice) && face == dice.sides);
     }
 }

@@ -211,7 +211,8 @@ static bool explain_wrong_mark(const Mistake *mistake) {
         return tell(mistake, token, "dice are written with no space in them", "Write it as `2d6`.");
     if (kind == TOKEN_NAME && before == TOKEN_DICE && token->start == mistake->before->end)
         return tell(mistake, token, "these dice have an ending that Fray does not know",
-                    "The endings are `kh`, `kl`, `dh` and `dl`, as in `4d6kh3`, and `!`.");
+                    "The endings are `kh`, `kl`, `dh` and `dl`, as in `4d6kh3`; `r` and `ro`, as "
+                    "in `4d6r1`; and `!`.");
     if (kind == TOKEN_NUMBER && before == TOKEN_NUMBER)
         return tell(
             mistake, token, "two numbers stand side by side",

@@ -109,7 +109,6 @@ typedef struct Node Node;
 struct Node {
     NodeKind kind : 8;
     Operator op : 8;
-    unsigned dice_style : 8; // The DICE_ flags.
     bool overrides : 1;
     bool automatic : 1;
     bool is_fixed : 1;      // A rule that cannot be overridden.
@@ -124,6 +123,7 @@ struct Node {
     const char *name;
     union {
         Fraction number;
+        int64_t dice_style; // As in rules/dice.h.
         struct {
             const char *documentation;
             int name_end;

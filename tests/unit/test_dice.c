@@ -47,8 +47,52 @@ static void every_small_roll_matches_a_count(void **state) {
             check_against_counting((Dice){kind, 1 + shape % 5, 1 + shape / 5 % 6, shape / 30});
         }
     }
+    for (int64_t most = -1; most <= 7; most++)
+        check_against_counting((Dice){DICE_SUCCESSES | DICE_COUNTS_LOW, 3, 6, most});
     check_against_counting((Dice){DICE_FUDGE, 4, 3, 0});
     check_against_counting((Dice){DICE_FUDGE | DICE_KEEP_HIGHEST, 4, 3, 2});
+}
+
+// Throws each die twice, and counts the second only if the first is rerolled.
+static void rerolling_once_matches_a_count(void **state) {
+    (void)state;
+    enum { SIDES = 4, WAYS = SIDES * SIDES * SIDES * SIDES * SIDES * SIDES };
+    for (int64_t faces_rerolled = 1; faces_rerolled < 1 << SIDES; faces_rerolled++) {
+        int64_t style = DICE_KEEP_HIGHEST | DICE_REROLLS_ONCE | faces_rerolled << DICE_REROLL_SHIFT;
+        Dice dice = {style, 3, SIDES, 2};
+        double counted[2 * SIDES + 1] = {0};
+        for (int way = 0; way < WAYS; way++) {
+            int64_t faces[3];
+            for (int i = 0, rest = way; i < 3; i++, rest /= SIDES * SIDES) {
+                int first = rest % SIDES;
+                int second = rest / SIDES % SIDES;
+                faces[i] = 1 + (faces_rerolled >> first & 1 ? second : first);
+            }
+            counted[dice_result(dice, faces)] += 1.0 / WAYS;
+        }
+        Distribution distribution = dice_distribution(&arena, dice);
+        for (int64_t total = 0; total < LENGTH(counted); total++)
+            assert_true(fabs(probability_of(&distribution, &total) - counted[total]) < 1e-12);
+    }
+}
+
+// What one die is said to be able to give is just what its distribution has, for every set of
+// faces.
+static void a_rerolled_die_gives_only_its_other_faces(void **state) {
+    (void)state;
+    Buffer why = {.arena = &arena};
+    for (int64_t faces_rerolled = 1; faces_rerolled < 1 << 4; faces_rerolled++) {
+        for (int64_t style = 0; style <= DICE_EXPLODING; style += DICE_EXPLODING) {
+            Dice dice = {style | faces_rerolled << DICE_REROLL_SHIFT, 1, 4, 0};
+            bool never_stops = faces_rerolled == 15 || (faces_rerolled == 7 && style);
+            assert_int_equal(dice_fault(dice, &why), never_stops);
+            if (never_stops) continue;
+            Distribution distribution = dice_distribution(&arena, dice);
+            for (int64_t total = -1; total <= 13; total++)
+                assert_int_equal(dice_can_give(dice, total),
+                                 probability_of(&distribution, &total) > 0);
+        }
+    }
 }
 
 static void faces_come_to_the_right_result(void **state) {
@@ -90,6 +134,8 @@ static void large_pools_add_up_to_one(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_small_roll_matches_a_count),
+        cmocka_unit_test(rerolling_once_matches_a_count),
+        cmocka_unit_test(a_rerolled_die_gives_only_its_other_faces),
         cmocka_unit_test(faces_come_to_the_right_result),
         cmocka_unit_test(an_exploding_die_never_stops_on_its_top_face),
         cmocka_unit_test(large_pools_add_up_to_one)};
