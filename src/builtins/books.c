@@ -4,12 +4,6 @@
 #include "rules/ogre_gate.h"
 #include "rules/war_machine.h"
 
-Slot builtin_times_rounded_up(Heap *heap, const Slot *args) {
-    Wide product = times_rounded_up(number_of(heap, args[0]), args[1]);
-    if (product != (Slot)product) operation_fail(heap, OP_ADD, 0, 0);
-    return (Slot)product;
-}
-
 Slot builtin_casualties(Heap *heap, const Slot *args) {
     return casualty_count(args[0], number_of(heap, args[1]));
 }

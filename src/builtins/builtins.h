@@ -64,7 +64,6 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(expire, "_expire", "hib:h", 0) \
     X(next_expiry, "_next_expiry", "hi:i", 0) \
     \
-    X(times_rounded_up, "core_times_rounded_up", "ni:i", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(casualties, "core_casualties", "in:i", 0) \
     X(weighted_mean, "core_weighted_mean", "ninii:n", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(nearest_strength, "core_nearest_strength", "iI:i", 0)

@@ -15,6 +15,11 @@ static Slot power(Heap *heap, Opcode multiply, Slot one, Slot base, uint64_t exp
         heap->work += 2;
     }
     if (fits) return result;
+    if (multiply == OP_NUMBER_MULTIPLY)
+        return heap_fail(heap, FAULT_OVERFLOW,
+                         "this power is too large or too fine to hold exactly (overflow)\n"
+                         "Work it out in a loop that rounds each time, as in `for year in 1..15 { "
+                         "gold = round(gold * 105%%) }`.");
     operation_fail(heap, multiply, 0, 0);
     return 0;
 }

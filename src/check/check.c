@@ -12,8 +12,10 @@
 #include "check/names.h"
 #include "check/parameters.h"
 #include "check/statements.h"
+#include "check/suggestions.h"
 #include "check/terms.h"
 #include "check/top_level.h"
+#include "check/types.h"
 #include "syntax/parse.h"
 
 Model *checked_model(Checker *checker) { return &checker->model; }
@@ -62,11 +64,27 @@ static void settle(Checker *checker) {
 // replace that one.
 static bool is_forgotten_override(const Symbol *symbol) {
     if (!is_overridable(symbol->kind) || !symbol->hides || symbol->uses > 0) return false;
+    // Nobody can have meant to replace one of those that are written in C.
+    if (symbol->hides->kind == SYMBOL_BUILT_IN) return false;
     // An automatic modifier counts without being named, but nobody wants two of a name to.
     return !symbol->automatic || symbol->hides->automatic;
 }
 
+// Values that are given for a field of the script's own, which it never reads, were surely meant
+// for the library's field of that name and type. The library's rules would go on without them.
+static void check_hidden_field(Checker *checker, Field *field) {
+    if (!field->hides || !field->is_given_by_script || field->is_read_by_script) return;
+    if (field_type(checker, field) != field_type(checker, field->hides)) return;
+    refuse(checker, name_span(field->node),
+           "%s already has a `%s`, and this one would take the values that are given for it\n"
+           "Take this one out. For a field of your own, choose another name.%s",
+           describe_type(checker, field->owner), field->name,
+           show_declaration(checker, field->hides->node));
+}
+
 static void check_hidden_names(Checker *checker) {
+    EACH (field, checker->model.fields)
+        check_hidden_field(checker, *field);
     EACH (symbol, checker->model.symbols) {
         bool may_be_misspelt = map_get(&checker->loader->doubtful, (*symbol)->name);
         if (is_forgotten_override(*symbol) && !may_be_misspelt)

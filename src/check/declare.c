@@ -66,8 +66,9 @@ static const char *advice_on_second(Checker *checker, const Symbol *symbol, cons
 void refuse_second_declaration(Checker *checker, const Symbol *symbol, const Symbol *first) {
     const char *kind = kind_in_words(first);
     const char *article = strchr("ae", kind[0]) ? "an" : "a";
-    refuse(checker, name_span(symbol_node(symbol)), "there is already %s %s called `%s`\n%s%s",
-           article, kind, first->name, advice_on_second(checker, symbol, first),
+    const char *unused = symbol->hides == first ? ", and nothing uses this one" : "";
+    refuse(checker, name_span(symbol_node(symbol)), "there is already %s %s called `%s`%s\n%s%s",
+           article, kind, first->name, unused, advice_on_second(checker, symbol, first),
            show_declaration(checker, symbol_node(first)));
 }
 

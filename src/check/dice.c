@@ -79,6 +79,15 @@ static Operator mirrored(Operator op) {
 static const char *way_to_count(Arena *arena, Dice dice, Operator op) {
     const char *pool = text_format(arena, "%" PRId64 ", %" PRId64, dice.count, dice.sides);
     const char *face = text_format(arena, "%" PRId64, dice.amount);
+    if (dice.style) {
+        Buffer die = {.arena = arena};
+        dice_write(&die, one_of_dice(dice));
+        return text_format(
+            arena,
+            "To count successes, compare each die, as in `[%s >= %s for die in 1..%" PRId64
+            "].count(true)`.",
+            die.items, face, dice.count);
+    }
     if (op == OPERATOR_EQUAL)
         return text_format(
             arena,
@@ -105,7 +114,7 @@ static void check_pool_against_face(Checker *checker, const Node *comparison, co
     bool is_true = op == OPERATOR_AT_LEAST || op == OPERATOR_GREATER;
     refuse(checker, comparison->span, "`%s` compares the total of the dice, so it is always %s\n%s",
            excerpt(checker, comparison), is_true ? "true" : "false",
-           way_to_count(checker->arena, (Dice){.count = count, sides, face}, op));
+           way_to_count(checker->arena, (Dice){pool->dice_style, count, sides, face}, op));
 }
 
 void check_is_not_a_count(Checker *checker, const Node *comparison) {

@@ -55,6 +55,7 @@ Term *stored_field(Checker *checker, Term *record, Field *field) {
 }
 
 Term *read_field(Checker *checker, Term *record, Field *field) {
+    if (!span_in_library(checker->here)) field->is_read_by_script = true;
     if (field->owner->kind != TYPE_RECORD)
         return call_function(checker, field_reader(checker, field), PARTS(record));
     if (!field->given) return stored_field(checker, record, field);

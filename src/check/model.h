@@ -80,6 +80,7 @@ struct Field {
     Function *reader;  // For a modifier's or tactic's field, which is a constant of each.
     VEC(Function *) hooks;
     bool is_day; // A roster holds it as days left.
+    bool is_given_by_script, is_read_by_script;
 };
 
 typedef struct {

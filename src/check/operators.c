@@ -129,15 +129,17 @@ static Term *compare_slots(Checker *checker, Operator op, Term *left, Term *righ
         compare(checker, op == OPERATOR_GREATER ? OP_JUMP_LESS : OP_JUMP_NOT_LESS, right, left));
 }
 
+static const char *advice_on_comparing(const Term *left, const Term *right) {
+    if (left->type->item == right->type || right->type->item == left->type)
+        return "Take one item of the list, as with `.first`, or ask whether it has one, with `in`.";
+    bool is_quoted = left->kind == TERM_TEXT || right->kind == TERM_TEXT;
+    return is_quoted ? "Leave out the quotes." : "Both sides must be of one type.";
+}
+
 Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
     Type *type = common_type(checker, left->type, right->type);
     Type *whole = BASIC(checker, INT);
-    if (!type) {
-        bool quoted = left->kind == TERM_TEXT || right->kind == TERM_TEXT;
-        return refuse_operands(checker, op, left, right,
-                               quoted ? "Leave out the quotes."
-                                      : "Both sides must be of one type.");
-    }
+    if (!type) return refuse_operands(checker, op, left, right, advice_on_comparing(left, right));
     if (type->kind == TYPE_ERROR) return error_term(checker);
     if (is_ordering(op) && !is_ordered(type)) {
         return refuse_operands(checker, op, left, right,

@@ -178,8 +178,10 @@ static bool check_entries(Checker *checker, Making *making) {
     bool sound = true;
     EACH_NODE (entry, making->node->items) {
         Field *field = entry_field(checker, making->type, entry, making->values);
-        if (field) give_field(checker, making, field, entry->value);
         sound &= field != NULL;
+        if (!field) continue;
+        give_field(checker, making, field, entry->value);
+        if (!span_in_library(entry->span)) field->is_given_by_script = true;
     }
     return sound;
 }

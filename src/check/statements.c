@@ -244,6 +244,14 @@ static bool is_implied_report(Checker *checker, const Node *node, bool acts) {
     return !acts || !node->next || node->value->kind == NODE_DICE;
 }
 
+// In other languages these change the list where it stands.
+static bool gives_rearranged_list(Checker *checker, const Node *call) {
+    if (call->kind != NODE_CALL || !text_among(call->name, "sort reverse unique shuffle"))
+        return false;
+    const Symbol *symbol = find_symbol(checker, call->name, call->span.source, CALLABLE);
+    return symbol && symbol->kind == SYMBOL_BUILT_IN && (call->subject || call->items);
+}
+
 static Term *check_lone_expression(Checker *checker, Node *node) {
     Term *term = check_expression(checker, node->value, NULL);
     if (!has_value(term->type)) return term;
@@ -251,6 +259,13 @@ static Term *check_lone_expression(Checker *checker, Node *node) {
     if (is_implied_report(checker, node, acts)) {
         Term *label = text_term(checker, span_text(checker->arena, node->span));
         return check_report(checker, label, term);
+    }
+    if (term->type->kind == TYPE_LIST && gives_rearranged_list(checker, node->value)) {
+        const Node *list = node->value->subject ? node->value->subject : node->value->items;
+        return refuse(
+            checker, node->span,
+            "`%s` gives a new list, and leaves this one as it was\nTo keep it, write `%s = %s`.",
+            node->value->name, excerpt(checker, list), excerpt(checker, node));
     }
     if (acts)
         return term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),

@@ -77,6 +77,15 @@ Type *common_type(Checker *checker, Type *a, Type *b) {
 static const char *advice_on_mismatch(Checker *checker, const Term *term, const Type *type,
                                       const char *text) {
     const Type *given = term->type;
+    if (text_equal(given->name, type->name))
+        return text_format(checker->arena,
+                           "The script's own `%s` is not the built-in one. Give yours another "
+                           "name, or take it out.",
+                           type->name);
+    if (given->kind == TYPE_LIST && given->item == type && type->kind != TYPE_BOOL &&
+        type->kind != TYPE_TEXT)
+        return text_format(checker->arena, "Say which of its items is meant, as in `%s.first`.",
+                           text);
     if (type->kind == TYPE_BOOL && is_numeric(given))
         return text_format(checker->arena, "Compare it with something, as in `%s > 0`.", text);
     if (type->kind == TYPE_BOOL && given->kind == TYPE_MODIFIER)

@@ -210,8 +210,10 @@ int finish_output(int status) {
 }
 
 int exit_status(FrayStatus status) {
-    return status == FRAY_OK              ? 0
-           : status == FRAY_SETTING_ERROR ? EXIT_USAGE
-           : status == FRAY_INTERRUPTED   ? EXIT_INTERRUPTED
-                                          : EXIT_SCRIPT;
+    switch (status) {
+    case FRAY_OK: return 0;
+    case FRAY_SETTING_ERROR: return EXIT_USAGE;
+    case FRAY_INTERRUPTED: return EXIT_INTERRUPTED;
+    default: return EXIT_SCRIPT;
+    }
 }

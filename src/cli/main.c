@@ -52,13 +52,16 @@ static int command_test(const Options *options) {
         FrayScript *script;
         FraySource source = source_for(options, i);
         status = worse(status, exit_status(fray_compile(&host, &source, &script)));
-        failed += !script;
+        if (!script) failed++;
         for (int test = 0; script && fray_test_name(script, test) && !was_interrupted(); test++) {
             FrayStatus result = fray_test(script, test);
             log_line(log, formatted("%s %s: %s", result == FRAY_OK ? "ok    " : "FAILED",
                                     source.path, fray_test_name(script, test)));
             fray_log_flush(log);
-            *(result == FRAY_OK ? &passed : &failed) += 1;
+            if (result == FRAY_OK)
+                passed++;
+            else
+                failed++;
             status = worse(status, exit_status(result));
         }
         fray_script_free(script);
@@ -91,8 +94,11 @@ static int command_describe(const Options *options) {
 
 int main(int argc, char **argv) {
     static int (*const commands[])(const Options *) = {
-        command_run,  command_odds,     command_play,    command_check,
-        command_test, command_describe, command_describe};
+        [COMMAND_RUN] = command_run,         [COMMAND_ODDS] = command_odds,
+        [COMMAND_PLAY] = command_play,       [COMMAND_CHECK] = command_check,
+        [COMMAND_TEST] = command_test,       [COMMAND_RULES] = command_describe,
+        [COMMAND_DISASM] = command_describe,
+    };
     host_start();
     Options options = parse_options(argc, argv);
     return finish_output(commands[options.command](&options));

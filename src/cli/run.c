@@ -86,7 +86,7 @@ int command_run(const Options *options) {
     // A turn whose log was lost must be playable again from the same roster.
     written &= save_roster(&run.roster, options->save_roster,
                            status == FRAY_OK && written && !host.interrupted(NULL));
-    return status == FRAY_OK && !written            ? EXIT_SCRIPT
-           : status == FRAY_OK && was_interrupted() ? EXIT_INTERRUPTED
-                                                    : exit_status(status);
+    if (status != FRAY_OK) return exit_status(status);
+    if (!written) return EXIT_SCRIPT;
+    return was_interrupted() ? EXIT_INTERRUPTED : 0;
 }

@@ -23,7 +23,11 @@ static Scale scale_for(const Chart *chart) {
         scale.step *= 10;
     while (scale.step / 2 >= span)
         scale.step /= 10;
-    scale.step /= scale.step >= span ? 5 : scale.step * 2.5 >= span ? 2 : 1;
+    // From a power of ten, come down to a step that gives between two and five lines.
+    if (scale.step >= span)
+        scale.step /= 5;
+    else if (scale.step * 2.5 >= span)
+        scale.step /= 2;
     scale.low = floor(scale.low / scale.step) * scale.step;
     scale.high = MAX(ceil(scale.high / scale.step - 1e-9) * scale.step, scale.low + scale.step);
     return scale;

@@ -317,9 +317,10 @@ static Term *record_value(const Reader *reader, const char *text, Type *type, in
 static Term *day_value(const Reader *reader, const char *text) {
     Checker *checker = reader->checker;
     if (text_starts(text, "in ")) text += strlen("in ");
-    int unit = text_ends(text, " days") ? 5 : text_ends(text, " day") ? 4 : 0;
-    Term *days =
-        number_value(reader, text_copy(checker->arena, text, text_length(text) - unit), true);
+    int length = text_length(text);
+    if (text_ends(text, " days")) length -= text_length(" days");
+    if (text_ends(text, " day")) length -= text_length(" day");
+    Term *days = number_value(reader, text_copy(checker->arena, text, length), true);
     return arithmetic(checker, OPERATOR_PLUS, call_core(checker, "today", PARTS()), days);
 }
 

@@ -1,6 +1,6 @@
 #include "rules/war_machine.h"
 
-Wide times_rounded_up(Fraction value, int64_t factor) {
+static Wide times_rounded_up(Fraction value, int64_t factor) {
     Wide product = (Wide)value.numerator * factor;
     // Dividing 128 bits is slow, so it is kept for products that need it.
     if (product == (int64_t)product)

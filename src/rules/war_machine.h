@@ -4,9 +4,6 @@
 
 #include "base/fraction.h"
 
-// The result is Wide, so that the caller can refuse one that does not fit.
-Wide times_rounded_up(Fraction value, int64_t factor);
-
 // A share of a force, kept within 0 to 100% and rounded up.
 int64_t casualty_count(int64_t troops, Fraction share);
 // The mean of two values weighted by troops, to the nearest 1/`scale`. False if it does not fit.

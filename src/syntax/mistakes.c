@@ -61,6 +61,8 @@ static const char *usage_of(int kind) {
     case TOKEN_GIVES:
         return "A modifier's name is one word, as in `legion has high_ground`. A one-off is a "
                "label and a value, as in `legion has \"Luck\" +20`.";
+    case TOKEN_FIXED:
+    case TOKEN_NARRATION: return "Either `fixed` or `narration` can go straight before `rule`.";
     case TOKEN_OVERRIDE:
         return "After `override` comes `modifier`, `tactic`, `action`, `rule`, `table` or `param`, "
                "then its name.";
@@ -207,12 +209,23 @@ static bool explain_wrong_mark(const Mistake *mistake) {
     if (kind == '/' && token[1].kind == '*')
         return tell(mistake, token, "a comment starts with `#`",
                     "Put `#` at the start of each of its lines.");
+    if (kind == TOKEN_FOR && expects(mistake, ')') && expects(mistake, '+'))
+        return tell(mistake, token, "a list that is made with `for` needs its square brackets",
+                    "Write it as `all([army.ready for army in armies])`.");
+    if (kind == ':' && expects(mistake, ']') && !expects(mistake, ',') &&
+        !expects(mistake, TOKEN_BY))
+        return tell(mistake, token, "a slice is written with two dots",
+                    "Write it as `units[2..4]`.");
+    if (kind == ',' && expects(mistake, TOKEN_FOR) && expects(mistake, TOKEN_BY) &&
+        expects(mistake, ']'))
+        return tell(mistake, token, "each name that goes through a list has its own `for`",
+                    "Write it as `[a + b for a in 1..6 for b in 1..6]`.");
     if (kind == TOKEN_DICE && before == TOKEN_NUMBER)
         return tell(mistake, token, "dice are written with no space in them", "Write it as `2d6`.");
     if (kind == TOKEN_NAME && before == TOKEN_DICE && token->start == mistake->before->end)
         return tell(mistake, token, "these dice have an ending that Fray does not know",
-                    "The endings are `kh`, `kl`, `dh` and `dl`, as in `4d6kh3`; `r` and `ro`, as "
-                    "in `4d6r1`; and `!`.");
+                    "The endings are `!`; `kh`, `kl`, `dh` and `dl`, as in `4d6kh3`; and `r` or "
+                    "`ro` with a face in digits, as in `4d6r1`, or `4d6r<2` for 2 or less.");
     if (kind == TOKEN_NUMBER && before == TOKEN_NUMBER)
         return tell(
             mistake, token, "two numbers stand side by side",

@@ -145,9 +145,10 @@ static const char *describe(Arena *arena, RunView view, Held value) {
 
 static void add_pair(Walk *walk, int parent, Pair pair) {
     // Most fields are plain numbers that agree, and need no place in the queue.
-    bool is_plain = pair.old.type->kind == TYPE_INT || pair.old.type->kind == TYPE_BOOL;
-    if (is_plain && pair.old.type->kind == pair.new.type->kind &&pair.old.slot == pair.new.slot)
-        return;
+    TypeKind kind = pair.old.type->kind;
+    bool are_plain = (kind == TYPE_INT || kind == TYPE_BOOL) && kind == pair.new.type->kind;
+    bool have_same_slot = pair.old.slot == pair.new.slot;
+    if (are_plain && have_same_slot) return;
     pair.parent = parent;
     if (parent >= 0) pair.place = walk->pairs.items[parent].place;
     PUSH(walk->arena, walk->pairs, pair);

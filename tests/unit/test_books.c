@@ -5,15 +5,6 @@
 
 static Fraction percent(int64_t value) { return (Fraction){value, 100}; }
 
-static void products_round_up(void **state) {
-    (void)state;
-    assert_int_equal(times_rounded_up((Fraction){10, 300}, 100), 4);
-    assert_int_equal(times_rounded_up((Fraction){7, 2}, 3), 11);
-    assert_int_equal(times_rounded_up((Fraction){-7, 2}, 3), -10);
-    assert_int_equal(times_rounded_up(percent(10), 90), 9);
-    assert_int_equal(times_rounded_up((Fraction){INT64_MAX, 4}, 2), INT64_MAX / 2 + 1);
-}
-
 static void casualties_round_up_and_stay_within_the_force(void **state) {
     (void)state;
     assert_int_equal(casualty_count(290, percent(10)), 29);
@@ -57,7 +48,6 @@ static void fractions_round_exactly_and_know_when_they_do_not_fit(void **state) 
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(products_round_up),
         cmocka_unit_test(casualties_round_up_and_stay_within_the_force),
         cmocka_unit_test(means_are_weighted_by_troops),
         cmocka_unit_test(strength_is_the_nearest_row),
