@@ -28,6 +28,7 @@ bool dice_reroll_face(Dice dice, int64_t face) {
 }
 
 static int64_t rerolled_face_count(Dice dice) {
+    assert(dice.sides >= 1);
     uint64_t faces = (uint64_t)dice.style >> DICE_REROLL_SHIFT;
     // A die whose sides are worked out may turn out to lack some of them.
     if (dice.sides < MAX_REROLLED_FACE) faces &= (UINT64_C(1) << dice.sides) - 1;
