@@ -14,10 +14,7 @@ typedef struct {
 
 static FrayStatus guarded(Job *job, void (*work)(void *)) {
     FrayScript *script = job->script;
-    if (!script->broken) {
-        bool finished = memory_guard(&script->memory, work, job);
-        script->broken = !finished || job->status == FRAY_OUT_OF_MEMORY;
-    }
+    if (script_guard(script, work, job) && job->status == FRAY_OUT_OF_MEMORY) script->broken = true;
     return script->broken ? out_of_memory(&script->host, &script->memory, (Span){0}) : job->status;
 }
 

@@ -33,9 +33,13 @@ Term *number_argument(Call *call, int index) {
     return is_numeric(term->type) ? term : refuse_argument(call, term, "a number");
 }
 
-Term *list_argument(Call *call, int index) {
-    Term *term = argument(call, index, call->hint ? list_of(call->checker, call->hint) : NULL);
+Term *require_list(Call *call, Term *term) {
     return term->type->kind == TYPE_LIST ? term : refuse_argument(call, term, "a list");
+}
+
+Term *list_argument(Call *call, int index) {
+    Type *hint = call->hint ? list_of(call->checker, call->hint) : NULL;
+    return require_list(call, argument(call, index, hint));
 }
 
 // ---- Matching arguments to parameters ----
@@ -73,6 +77,7 @@ static Node *entry_for(Node *entries, WrittenParameter parameter) {
     return NULL;
 }
 
+// Those without names take the first places in turn, and then each place left is filled by name.
 bool place_arguments(Call *call) {
     static const char NOT_EXPECTED[] = "this name is not expected";
     Arena *arena = call->checker->arena;

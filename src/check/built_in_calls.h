@@ -28,6 +28,8 @@ Term *argument(Call *call, int index, Type *hint);
 // One that is left out is 0, which is also the empty text and `none`.
 Term *argument_as(Call *call, int index, Type *type);
 Term *number_argument(Call *call, int index);
+// The argument itself, or an error if it is no list.
+Term *require_list(Call *call, Term *term);
 // For a rule that gives one of its items.
 Term *list_argument(Call *call, int index);
 Term *refuse_argument(Call *call, Term *term, const char *wanted);

@@ -12,6 +12,7 @@
 #include "check/types.h"
 #include "syntax/parse.h"
 
+// The type that the rule states or, failing that, the widest that its `return`s give.
 static Type *unify_returns(Checker *checker, Function *function) {
     Type *type = BASIC(checker, NEVER);
     Term *sample = NULL;
@@ -157,14 +158,13 @@ Function *layer_body(Checker *checker, Symbol *symbol, int layer) {
     parse_deferred(checker->arena, symbol_node(symbol), checker->problems);
     while (layer > 0 && symbol->kind != SYMBOL_TABLE && !symbol->layers.items[layer].node->value)
         layer--;
-    if (!symbol->layers.items[layer].body) {
-        Function *body = symbol->layers.items[layer].body =
-            part_new(checker, symbol, layer, build_layer);
-        if (symbol->kind == SYMBOL_MODIFIER) body->result = BASIC(checker, INT);
-        if (symbol->kind == SYMBOL_TACTIC || symbol->kind == SYMBOL_ACTION)
-            body->result = BASIC(checker, NOTHING);
-    }
-    return symbol->layers.items[layer].body;
+    if (symbol->layers.items[layer].body) return symbol->layers.items[layer].body;
+    Function *body = part_new(checker, symbol, layer, build_layer);
+    if (symbol->kind == SYMBOL_MODIFIER) body->result = BASIC(checker, INT);
+    if (symbol->kind == SYMBOL_TACTIC || symbol->kind == SYMBOL_ACTION)
+        body->result = BASIC(checker, NOTHING);
+    symbol->layers.items[layer].body = body;
+    return body;
 }
 
 static Term *build_condition(Checker *checker, Function *function) {

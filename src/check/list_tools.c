@@ -6,8 +6,7 @@
 
 // For a rule that gives a list of the same type.
 static Term *whole_list_argument(Call *call) {
-    Term *list = argument(call, 0, call->hint);
-    return list->type->kind == TYPE_LIST ? list : refuse_argument(call, list, "a list");
+    return require_list(call, argument(call, 0, call->hint));
 }
 
 // ---- Looking for items ----
@@ -15,7 +14,8 @@ static Term *whole_list_argument(Call *call) {
 // The builtin takes a list and an item, and gives an Int.
 static Term *search_list(Call *call, BuiltinId search, Term *list) {
     Checker *checker = call->checker;
-    if (list->type->kind != TYPE_LIST) return refuse_argument(call, list, "a list");
+    list = require_list(call, list);
+    if (is_error(list)) return list;
     Term *item = argument(call, 1, list->type->item);
     // A list of whole numbers can be searched for a Number. Any other mismatch is the item's fault.
     Type *type = common_type(checker, list->type->item, item->type);
@@ -30,8 +30,8 @@ Term *check_count(Call *call) {
     if (is_given(call, 1)) return search_list(call, BUILTIN_copies_of, list);
     if (list->type->kind == TYPE_TEXT)
         return builtin(checker, BUILTIN_characters, BASIC(checker, INT), PARTS(list));
-    return list->type->kind == TYPE_LIST ? count_of(checker, list)
-                                         : refuse_argument(call, list, "a list");
+    list = require_list(call, list);
+    return is_error(list) ? list : count_of(checker, list);
 }
 
 Term *check_position_of(Call *call) {

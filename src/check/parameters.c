@@ -25,6 +25,7 @@ void add_parameters(Checker *checker, Symbol *symbol, int layer) {
     add_first_parameters(checker, symbol, layer, symbol->parameters.count);
 }
 
+// A default is a function of the parameters before its own.
 static Term *build_fallback(Checker *checker, Function *function) {
     add_first_parameters(checker, function->owner, function->layer, function->index);
     return check_or_infer(checker, function, function->node->value,
@@ -65,6 +66,8 @@ static void declare_parameter(Checker *checker, Symbol *symbol, Node *slot) {
     PUSH(checker->arena, symbol->parameters, parameter);
 }
 
+// An override may rename parameters and give them new defaults, but not add any or change their
+// types.
 static void restate_parameters(Checker *checker, Symbol *symbol, int layer) {
     Node *node = symbol->layers.items[layer].node;
     int index = hidden_parameters(symbol);

@@ -14,11 +14,11 @@ const char *show_declaration(Checker *checker, const Node *node) {
 }
 
 static const char *advice_on_special_name(const char *name) {
+    static const char ON_SIDES[] = "`us` and `them` exist only in modifiers, tactics and actions. "
+                                   "Elsewhere, name the army, or use `attacker` and `defender`.";
     static const char *const advice[][2] = {
-        {"us", "`us` and `them` exist only in modifiers, tactics and actions. Elsewhere, name the "
-               "army, or use `attacker` and `defender`."},
-        {"them", "`us` and `them` exist only in modifiers, tactics and actions. Elsewhere, name "
-                 "the army, or use `attacker` and `defender`."},
+        {"us", ON_SIDES},
+        {"them", ON_SIDES},
         {"hero", "`hero` exists only in an action. Elsewhere, name the hero."},
         {"self", "`self` exists only in a `=>` field, and in a hook on a field."},
         {"phase", "`phase` exists only inside `phases { }`."},

@@ -2,6 +2,7 @@
 #include "cli/csv.h"
 
 #include "cli/host.h"
+#include "cli/variations.h"
 
 #include <csv.h>
 #include <inttypes.h>
@@ -62,6 +63,7 @@ static bool parse(const char *text, unsigned char separator, bool strict, Sheet 
 
 static const char *refuse_format(const FrayFile *file) {
     enum { MOST_BYTES = 32 << 20 };
+    // An .xlsx or .ods file starts as a zip does, and an .xls with a mark of its own.
     if (file->length >= 4 &&
         (memcmp(file->text, "PK\3\4", 4) == 0 || memcmp(file->text, "\xD0\xCF\x11\xE0", 4) == 0))
         return "it is a workbook, not CSV\nIn the spreadsheet, choose Save As and then CSV UTF-8.";
@@ -150,6 +152,7 @@ static void write_text_cell(FILE *stream, const char *text, bool first, bool may
     char *cell = checked(malloc(strlen(text) + 2));
     (void)sprintf(cell, "%s%s", may_be_guarded && fray_spreadsheet_would_change(text) ? "'" : "",
                   text);
+    // Control characters go: those of ASCII, and U+0080 to U+009F, which take two bytes.
     for (unsigned char *c = (unsigned char *)cell; *c; c++) {
         if (c[0] == 0xC2 && c[1] < 0xA0) c[0] = c[1] = '?';
         if ((*c < ' ' && *c != '\n') || *c == 0x7F) *c = '?';
@@ -177,9 +180,9 @@ static void write_value(FILE *stream, const FrayValue *value) {
 static void write_outcome(FILE *stream, const FrayStudy *study, int index,
                           const FrayDistribution *report, const FrayOutcome *outcome) {
     int each = study->settings_each;
-    int case_number = study->versus ? index / 2 : index;
+    const FraySetting *varied = settings_of_result(study, index);
     for (int i = 0; i < each; i++) {
-        const char *setting = study->settings[case_number * each + i].value;
+        const char *setting = varied[i].value;
         write_text_cell(stream, setting, i == 0, !is_plain_setting(setting));
     }
     if (study->versus) write_cell(stream, index % 2 ? "with" : "without", each == 0, ',');

@@ -1,6 +1,8 @@
 #define _GNU_SOURCE
 #include "cli/json.h"
 
+#include "cli/variations.h"
+
 #include <float.h>
 #include <inttypes.h>
 #include <jansson.h>
@@ -196,8 +198,7 @@ static json_t *setting_json(const char *text) {
 
 static json_t *settings_json(const Options *options, const FrayStudy *study, int index) {
     json_t *settings = json_object();
-    int case_number = study->versus ? index / 2 : index;
-    const FraySetting *varied = study->settings + (size_t)(case_number * study->settings_each);
+    const FraySetting *varied = settings_of_result(study, index);
     for (int i = 0; i < options->setting_count; i++)
         json_object_set_new(settings, options->settings[i].name,
                             setting_json(options->settings[i].value));

@@ -187,7 +187,7 @@ int command_odds(const Options *options) {
     FrayResult *results = keep(calloc((size_t)count, sizeof *results));
     FrayStatus status = FRAY_OK;
     for (int i = 0; i < count && status == FRAY_OK && !was_interrupted(); i++) {
-        const FraySetting *varied = study.settings + (size_t)(i / stride * each);
+        const FraySetting *varied = settings_of_result(&study, i);
         bool with_versus = i % stride == 1;
         work.case_number = i;
         status = open_case(options, source, varied, with_versus, &cases[i]);

@@ -14,13 +14,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static const char *reason_for_errno(void) {
+    return errno == ENOENT ? "there is no such file" : strerror(errno);
+}
+
 // A script may name only real .fray and .csv files: not a link to something else, nor a pipe that
 // would never end.
 static const char *open_for_script(const char *path, const char *real, int *descriptor) {
     struct stat status;
     bool is_trusted = is_named_script(path);
     *descriptor = open(path, O_RDONLY | O_CLOEXEC | (is_trusted ? 0 : O_NONBLOCK));
-    if (*descriptor < 0) return errno == ENOENT ? "there is no such file" : strerror(errno);
+    if (*descriptor < 0) return reason_for_errno();
     if (fstat(*descriptor, &status) != 0 || S_ISDIR(status.st_mode)) return "it is a folder";
     bool is_ordinary =
         S_ISREG(status.st_mode) && real && (has_ending(real, ".fray") || has_ending(real, ".csv"));
@@ -68,7 +72,7 @@ void load_for_script(void *context, const char *path, FrayFile *file) {
     (void)context;
     const char *real = resolved(path);
     if (!real && !is_named_script(path)) {
-        *file = (FrayFile){.problem = errno == ENOENT ? "there is no such file" : strerror(errno)};
+        *file = (FrayFile){.problem = reason_for_errno()};
     } else if (is_named_script(path) || is_in_reach(real, file->asker)) {
         *file = read_once(path, real);
     } else {

@@ -99,3 +99,9 @@ FraySetting *case_settings(const Options *options) {
     }
     return settings;
 }
+
+const FraySetting *settings_of_result(const FrayStudy *study, int index) {
+    // With --versus, each case has two results.
+    int case_number = study->versus ? index / 2 : index;
+    return study->settings + (size_t)case_number * (size_t)study->settings_each;
+}

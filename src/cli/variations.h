@@ -9,3 +9,6 @@ void add_variation(Options *options, FraySetting setting);
 int case_count(const Options *options);
 // Each case's settings in turn, in which the last --vary changes fastest.
 FraySetting *case_settings(const Options *options);
+
+// The varied settings that one of a study's results was found with.
+const FraySetting *settings_of_result(const FrayStudy *study, int index);

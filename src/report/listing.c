@@ -81,8 +81,7 @@ static void write_signature(Lister *lister, const char *signature) {
 }
 
 static void add_parameters(Buffer *text, const Symbol *symbol) {
-    // An action's first parameter is the hero, whom a script does not write there.
-    int first = symbol->kind == SYMBOL_ACTION ? 1 : 0;
+    int first = hidden_parameters(symbol);
     for (int i = first; i < symbol->parameters.count; i++) {
         const Parameter *parameter = &symbol->parameters.items[i];
         buffer_format(text, "%s%s: %s", i == first ? "(" : ", ", parameter->name,

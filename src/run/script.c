@@ -145,6 +145,11 @@ typedef struct {
     int number;
 } Job;
 
+bool script_guard(FrayScript *script, void (*work)(void *), void *context) {
+    if (!script->broken && !memory_guard(&script->memory, work, context)) script->broken = true;
+    return !script->broken;
+}
+
 static void compile_program(void *context) {
     Job *job = context;
     FrayScript *script = job->script;
@@ -173,8 +178,7 @@ const Program *script_program(FrayScript *script, Purpose purpose) {
         if ((*compiled)->purpose == purpose) return (*compiled)->program;
     }
     Job job = {script, purpose, .program = NULL};
-    script->broken = script->broken || !memory_guard(&script->memory, compile_program, &job);
-    return script->broken ? NULL : job.program;
+    return script_guard(script, compile_program, &job) ? job.program : NULL;
 }
 
 static void add_ruling(void *context) {
@@ -199,8 +203,7 @@ static void add_ruling(void *context) {
 
 int script_ruling(FrayScript *script, const char *text, bool explain) {
     Job job = {script, .text = text, .explain = explain};
-    script->broken = script->broken || !memory_guard(&script->memory, add_ruling, &job);
-    return script->broken ? 0 : job.number;
+    return script_guard(script, add_ruling, &job) ? job.number : 0;
 }
 
 // ---- Errors that must be sent when no guard is open ----

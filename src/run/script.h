@@ -39,6 +39,9 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
 // Sends the script's `difference`, if it has one.
 FrayStatus script_refuse_changed_past(const FrayScript *script);
 
+// Does work in the script's own memory. False if that has run out, now or before: it then takes no
+// more.
+bool script_guard(FrayScript *script, void (*work)(void *), void *context);
 // The next two may be called while another Memory's guard is open, so they keep their own. This is
 // NULL if memory ran out. The program lasts until a new ruling is added.
 const Program *script_program(FrayScript *script, Purpose purpose);
