@@ -136,6 +136,12 @@ class Seat:
             os.sched_yield()
         return said
 
+    def wait_until_idle(self) -> None:
+        """Ctrl-C stops a read that is under way, and is missed in the instant between an echo and the next read."""
+        status = Path(f"/proc/{self.process.pid}/stat")
+        while self.process.poll() is None and status.read_text().rpartition(") ")[2][0] != "S":
+            os.sched_yield()
+
     def press(self, keys: str) -> None:
         os.write(self.writer, keys.encode())
 

@@ -276,6 +276,7 @@ class Terminal(FolderTest):
         self.table.press("half a rul")
         self.table.wait_for("half a rul")
         before = self.read("game.journal")
+        self.table.wait_until_idle()
         self.table.press("\x03")
         self.assertIn(self.table.finish(), (0, 130))
         self.assertEqual(self.read("game.journal"), before)
