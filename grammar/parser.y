@@ -181,8 +181,9 @@ like:       %empty { $$ = NULL; } | LIKE NAME { $$ = $2; };
 details:    %empty %prec SHORT { $$ = NULL; } | '{' entries '}' { $$ = opened($2); };
 
 type
-    : NAME         { $$ = NAMED(TYPE, @$, $1); }
-    | '[' type ']' { $$ = NODE(TYPE, @$, .type = $2); }
+    : NAME                  { $$ = NAMED(TYPE, @$, $1); }
+    | '[' type ']'          { $$ = NODE(TYPE, @$, .type = $2); }
+    | '[' type ':' type ']' { $$ = NODE(TYPE, @$, .subject = $2, .type = $4); }
     ;
 
 slot
@@ -368,7 +369,13 @@ chain
     | '[' ']'                    { $$ = NODE(LIST, @$); }
     | '[' items trailing_comma ']' { $$ = NODE(LIST, @$, .items = opened($2)); }
     | '[' expression clauses order ']' { $$ = NODE(COMPREHENSION, @$, .value = $2, .items = opened($3), .other = $4); }
+    | '[' ':' ']'                  { $$ = NODE(MAP, @$); }
+    | '[' pairs trailing_comma ']' { $$ = NODE(MAP, @$, .items = opened($2)); }
+    | '[' pair clauses ']'         { $$ = NODE(COMPREHENSION, @$, .value = $2, .items = opened($3)); }
     ;
+
+pair: expression ':' expression { $$ = NODE(PAIR, @$, .subject = $1, .value = $3); };
+pairs: pair { $$ = append(NULL, $1); } | pairs ',' pair { $$ = append($1, $3); };
 
 index: expression | open_range;
 open_range

@@ -235,7 +235,12 @@ typedef struct {
 typedef struct {
     const char *text;
     FrayRow options;
-    int fallback; // The default option, from 0.
+    int fallback;     // The default option, from 0.
+    const char *army; // Whose choice it is, or empty.
+    // These are NULL except for `allot`, whose answer is an amount of each option. They give the
+    // most of each and the default, and the amounts must add up to `total`.
+    const int64_t *most, *fallback_amounts;
+    int64_t total;
 } FrayQuestion;
 
 typedef struct {
@@ -254,6 +259,8 @@ typedef struct {
     // Gives the option chosen, from 0. Without it, questions take their defaults.
     int (*ask)(void *context, const FrayQuestion *question);
     bool *seed_was_drawn; // Optional: set to whether any die came from the seed.
+    // Changes the amounts from the default, for `allot`. If they then do not fit, the run fails.
+    void (*allot)(void *context, const FrayQuestion *question, int64_t *amounts);
 } FrayRun;
 
 FRAY_API FrayStatus fray_run(FrayScript *script, const FrayRun *run);
@@ -384,9 +391,9 @@ FRAY_API FrayStatus fray_game_new(FrayScript *script, const FrayTable *table, Fr
 FRAY_API void fray_game_free(FrayGame *game);
 // Plays on until something is needed from the table.
 FRAY_API FrayStatus fray_game_advance(FrayGame *game, FrayPrompt *prompt);
-// Takes a line typed at the prompt: a result or faces, an option, or statements. An empty one lets
-// Fray roll, takes the default or goes on. FRAY_SCRIPT_ERROR means that it was refused, and that
-// nothing has changed.
+// Takes a line typed at the prompt: a result or faces, an option, amounts, or statements. An empty
+// one lets Fray roll, takes the default or goes on. FRAY_SCRIPT_ERROR means that it was refused,
+// and that nothing has changed.
 FRAY_API FrayStatus fray_game_answer(FrayGame *game, const char *line);
 // Takes back the last answer. `*undone` describes it, and is NULL if there was none.
 FRAY_API FrayStatus fray_game_undo(FrayGame *game, const char **undone);
@@ -395,7 +402,8 @@ FRAY_API FrayStatus fray_game_undo(FrayGame *game, const char **undone);
 FRAY_API FrayStatus fray_game_cut(FrayGame *game);
 // Sends events that describe the two sides of the battle or, with `everything`, the whole game.
 FRAY_API FrayStatus fray_game_show(FrayGame *game, bool everything);
-// The odds from here or, at a question, after the option given (from 0; otherwise -1).
+// The odds from here or, at a question other than `allot`, after the option given (from 0;
+// otherwise -1).
 FRAY_API FrayStatus fray_game_odds(FrayGame *game, int option, FrayOdds **odds);
 // The journal's whole text. Only its end changes, and the format's number when an older journal is
 // carried forward.

@@ -72,7 +72,8 @@ FrayStatus fray_game_undo(FrayGame *game, const char **undone) {
 
 FrayStatus fray_game_odds(FrayGame *game, int option, FrayOdds **odds) {
     const FrayQuestion *question = &game->prompt.question;
-    bool answers = game->stop == STOP_QUESTION && option >= 0 && option < question->options.count;
+    bool answers = game->stop == STOP_QUESTION && !question->most && option >= 0 &&
+                   option < question->options.count;
     Entry answer = answers ? answer_entry(question, option) : (Entry){0};
     return odds_new(game->script, &game->journal, answers ? &answer : NULL, odds);
 }

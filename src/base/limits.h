@@ -22,6 +22,7 @@ enum {
     MAX_SIDES = 1000000000,
     MAX_REROLLED_FACE = 50,
     MAX_LIST_ITEMS = 10000000,
+    MAX_MAP_KEYS = 1000000,
     MAX_TEXT_BYTES = 10000000,
     MAX_OUTCOMES = 2000000, // Different reported values in one set of odds.
 };

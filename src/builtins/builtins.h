@@ -42,6 +42,17 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(own, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
     X(set_item, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS_OUT_OF_RANGE | BUILTIN_IN_PLACE) \
     \
+    X(map_of, NULL, NULL, BUILTIN_FRESH) \
+    X(map_column, NULL, NULL, BUILTIN_FRESH) \
+    X(has_key, NULL, NULL, 0) \
+    X(amount_of, NULL, NULL, 0) \
+    X(entry_of, NULL, NULL, BUILTIN_FAILS | BUILTIN_GIVES_ITEM) \
+    X(set_entry, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
+    X(drop_keys, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
+    X(add_maps, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS_OUT_OF_RANGE) \
+    X(take_in_order, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \
+    X(stamp, NULL, NULL, BUILTIN_FRESH | BUILTIN_IN_PLACE) \
+    \
     X(power, NULL, NULL, BUILTIN_FAILS) \
     X(number_power, NULL, NULL, BUILTIN_FAILS) \
     \

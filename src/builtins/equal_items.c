@@ -12,7 +12,7 @@ static void add_key(Heap *heap, Buffer *key, SlotKind kind, Slot value) {
     SlotKind item = count ? list_kind(heap, value) : SLOT_PLAIN;
     if (item == SLOT_BYTE) buffer_bytes(key, text_of(heap, value).bytes, count);
     for (int i = 0; item != SLOT_BYTE && i < count && !heap_exhausted(heap); i++)
-        add_key(heap, key, item, list_items(heap, value)[i]);
+        add_key(heap, key, kind_of_item(item, i), list_items(heap, value)[i]);
 }
 
 static const Buffer *key_of(Heap *heap, Slot list, int index) {

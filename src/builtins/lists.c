@@ -1,5 +1,6 @@
 // Builtins on lists of any type. A list's header says what kind of slot it holds.
 #include "builtins/builtins.h"
+#include "builtins/maps.h"
 #include "program/operate.h"
 
 #include <inttypes.h>
@@ -98,11 +99,14 @@ Slot builtin_sort(Heap *heap, const Slot *args) {
     return sorted;
 }
 
+// It adds up a map's values too.
 Slot builtin_sum(Heap *heap, const Slot *args) {
-    bool numbers = list_kind(heap, args[0]) == SLOT_NUMBER;
+    SlotKind kind = list_kind(heap, args[0]);
+    int stride = kind >= SLOT_MAP ? ENTRY_SLOTS : 1;
+    bool numbers = kind_of_item(kind, stride - 1) == SLOT_NUMBER;
     Slot total = 0;
     heap->work += list_count(args[0]);
-    for (int i = 0; i < list_count(args[0]); i++) {
+    for (int i = stride - 1; i < list_count(args[0]); i += stride) {
         Slot item = list_items(heap, args[0])[i];
         if (numbers ? operate(heap, OP_NUMBER_ADD, total, item, &total)
                     : operate(heap, OP_ADD, total, item, &total))

@@ -3,6 +3,7 @@
 #include "check/expressions.h"
 #include "check/fields.h"
 #include "check/functions.h"
+#include "check/maps.h"
 #include "check/names.h"
 #include "check/operators.h"
 #include "check/suggestions.h"
@@ -64,18 +65,25 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
     return stored_field(checker, record, field);
 }
 
+// Goes one step further, to an item of a list or an entry of a map.
+static void check_item_target(Checker *checker, Node *node, Terms *steps, Target *target) {
+    Type *type = target->type;
+    if (!is_collection(type)) {
+        if (type->kind != TYPE_ERROR) refuse_brackets(checker, node->subject, type);
+        target->type = BASIC(checker, ERROR);
+        return;
+    }
+    Term *index = type->kind == TYPE_MAP ? check_key(checker, node->value, type)
+                                         : check_as(checker, node->value, BASIC(checker, INT));
+    add_step(checker, &target->indexes, keep(checker, steps, index));
+    type->items_set = true;
+    target->type = is_error(index) ? index->type : type->item;
+}
+
 static void check_target(Checker *checker, Node *node, Terms *steps, Target *target) {
     if (node->kind == NODE_INDEX && !is_range(node->value)) {
         check_target(checker, node->subject, steps, target);
-        add_step(checker, &target->indexes,
-                 keep(checker, steps, check_as(checker, node->value, BASIC(checker, INT))));
-        if (target->type->kind == TYPE_LIST)
-            target->type->items_set = true;
-        else if (target->type->kind != TYPE_ERROR)
-            refuse(checker, node->subject->span,
-                   "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
-                   excerpt(checker, node->subject), describe_type(checker, target->type));
-        target->type = target->type->item ? target->type->item : BASIC(checker, ERROR);
+        check_item_target(checker, node, steps, target);
         return;
     }
     if (node->kind == NODE_NAME)
@@ -88,11 +96,12 @@ static void check_target(Checker *checker, Node *node, Terms *steps, Target *tar
             "a slice is a copy, so it cannot be set\n"
             "Set its items one by one, or join lists, as in `units = units[..2] + [relief]`.");
     else
-        target->root =
-            refuse(checker, node->span,
-                   "`%s` cannot be set\n"
-                   "Only a variable, a field or an item of a list can. To compare, write `==`.",
-                   excerpt(checker, node));
+        target->root = refuse(
+            checker, node->span,
+            "`%s` cannot be set\n"
+            "Only a variable, a field or an item of a list or a map can. To compare, write `==`.",
+            excerpt(checker, node));
+    target->root->span = node->span;
     target->type = target->root->type;
 }
 
@@ -123,6 +132,16 @@ static Term *write_root(Checker *checker, const Term *root, Term *value) {
     return write;
 }
 
+static Term *read_item(Checker *checker, Term *whole, Term *index) {
+    if (whole->type->kind == TYPE_MAP) return read_entry(checker, whole, index);
+    return item_at(checker, whole, index);
+}
+
+static Term *with_item(Checker *checker, Term *whole, Term *index, Term *item) {
+    if (whole->type->kind == TYPE_MAP) return with_entry(checker, whole, index, item);
+    return builtin(checker, BUILTIN_set_item, whole->type, PARTS(whole, index, item));
+}
+
 // Takes each list on the way down for its own, then puts each back on the way up.
 static Term *write_target(Checker *checker, const Target *target, Term *value, Terms *steps) {
     int depth = target->indexes.count;
@@ -134,14 +153,14 @@ static Term *write_target(Checker *checker, const Target *target, Term *value, T
         bool is_innermost = i == depth - 1;
         if (!is_innermost) {
             Term *owned = builtin(checker, BUILTIN_own, list->type, PARTS(list));
+            owned->span = list->span;
             list = borrowed(checker, keep(checker, steps, owned));
         }
         lists[i] = list;
-        list = item_at(checker, lists[i], target->indexes.items[i]);
+        list = read_item(checker, lists[i], target->indexes.items[i]);
     }
     for (int i = depth - 1; i >= 0; i--)
-        value = builtin(checker, BUILTIN_set_item, lists[i]->type,
-                        PARTS(lists[i], target->indexes.items[i], value));
+        value = with_item(checker, lists[i], target->indexes.items[i], value);
     return write_root(checker, target->root, value);
 }
 
@@ -158,8 +177,11 @@ static Term *refuse_fraction(Checker *checker, const Node *node, Term *value) {
 static Term *read_target(Checker *checker, const Target *target) {
     Term *value = target->root;
     EACH (index, target->indexes)
-        value = item_at(checker, value, *index);
-    return borrowed(checker, value);
+        value = read_item(checker, value, *index);
+    // `-=` changes a borrowed map where it stands. One that is inside something else may be seen
+    // through a copy of that.
+    bool is_inner_map = value->type->kind == TYPE_MAP && target->indexes.count > 0;
+    return is_inner_map ? value : borrowed(checker, value);
 }
 
 Term *check_assignment(Checker *checker, Node *node) {

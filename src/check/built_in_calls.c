@@ -1,6 +1,7 @@
 #include "check/built_in_calls.h"
 
 #include "check/expressions.h"
+#include "check/maps.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -22,10 +23,14 @@ Term *argument_as(Call *call, int index, Type *type) {
 Term *refuse_argument(Call *call, Term *term, const char *wanted) {
     Checker *checker = call->checker;
     if (is_error(term)) return term;
-    return refuse(checker, term->span, "`%s` needs %s, but `%s` is %s\nIt is written `%s(%s)`.",
-                  call->built_in->name, wanted, span_excerpt(checker->arena, term->span),
-                  describe_type(checker, term->type), call->built_in->name,
-                  call->built_in->parameters);
+    const BuiltIn *built_in = call->built_in;
+    const char *fix = text_format(checker->arena, "It is written `%s(%s)`.", built_in->name,
+                                  built_in->parameters);
+    if (term->type->kind == TYPE_MAP && !strstr(built_in->parameters, "map"))
+        fix = advice_on_map(checker, term);
+    return refuse(checker, term->span, "`%s` needs %s, but `%s` is %s\n%s", built_in->name, wanted,
+                  span_excerpt(checker->arena, term->span), describe_type(checker, term->type),
+                  fix);
 }
 
 Term *number_argument(Call *call, int index) {

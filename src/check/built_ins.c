@@ -8,9 +8,11 @@
 #include "check/fields.h"
 #include "check/functions.h"
 #include "check/list_tools.h"
+#include "check/maps.h"
 #include "check/modifiers.h"
 #include "check/names.h"
 #include "check/operators.h"
+#include "check/questions.h"
 #include "check/records.h"
 #include "check/suggestions.h"
 #include "check/terms.h"
@@ -80,9 +82,8 @@ static Term *check_rounding(Call *call) {
 
 static Term *check_sum(Call *call) {
     Checker *checker = call->checker;
-    call->hint = NULL;
-    Term *list = list_argument(call, 0);
-    if (is_error(list) || !fits_type(list->type->item, BASIC(checker, NUMBER)))
+    Term *list = argument(call, 0, NULL);
+    if (!is_collection(list->type) || !fits_type(list->type->item, BASIC(checker, NUMBER)))
         return refuse_argument(call, list, "a list of numbers");
     return builtin(checker, BUILTIN_sum,
                    is_numeric(list->type->item) ? list->type->item : BASIC(checker, INT),
@@ -120,37 +121,7 @@ static Term *check_copy(Call *call) {
     return copy_record(call->checker, record);
 }
 
-// ---- Questions and given rolls ----
-
-static Term *option_text(Checker *checker, Term *option, Type *text) {
-    (void)text;
-    return option->type->kind == TYPE_BOOL
-               ? choice(checker, option, text_term(checker, "yes"), text_term(checker, "no"))
-               : as_text(checker, option);
-}
-
-static Term *check_ask(Call *call) {
-    Checker *checker = call->checker;
-    Type *text = BASIC(checker, TEXT);
-    Type *whole = BASIC(checker, INT);
-    Terms steps = {0};
-    Term *question = keep(checker, &steps, argument_as(call, 0, text));
-    Term *options = keep(checker, &steps, list_argument(call, 1));
-    if (is_error(options)) return options;
-    // From here on an option goes by its position in the list.
-    Term *position = integer(checker, 1);
-    if (is_given(call, 2)) {
-        Term *stated = argument_as(call, 2, options->type->item);
-        position = builtin(checker, BUILTIN_position, whole, PARTS(options, stated));
-    }
-    Term *checked =
-        call_core(checker, "_default_option", PARTS(count_of(checker, options), position));
-    Term *fallback = keep(checker, &steps, checked);
-    Term *labels = map_list(checker, options, option_text, text);
-    Term *asked = request(checker, REQUEST_ASK, whole, PARTS(question, labels, fallback));
-    Term *chosen = choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback);
-    return sequence(checker, &steps, item_at(checker, options, chosen));
-}
+// ---- Given rolls ----
 
 static Term *check_rolls(Call *call) {
     Checker *checker = call->checker;
@@ -246,10 +217,13 @@ static const BuiltIn built_ins[] = {
     {"ceil", check_rounding, OP_CEIL, "value", "Rounds up."},
     {"round", check_rounding, OP_ROUND, "value",
      "Rounds to the nearest, with halves away from zero."},
-    {"sum", check_sum, 0, "list", "Adds up a list of numbers."},
+    {"sum", check_sum, 0, "list", "Adds up a list of numbers, or the values of a map."},
     {"count", check_count, 0, "list, item = ...",
-     "The items in a list, or the characters in a text. With `item`, how many times the list has "
-     "that."},
+     "The items in a list, the keys in a map, or the characters in a text. With `item`, how many "
+     "times the list has that."},
+    {"keys", check_map_column, ENTRY_KEY, "map", "A list of a map's keys, in order."},
+    {"values", check_map_column, ENTRY_VALUE, "map",
+     "A list of a map's values, in the order of its keys."},
     {"position", check_position_of, 0, "list, item",
      "Where a list first has the item, or 0 if it does not."},
     {"first", check_end_item, FIRST_ITEM, "list",
@@ -274,8 +248,12 @@ static const BuiltIn built_ins[] = {
      "So many of a list's items, in the order drawn, without putting any back. Each takes a roll."},
     {"shuffle", check_shuffle, 0, "list, label = \"\", army = none",
      "All of a list's items, in the order drawn."},
-    {"ask", check_ask, 0, "question, options, default = options[1]",
-     "Puts a question at the table. Elsewhere it takes the default."},
+    {"ask", check_ask, 0, "question, options, default = options[1], army = none",
+     "Puts a question at the table. Elsewhere it takes the default. `army` says whose choice it "
+     "is."},
+    {"allot", check_allot, 0, "question, total, map, army = none",
+     "Asks how many of each key to take from a map of whole numbers, and gives that as a map. They "
+     "add up to `total`, or to all that there is. The default takes from the first key onward."},
     {"rolls", check_rolls, 0, "result, ...",
      "Supplies the next rolls' results, usually in a test."},
     {"row_of", check_row, false, "lookup",
@@ -302,6 +280,7 @@ static const BuiltIn built_ins[] = {
     {"_play_tactic", check_dispatch, DISPATCH_TACTIC, "...", NULL},
     {"_modifiers_in_play", check_dispatch, DISPATCH_LIST, "...", NULL},
     {"_apply_ruling", check_dispatch, DISPATCH_RULING, "...", NULL},
+    {"_key_at", check_key_at, 0, "map, position", NULL},
     {"_declared_as", check_declared_as, 0, "record", NULL},
     {"_await_ruling", check_await_ruling, 0, "", NULL},
     {"_nothing_held", check_nothing_held, 0, "", NULL},

@@ -42,6 +42,8 @@ static void require_declarations(Checker *checker, bool library_too) {
         if (!(*field)->name || (span_in_library((*field)->node->span) && !library_too)) continue;
         field_type(checker, *field);
         require(checker, field_initial(checker, *field));
+        EACH (entry, (*field)->entries)
+            field_type(checker, *entry);
     }
 }
 

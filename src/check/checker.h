@@ -73,6 +73,7 @@ struct Checker {
     Map script_members, library_members; // Of enums.
     Map declared;                        // The type or variable that each top-level node declares.
     Type basic[TYPE_TACTIC + 1];
+    Map map_types; // By their keys' and values' types.
     Symbol *day;
     Nodes statements; // The top level of every file, in the order in which it runs.
     Map placed;       // The units whose statements are among those.

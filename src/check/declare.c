@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "check/built_ins.h"
+#include "check/entry_fields.h"
 #include "check/names.h"
 #include "check/overrides.h"
 #include "check/suggestions.h"
@@ -324,6 +325,7 @@ static void find_core_variables(Checker *checker) {
     model->armies = core_symbol(checker, "_armies");
     model->heroes = core_symbol(checker, "_heroes");
     model->today = core_symbol(checker, "_today");
+    model->records_made = core_symbol(checker, "_records_made");
     model->latest_battle = core_symbol(checker, "_battle");
 }
 
@@ -342,6 +344,7 @@ void declare_everything(Checker *checker) {
     visit_units(checker, false, declare_record_fields);
     visit_units(checker, false, declare_added_fields);
     find_core_names(checker);
+    declare_entry_fields(checker);
     apply_overrides(checker);
     order_statements(checker);
     find_core_variables(checker);

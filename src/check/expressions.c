@@ -4,6 +4,7 @@
 #include "check/calls.h"
 #include "check/dice.h"
 #include "check/for_loops.h"
+#include "check/maps.h"
 #include "check/names.h"
 #include "check/operators.h"
 #include "check/records.h"
@@ -20,32 +21,41 @@ static Term *check_interpolation(Checker *checker, Node *node) {
                     PARTS(joined(checker, pieces.count, pieces.items)));
 }
 
-Type *item_hint(const Type *hint) { return hint && hint->kind == TYPE_LIST ? hint->item : NULL; }
+// In `units - [tank]`, the list is one of the map's keys.
+Type *item_hint(const Type *hint) {
+    if (!hint) return NULL;
+    return hint->kind == TYPE_MAP ? hint->key : hint->item;
+}
 
-// Its items take the type that is wanted if they all fit it, and otherwise the widest among them.
-static Term *check_list(Checker *checker, Node *node, Type *hint) {
-    Terms items = {0};
-    Type *wanted = item_hint(hint);
-    Type *type = BASIC(checker, NEVER);
-    bool as_wanted = wanted && node->items;
-    EACH_NODE (each, node->items) {
-        Term *item = check_value(checker, each, wanted ? wanted : type);
-        Type *common = common_type(checker, type, item->type);
-        if (!common) {
-            refuse(checker, item->span,
-                   "`%s` is %s, but the item before it is %s\nA list's items are all of one type.",
-                   excerpt(checker, each), describe_type(checker, item->type),
-                   describe_type(checker, type));
-            common = BASIC(checker, ERROR);
-        }
-        type = common;
-        as_wanted = as_wanted && fits_type(item->type, wanted);
-        add_step(checker, &items, item);
+void add_item(Checker *checker, Items *items, Node *node) {
+    Term *item = check_value(checker, node, items->wanted ? items->wanted : items->widest);
+    Type *common = items->widest ? common_type(checker, items->widest, item->type) : item->type;
+    if (!common) {
+        refuse(checker, item->span,
+               "`%s` is %s, but the %s before it is %s\nA %s's %ss are all of one type.",
+               excerpt(checker, node), describe_type(checker, item->type), items->each,
+               describe_type(checker, items->widest), items->whole, items->each);
+        common = BASIC(checker, ERROR);
     }
-    if (as_wanted && type->kind != TYPE_ERROR) type = wanted;
-    EACH (item, items)
+    items->widest = common;
+    add_step(checker, &items->terms, item);
+}
+
+Term *list_of_items(Checker *checker, Items *items) {
+    Type *type = items->widest ? items->widest : BASIC(checker, NEVER);
+    if (items->wanted && !fits_anything(type) && fits_type(type, items->wanted))
+        type = items->wanted;
+    EACH (item, items->terms)
         *item = coerce(checker, *item, type);
-    return term_new(checker, TERM_LIST, list_of(checker, type), items.count, items.items);
+    return term_new(checker, TERM_LIST, list_of(checker, type), items->terms.count,
+                    items->terms.items);
+}
+
+static Term *check_list(Checker *checker, Node *node, Type *hint) {
+    Items items = {"list", "item", .wanted = item_hint(hint)};
+    EACH_NODE (each, node->items)
+        add_item(checker, &items, each);
+    return list_of_items(checker, &items);
 }
 
 static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
@@ -90,13 +100,18 @@ static Term *check_slice(Checker *checker, const Node *node, Term *list) {
     return builtin(checker, BUILTIN_slice, list->type, PARTS(borrowed(checker, list), first, last));
 }
 
+Term *refuse_brackets(Checker *checker, const Node *node, const Type *type) {
+    return refuse(checker, node->span,
+                  "`%s` is %s, so it has no items\nOnly a list or a map takes `[ ]`.",
+                  excerpt(checker, node), describe_type(checker, type));
+}
+
 static Term *check_index(Checker *checker, Node *node) {
     Term *list = check_value(checker, node->subject, NULL);
     if (is_error(list)) return list;
-    if (list->type->kind != TYPE_LIST)
-        return refuse(checker, node->subject->span,
-                      "`%s` is %s, so it has no items\nOnly a list takes `[ ]`.",
-                      excerpt(checker, node->subject), describe_type(checker, list->type));
+    if (list->type->kind == TYPE_MAP)
+        return read_entry(checker, list, check_key(checker, node->value, list->type));
+    if (list->type->kind != TYPE_LIST) return refuse_brackets(checker, node->subject, list->type);
     if (is_range(node->value)) return check_slice(checker, node, list);
     Term *position = check_position(checker, node->value, node->subject);
     return is_error(position) ? position : item_at(checker, list, position);
@@ -112,6 +127,7 @@ static Term *check_kind(Checker *checker, Node *node, Type *hint) {
     case NODE_INTERPOLATION: return check_interpolation(checker, node);
     case NODE_NAME: return check_name(checker, node, hint);
     case NODE_LIST: return check_list(checker, node, hint);
+    case NODE_MAP: return check_map(checker, node, hint);
     case NODE_COMPREHENSION: return check_comprehension(checker, node, hint);
     case NODE_UNARY: return check_unary(checker, node, hint);
     case NODE_BINARY: return check_binary(checker, node, hint);

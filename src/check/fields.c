@@ -36,6 +36,10 @@ bool is_share_field(const Field *field) {
 }
 
 Type *field_type(Checker *checker, Field *field) {
+    if (field->whole) {
+        Type *map = field_type(checker, field->whole);
+        field->type = map->kind == TYPE_MAP ? map->item : BASIC(checker, ERROR);
+    }
     if (!field->type && field->node->type) field->type = resolve_type(checker, field->node->type);
     if (!field->type)
         field->type = field->node->value ? result_type(checker, field_initial(checker, field))

@@ -1,6 +1,7 @@
 #include "check/list_tools.h"
 
 #include "check/functions.h"
+#include "check/maps.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -30,8 +31,20 @@ Term *check_count(Call *call) {
     if (is_given(call, 1)) return search_list(call, BUILTIN_copies_of, list);
     if (list->type->kind == TYPE_TEXT)
         return builtin(checker, BUILTIN_characters, BASIC(checker, INT), PARTS(list));
+    if (list->type->kind == TYPE_MAP) return count_of_keys(checker, list);
     list = require_list(call, list);
     return is_error(list) ? list : count_of(checker, list);
+}
+
+Term *check_map_column(Call *call) {
+    Term *map = argument(call, 0, NULL);
+    if (map->type->kind != TYPE_MAP) return refuse_argument(call, map, "a map");
+    return map_column(call->checker, map, call->built_in->detail);
+}
+
+Term *check_key_at(Call *call) {
+    Term *map = argument(call, 0, NULL);
+    return column_at(call->checker, map, ENTRY_KEY, argument(call, 1, NULL));
 }
 
 Term *check_position_of(Call *call) {

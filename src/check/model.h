@@ -35,6 +35,7 @@ typedef enum {
     TYPE_MODIFIER,
     TYPE_TACTIC,
     TYPE_LIST,
+    TYPE_MAP,
     TYPE_ENUM,
     TYPE_RECORD,
 } TypeKind;
@@ -42,10 +43,15 @@ typedef enum {
 struct Type {
     TypeKind kind;
     const char *name;
-    Type *item, *list; // There is one Type for each type, so they compare by address.
-    // Some `xs[i] = ...` changes a list of this type, so such lists need their sharing tracked.
+    // There is one Type for each type, so they compare by address.
+    Type *key;  // Of a map.
+    Type *item; // Of a list, or a map's values.
+    Type *list; // Of these.
+    int depth;  // Of lists and maps within one another.
+    // Some `xs[i] = ...` changes a list or a map of this type, so their sharing must be tracked.
     bool items_set;
-    int number; // Of a record.
+    bool is_key; // Of some map. Records of such a type are numbered as they are made.
+    int number;  // Of a record.
     VEC(Field *) fields;
     // An enum's, or every modifier or tactic. A member's value is its position, from 1.
     Symbols members;
@@ -65,6 +71,16 @@ static inline bool has_value(const Type *type) {
     return type->kind != TYPE_ERROR && type->kind != TYPE_NEVER && type->kind != TYPE_NOTHING;
 }
 
+static inline bool is_collection(const Type *type) {
+    return type->kind == TYPE_LIST || type->kind == TYPE_MAP;
+}
+
+// A map of numbers, in which a missing key is 0.
+static inline bool is_tally(const Type *type) {
+    if (type->kind != TYPE_MAP) return false;
+    return type->item->kind == TYPE_INT || type->item->kind == TYPE_NUMBER;
+}
+
 struct Field {
     const char *name; // NULL for a hidden one: a type's `identity`, or another field's `given`.
     // That, unless it is the library's and the script has one of that name.
@@ -79,6 +95,11 @@ struct Field {
     Function *initial; // Its starting value, or how it is worked out.
     Function *reader;  // For a modifier's or tactic's field, which is a constant of each.
     VEC(Function *) hooks;
+    // A roster gives an army's map a column for each member of its enum. These stand for those
+    // columns, and are in no record. Each has the map's field as its `whole`, and its `key`.
+    VEC(Field *) entries;
+    Field *whole;
+    const Symbol *key;
     bool is_day; // A roster holds it as days left.
     bool is_given_by_script, is_read_by_script;
 };
@@ -277,6 +298,7 @@ typedef struct {
     // What a saved roster or an audit needs of the core module.
     Symbol *armies, *heroes, *today, *latest_battle, *enlist;
     Field *army_id, *already_enlisted;
+    Symbol *records_made; // Counts those of the types that are keys.
     bool reports;
     bool repeats; // The script has loops, rules or a system of its own, so a run may be long.
 

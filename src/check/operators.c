@@ -2,6 +2,7 @@
 
 #include "check/dice.h"
 #include "check/expressions.h"
+#include "check/maps.h"
 #include "check/names.h"
 #include "check/orders.h"
 #include "check/terms.h"
@@ -35,10 +36,14 @@ static const struct {
 };
 
 static const char *operator_text(Operator op) { return operators[op].text; }
+Opcode arithmetic_opcode(Operator op, const Type *operands) {
+    return operands->kind == TYPE_INT ? operators[op].on_ints : operators[op].on_numbers;
+}
+
 static bool works_on_lists(Operator op) { return op == OPERATOR_PLUS || op == OPERATOR_MINUS; }
 
-static Term *refuse_operands(Checker *checker, Operator op, const Term *left, const Term *right,
-                             const char *fix) {
+Term *refuse_operands(Checker *checker, Operator op, const Term *left, const Term *right,
+                      const char *fix) {
     return refuse(checker, checker->here, "`%s` cannot be used between %s and %s\n%s",
                   operator_text(op), describe_type(checker, left->type),
                   describe_type(checker, right->type), fix);
@@ -104,6 +109,7 @@ Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
     if (is_numeric(left->type) && is_numeric(right->type))
         return number_arithmetic(checker, op, left, right);
     if (a == TYPE_LIST && works_on_lists(op)) return list_arithmetic(checker, op, left, right);
+    if (a == TYPE_MAP && works_on_lists(op)) return map_arithmetic(checker, op, left, right);
     if (a == TYPE_TEXT && b == TYPE_TEXT && op == OPERATOR_PLUS)
         return joined(checker, PARTS(left, right));
     const char *fix = "Arithmetic needs numbers on both sides.";
@@ -111,6 +117,7 @@ Term *arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
         fix = "To put a value into text, write it in braces: \"lost {n} men\".";
     if (left->type == checker->model.army || right->type == checker->model.army)
         fix = "Say which of the army's figures is meant, such as `.troops`.";
+    if (a == TYPE_MAP || b == TYPE_MAP) fix = advice_on_map(checker, a == TYPE_MAP ? left : right);
     return refuse_operands(checker, op, left, right, fix);
 }
 
@@ -129,7 +136,9 @@ static Term *compare_slots(Checker *checker, Operator op, Term *left, Term *righ
         compare(checker, op == OPERATOR_GREATER ? OP_JUMP_LESS : OP_JUMP_NOT_LESS, right, left));
 }
 
-static const char *advice_on_comparing(const Term *left, const Term *right) {
+static const char *advice_on_comparing(Checker *checker, const Term *left, const Term *right) {
+    if (left->type->kind == TYPE_MAP && right->type->kind != TYPE_MAP)
+        return advice_on_map(checker, left);
     if (left->type->item == right->type || right->type->item == left->type)
         return "Take one item of the list, as with `.first`, or ask whether it has one, with `in`.";
     bool is_quoted = left->kind == TERM_TEXT || right->kind == TERM_TEXT;
@@ -139,7 +148,8 @@ static const char *advice_on_comparing(const Term *left, const Term *right) {
 Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
     Type *type = common_type(checker, left->type, right->type);
     Type *whole = BASIC(checker, INT);
-    if (!type) return refuse_operands(checker, op, left, right, advice_on_comparing(left, right));
+    if (!type)
+        return refuse_operands(checker, op, left, right, advice_on_comparing(checker, left, right));
     if (type->kind == TYPE_ERROR) return error_term(checker);
     if (is_ordering(op) && !is_ordered(type)) {
         return refuse_operands(checker, op, left, right,
@@ -153,7 +163,7 @@ Term *comparison(Checker *checker, Operator op, Term *left, Term *right) {
     if (type->kind == TYPE_NUMBER)
         return compare_slots(checker, op, operation(checker, OP_NUMBER_COMPARE, whole, left, right),
                              integer(checker, 0));
-    if (type->kind == TYPE_TEXT || type->kind == TYPE_LIST)
+    if (type->kind == TYPE_TEXT || is_collection(type))
         return compare_slots(checker, op,
                              builtin(checker, BUILTIN_compare, whole, PARTS(left, right)),
                              integer(checker, 0));
@@ -178,7 +188,8 @@ void check_operands(Checker *checker, Node *node, Term **left, Term **right) {
     if (is_member_name(checker, node->subject) && !is_member_name(checker, node->value)) {
         *right = check_value(checker, node->value, NULL);
         Type *type = (*right)->type;
-        *left = check_value(checker, node->subject, node->op == OPERATOR_IN ? type->item : type);
+        *left =
+            check_value(checker, node->subject, node->op == OPERATOR_IN ? item_hint(type) : type);
     } else {
         *left = check_value(checker, node->subject, NULL);
         *right = check_value(checker, node->value,
@@ -208,11 +219,15 @@ static Term *check_in(Checker *checker, Node *node) {
         return sequence(
             checker, &steps,
             builtin(checker, BUILTIN_text_contains, BASIC(checker, BOOL), PARTS(list, item)));
+    if (list->type->kind == TYPE_MAP)
+        return sequence(checker, &steps,
+                        has_key(checker, list, coerce(checker, item, list->type->key)));
     Type *type =
         list->type->kind == TYPE_LIST ? common_type(checker, item->type, list->type->item) : NULL;
     if (!type)
-        return refuse_operands(checker, OPERATOR_IN, item, list,
-                               "`in` asks whether a list or a range has an item.");
+        return refuse_operands(
+            checker, OPERATOR_IN, item, list,
+            "`in` asks whether a list or a range has an item, or a map has a key.");
     item = coerce(checker, item, type);
     // A short list that is written out needs no list at all.
     if (list->kind == TERM_LIST && list->count <= 4) {

@@ -128,9 +128,10 @@ Term *narration(Checker *checker, FrayEventKind kind, Term *text, const char *so
 }
 
 Term *borrowed(Checker *checker, Term *term) {
-    if (term->type->kind != TYPE_LIST) return term;
+    if (!is_collection(term->type)) return term;
     bool place = term->kind == TERM_LOCAL || term->kind == TERM_VARIABLE ||
-                 term->kind == TERM_FIELD || term->kind == TERM_OPERATION;
+                 term->kind == TERM_FIELD || term->kind == TERM_OPERATION ||
+                 term->kind == TERM_BUILTIN;
     if (!place) return term;
     Term *copy = arena_copy(checker->arena, term, sizeof *term);
     copy->borrowed = true;

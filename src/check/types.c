@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "check/fields.h"
 #include "check/functions.h"
+#include "check/maps.h"
 #include "check/names.h"
 #include "check/suggestions.h"
 #include "check/terms.h"
@@ -13,25 +14,55 @@ SlotKind slot_kind(const Type *type) {
     case TYPE_TEXT:
     case TYPE_HELD:
     case TYPE_LIST:
+    case TYPE_MAP:
     case TYPE_RECORD: return SLOT_REFERENCE;
     default: return SLOT_PLAIN;
     }
 }
 
+// Each `let b = [a]` adds a level without nesting any text, and comparing lists recurses.
+static bool is_too_deep(Checker *checker, const Type *item) {
+    if (item->depth < MAX_NESTING) return false;
+    refuse(checker, checker->here, "lists are nested more deeply than the limit of %d levels",
+           MAX_NESTING);
+    return true;
+}
+
 Type *list_of(Checker *checker, Type *item) {
-    if (item->kind == TYPE_ERROR) return item;
     if (item->list) return item->list;
-    // Each `let b = [a]` adds a level without nesting any text, and comparing lists recurses.
-    if (strspn(item->name, "[") >= MAX_NESTING)
-        return refuse(checker, checker->here,
-                      "lists are nested more deeply than the limit of %d levels", MAX_NESTING)
-            ->type;
+    if (item->kind == TYPE_ERROR || is_too_deep(checker, item)) return BASIC(checker, ERROR);
     item->list = NEW(checker->arena, Type);
-    *item->list = (Type){TYPE_LIST, text_format(checker->arena, "[%s]", item->name), .item = item};
+    *item->list = (Type){TYPE_LIST, text_format(checker->arena, "[%s]", item->name), .item = item,
+                         .depth = item->depth + 1};
     return item->list;
 }
 
+Type *map_of(Checker *checker, Type *key, Type *item, Span place) {
+    if (key->kind == TYPE_ERROR || item->kind == TYPE_ERROR || is_too_deep(checker, item))
+        return BASIC(checker, ERROR);
+    if (is_collection(key))
+        return refuse(checker, place,
+                      "a map's key cannot be %s\n"
+                      "Keys are numbers, texts, enum members or records. For two keys, make a map "
+                      "of maps.",
+                      describe_type(checker, key))
+            ->type;
+    const Type *parts[] = {key, item};
+    int entry = map_intern(checker->arena, &checker->map_types, parts, sizeof parts);
+    if (checker->map_types.items[entry].value) return checker->map_types.items[entry].value;
+    Type *type = NEW(checker->arena, Type);
+    *type = (Type){TYPE_MAP, text_format(checker->arena, "[%s: %s]", key->name, item->name),
+                   .key = key, .item = item, .depth = item->depth + 1};
+    key->is_key = true;
+    checker->map_types.items[entry].value = type;
+    return type;
+}
+
 Type *resolve_type(Checker *checker, Node *node) {
+    if (node->subject) {
+        Type *key = resolve_type(checker, node->subject);
+        return map_of(checker, key, resolve_type(checker, node->type), node->subject->span);
+    }
     if (node->type) return list_of(checker, resolve_type(checker, node->type));
     Symbol *symbol = find_symbol(checker, node->name, node->span.source, KIND(TYPE));
     return symbol ? symbol->type : unknown_name(checker, node, "type", KIND(TYPE), NULL)->type;
@@ -55,6 +86,10 @@ const char *describe_type(Checker *checker, const Type *type) {
         return type->item->kind == TYPE_NEVER
                    ? "an empty list"
                    : text_format(checker->arena, "a list of %s", type->item->name);
+    case TYPE_MAP:
+        if (type->item->kind == TYPE_NEVER) return "an empty map";
+        return text_format(checker->arena, "a map from %s to %s", type->key->name,
+                           type->item->name);
     default:
         return text_format(checker->arena, "%s %s",
                            strchr("AEIOUaeiou", type->name[0]) ? "an" : "a", type->name);
@@ -64,6 +99,8 @@ const char *describe_type(Checker *checker, const Type *type) {
 bool fits_type(const Type *from, const Type *to) {
     if (from == to || fits_anything(from) || to->kind == TYPE_ERROR) return true;
     if (from->kind == TYPE_LIST && to->kind == TYPE_LIST) return fits_type(from->item, to->item);
+    if (from->kind == TYPE_MAP && to->kind == TYPE_MAP)
+        return fits_type(from->key, to->key) && fits_type(from->item, to->item);
     return (from->kind == TYPE_INT && to->kind == TYPE_NUMBER) ||
            (from->kind == TYPE_NONE && is_nullable(to));
 }
@@ -94,12 +131,16 @@ static const char *advice_on_mismatch(Checker *checker, const Term *term, const 
     if (type->kind == TYPE_BOOL && is_nullable(given))
         return text_format(checker->arena, "To ask whether there is one, write `%s != none`.",
                            text);
-    if (type->kind == TYPE_BOOL && given->kind == TYPE_LIST)
+    if (type->kind == TYPE_BOOL && is_collection(given))
         return text_format(checker->arena, "To ask whether it has items, write `%s.count > 0`.",
                            text);
     if (type->kind == TYPE_BOOL) return "Write `true` or `false`, or a comparison.";
     if (type->kind == TYPE_TEXT)
         return text_format(checker->arena, "To make text of it, write `\"{%s}\"`.", text);
+    if (given->kind == TYPE_MAP && type->kind != TYPE_MAP) return advice_on_map(checker, term);
+    if (type->kind == TYPE_MAP && given->kind == TYPE_LIST)
+        return "A map gives each key a value, as in `[infantry: 6, tank: 3]`. An empty one is "
+               "`[:]`.";
     if (term->kind == TERM_TEXT) return "Leave out the quotes.";
     if (is_numeric(type) && given == checker->model.army)
         return text_format(checker->arena, "Did you mean `%s.troops`?", text);
@@ -147,10 +188,13 @@ static Term *mismatch(Checker *checker, const Term *term, const Type *type) {
                   advice_on_mismatch(checker, term, type, text));
 }
 
-// Of the types that fit one another, only an Int and a Number differ in how they are stored.
+// Of the types that fit one another, an Int and a Number differ in how they are stored. So do a map
+// of nothing but `none` and one of records, since a map's buffer says what kinds it holds.
 static bool needs_conversion(const Type *from, const Type *to) {
     if (from->kind == TYPE_LIST && to->kind == TYPE_LIST)
         return needs_conversion(from->item, to->item);
+    if (from->kind == TYPE_MAP && from->item->kind != TYPE_NEVER)
+        return kind_of_map(from) != kind_of_map(to) || needs_conversion(from->item, to->item);
     return from->kind == TYPE_INT && to->kind == TYPE_NUMBER;
 }
 
@@ -162,6 +206,7 @@ static Term *convert(Checker *checker, Term *term, Type *type) {
                            : term_new(checker, TERM_BLOCK, type, PARTS(term));
     }
     if (type->kind == TYPE_LIST) return map_list(checker, term, coerce, type->item);
+    if (type->kind == TYPE_MAP) return convert_map(checker, term, type);
     if (is_constant) return fraction_term(checker, fraction_whole(term->value));
     return operation(checker, OP_TO_NUMBER, type, term, NULL);
 }
@@ -177,11 +222,12 @@ Term *coerce(Checker *checker, Term *term, Type *type) {
 
 Type *storable_type(Checker *checker, Term *term, const char *example) {
     const Type *inner = term->type;
-    while (inner->kind == TYPE_LIST)
+    while (is_collection(inner))
         inner = inner->item;
     if (inner->kind != TYPE_NONE && inner->kind != TYPE_NEVER) return term->type;
     const char *text = span_excerpt(checker->arena, term->span);
     const char *type = term->type->kind == TYPE_LIST ? "[Army]" : "Army";
+    if (term->type->kind == TYPE_MAP) type = "[Text: Int]";
     refuse(checker, term->span,
            "`%s` does not show what this will hold\nSay so with a type, as in `%s%s = %s`.", text,
            example, type, text);
@@ -205,9 +251,9 @@ Term *member_text(Checker *checker, Term *member, bool labels) {
     return item_at(checker, call_function(checker, *names, PARTS()), member);
 }
 
-static Term *item_text(Checker *checker, Term *item, Type *text) {
+Term *item_text(Checker *checker, Term *item, Type *text) {
     (void)text;
-    if (item->type->kind != TYPE_LIST) return as_text(checker, item);
+    if (!is_collection(item->type)) return as_text(checker, item);
     return joined(checker,
                   PARTS(text_term(checker, "["), as_text(checker, item), text_term(checker, "]")));
 }
@@ -237,6 +283,7 @@ Term *as_text(Checker *checker, Term *term) {
     case TYPE_LIST:
         return builtin(checker, BUILTIN_join_texts, text,
                        PARTS(map_list(checker, term, item_text, text), text_term(checker, ", ")));
+    case TYPE_MAP: return map_text(checker, term);
     default: return is_nullable(term->type) ? name_or_none(checker, term) : term;
     }
 }

@@ -4,6 +4,7 @@
 #include "check/checker.h"
 
 Type *list_of(Checker *checker, Type *item);
+Type *map_of(Checker *checker, Type *key, Type *item, Span place);
 Type *resolve_type(Checker *checker, Node *node);
 static inline bool is_numeric(const Type *type) {
     return type->kind == TYPE_INT || type->kind == TYPE_NUMBER;
@@ -22,3 +23,6 @@ Term *coerce(Checker *checker, Term *term, Type *type);
 Type *storable_type(Checker *checker, Term *term, const char *example);
 Term *as_text(Checker *checker, Term *term);
 Term *member_text(Checker *checker, Term *member, bool labels);
+
+// The same, but in brackets if it has items of its own. It suits `map_list`.
+Term *item_text(Checker *checker, Term *item, Type *text);

@@ -5,6 +5,7 @@
 #include "cli/prompt.h"
 #include "cli/sources.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -123,6 +124,30 @@ static bool is_figure(const char *text) {
     return *text && text[strspn(text, "-0123456789")] == '\0';
 }
 
+static const char *question_title(const FrayQuestion *question) {
+    return *question->army ? formatted("%s: %s", question->army, question->text) : question->text;
+}
+
+// "infantry: 6, tank: 3", leaving out any that are 0.
+static const char *listed_amounts(const FrayRow *options, const int64_t *amounts) {
+    const char *list = "";
+    int listed = 0;
+    for (int i = 0; i < options->count; i++) {
+        if (amounts[i] == 0) continue;
+        if (listed++ == MOST_OPTIONS_SHOWN) return formatted("%s, ...", list);
+        list =
+            formatted("%s%s%s: %" PRId64, list, *list ? ", " : "", options->cells[i], amounts[i]);
+    }
+    return list;
+}
+
+static void ask_for_amounts(const FrayQuestion *question) {
+    say(formatted("%s  %" PRId64 " in all, from %s  [type how many of each, or Enter for %s]",
+                  question_title(question), question->total,
+                  listed_amounts(&question->options, question->most),
+                  listed_amounts(&question->options, question->fallback_amounts)));
+}
+
 // Options are numbered, unless they are numbers themselves. Of very many, the first and the last
 // show.
 static void ask_question(const FrayQuestion *question) {
@@ -139,7 +164,7 @@ static void ask_question(const FrayQuestion *question) {
         const char *number = are_figures ? "" : formatted("%d) ", i + 1);
         choices = formatted("%s%s%s%s", choices, gap, number, options->cells[i]);
     }
-    say(formatted("%s  %s  [Enter: %s]", question->text, choices,
+    say(formatted("%s  %s  [Enter: %s]", question_title(question), choices,
                   options->cells[question->fallback]));
 }
 
@@ -154,7 +179,12 @@ static void show_prompt(void) {
         say(formatted("%s: %s  [type %s, or Enter to let Fray roll]", prompt->roll.title,
                       prompt->roll.words, prompt->roll.lists_faces ? "each face" : "the roll"));
         break;
-    case FRAY_PROMPT_QUESTION: ask_question(&prompt->question); break;
+    case FRAY_PROMPT_QUESTION:
+        if (prompt->question.most)
+            ask_for_amounts(&prompt->question);
+        else
+            ask_question(&prompt->question);
+        break;
     case FRAY_PROMPT_PAUSE: say("Before the clash  [type any ruling, or Enter to go on]"); break;
     case FRAY_PROMPT_END: say("The script has ended.  [Enter to finish, or `undo`]"); break;
     default: say("The script cannot go on.  [`undo`, or Enter to stop]");
@@ -166,6 +196,7 @@ static void show_help(void) {
         "just Enter to let Fray roll.\n"
         "At a question, type an option's number or the start of its name, or just Enter for the "
         "default.\n"
+        "Asked how many of each, type them as in `2 inf, 1 tank`, or a number for each in turn.\n"
         "Before a clash, type any statement, such as:  legion has \"Gate forced\" -1 for 1 clash\n"
         "At any prompt:\n"
         "  undo     take back the last answer; again for the one before\n"
@@ -176,7 +207,8 @@ static void show_help(void) {
 
 static void show_odds(void) {
     const FrayRow *options = &table.prompt.question.options;
-    bool asks = table.prompt.kind == FRAY_PROMPT_QUESTION && options->count <= MOST_OPTIONS_SHOWN;
+    bool asks = table.prompt.kind == FRAY_PROMPT_QUESTION && !table.prompt.question.most &&
+                options->count <= MOST_OPTIONS_SHOWN;
     int count = asks ? options->count : 1;
     FrayOdds *odds[MOST_OPTIONS_SHOWN] = {0};
     FrayResult results[MOST_OPTIONS_SHOWN];

@@ -177,10 +177,24 @@ Value lower_field(Lowerer *lowerer, const Term *term) {
     return as_read(lowerer, term, value);
 }
 
+// A map keeps records in order of creation, which their places in the heap do not show.
+static Value give_serial_number(Lowerer *lowerer, Value record) {
+    Builder *builder = &lowerer->builder;
+    int counter = variable_location(lowerer->compiler, lowerer->compiler->model->records_made);
+    Value made = load_global(lowerer, counter, SLOT_PLAIN);
+    Value serial =
+        build_operation(builder, OP_ADD, SLOT_PLAIN, 2, (Value[]){made, plain_constant(1)});
+    store_global(lowerer, counter, serial);
+    Step stamp = step_new(lowerer->compiler, OP_BUILTIN, 2, (Value[]){record, serial});
+    stamp.builtin = BUILTIN_stamp;
+    return build_computation(builder, stamp, SLOT_REFERENCE);
+}
+
 Value lower_new(Lowerer *lowerer, const Term *term) {
     Step step = step_of_parts(lowerer, OP_NEW, term);
     step.record_type = term->type->number;
-    return build_computation(&lowerer->builder, step, SLOT_REFERENCE);
+    Value record = build_computation(&lowerer->builder, step, SLOT_REFERENCE);
+    return term->type->is_key ? give_serial_number(lowerer, record) : record;
 }
 
 // ---- Operations, rolls and requests ----
@@ -211,7 +225,8 @@ Value lower_roll(Lowerer *lowerer, const Term *term) {
 Value lower_request(Lowerer *lowerer, const Term *term) {
     Step step = step_of_parts(lowerer, OP_YIELD, term);
     step.request = term->request;
-    if (has_value(term->type)) return build_computation(&lowerer->builder, step, SLOT_PLAIN);
+    if (has_value(term->type))
+        return build_computation(&lowerer->builder, step, slot_kind(term->type));
     bool is_unread = term->request == REQUEST_EVENT && !is_for(lowerer, PURPOSE_NARRATES);
     if (!is_unread) build_step(&lowerer->builder, step);
     return NOTHING;

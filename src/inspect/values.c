@@ -1,5 +1,7 @@
 #include "inspect/values.h"
 
+#include "builtins/maps.h"
+
 #include <inttypes.h>
 
 Slot view_variable(RunView view, const Symbol *variable) {
@@ -8,11 +10,26 @@ Slot view_variable(RunView view, const Symbol *variable) {
     return view_heap(view)->items[program->constants.count + place - 1];
 }
 
+// The entry that a field with a `key` stands for, or NULL if the map has none.
+static const KeyedValue *view_entry(RunView view, Slot record, const Field *field) {
+    Slot map = view_field(view, record, field->whole);
+    const KeyedValue *entries = map_entries(view_heap(view), map);
+    for (int i = 0; i < entry_count(map); i++) {
+        if (entries[i].key == field->key->number) return &entries[i];
+    }
+    return NULL;
+}
+
 Slot view_field(RunView view, Slot record, const Field *field) {
+    if (field->whole) {
+        const KeyedValue *entry = view_entry(view, record, field);
+        return entry ? entry->value : 0;
+    }
     return view_heap(view)->items[record + view.vm->program->field_offsets.items[field->number]];
 }
 
 bool view_is_unset(RunView view, Slot record, const Field *field) {
+    if (field->whole) return !is_tally(field->whole->type) && !view_entry(view, record, field);
     return field->given && !view_field(view, record, field->given);
 }
 

@@ -13,7 +13,7 @@ typedef struct {
 static inline const Heap *view_heap(RunView view) { return &view.vm->state.heap; }
 Slot view_variable(RunView view, const Symbol *variable);
 Slot view_field(RunView view, Slot record, const Field *field);
-// Whether it is a `=>` field that is still worked out.
+// Whether it is a `=>` field that is still worked out, or stands for an entry that is missing.
 bool view_is_unset(RunView view, Slot record, const Field *field);
 
 // A field that Fray keeps for its own use, or a hidden one. An army's modifiers are not among them.

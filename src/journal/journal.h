@@ -33,6 +33,7 @@ typedef struct {
     const char *text;
     const char *answer;
     int occurrence; // Which of the options with that name it was, from 0.
+    Longs amounts;  // For `allot`: of each option in turn.
     Longs faces;
     int64_t result;
     RollOrigin origin;

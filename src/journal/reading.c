@@ -73,6 +73,13 @@ static int64_t number(Scanner *scanner) {
     return value;
 }
 
+static Longs all_numbers(Scanner *scanner) {
+    Longs numbers = {0};
+    while (scanner->sound && at_number(scanner))
+        PUSH(scanner->arena, numbers, number(scanner));
+    return numbers;
+}
+
 // ---- Entries and settings ----
 
 // These read what follows an entry's first word. docs/play.md describes the format.
@@ -85,10 +92,7 @@ static void read_roll(Scanner *scanner, Entry *entry) {
     skip_spaces(scanner);
     entry->dice = text_copy(scanner->arena, scanner->at, (int)strcspn(scanner->at, " "));
     scanner->at += strlen(entry->dice);
-    if (take(scanner, "faces")) {
-        while (scanner->sound && at_number(scanner))
-            PUSH(scanner->arena, entry->faces, number(scanner));
-    }
+    if (take(scanner, "faces")) entry->faces = all_numbers(scanner);
     if (take(scanner, "=") || entry->faces.count == 0) entry->result = number(scanner);
     int origin = take_one_of(scanner, origin_words, ROLL_ORIGINS);
     scanner->sound &= origin >= 0;
@@ -96,6 +100,7 @@ static void read_roll(Scanner *scanner, Entry *entry) {
 }
 
 //   answer "Which gate?" repeat 1 = "North"
+//   answer "Which units die?" amounts 2 0 1 = "infantry: 2, bomber: 1"
 //
 // `repeat` is how many earlier options have the same text.
 static void read_answer(Scanner *scanner, Entry *entry) {
@@ -105,6 +110,7 @@ static void read_answer(Scanner *scanner, Entry *entry) {
         scanner->sound &= occurrence >= 0 && occurrence <= MAX_LIST_ITEMS;
         entry->occurrence = scanner->sound ? (int)occurrence : 0;
     }
+    if (take(scanner, "amounts")) entry->amounts = all_numbers(scanner);
     expect(scanner, "=");
     entry->answer = quoted(scanner);
 }

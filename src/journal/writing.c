@@ -100,12 +100,17 @@ static void forget_lost_files(Journal *journal) {
 
 // ---- Entries ----
 
+// It adds nothing if there are none.
+static void add_numbers(Buffer *line, const char *before, Longs numbers) {
+    if (numbers.count > 0) buffer_add(line, before);
+    EACH (number, numbers)
+        buffer_format(line, " %" PRId64, *number);
+}
+
 static void write_roll(Buffer *line, const Entry *entry) {
     add_quoted(line, " ", entry->text);
     buffer_format(line, " %s", entry->dice);
-    if (entry->faces.count > 0) buffer_add(line, " faces");
-    EACH (face, entry->faces)
-        buffer_format(line, " %" PRId64, *face);
+    add_numbers(line, " faces", entry->faces);
     bool faces_are_the_result = text_ends(entry->dice, "[]");
     if (!faces_are_the_result) buffer_format(line, " = %" PRId64, entry->result);
     buffer_format(line, " %s", origin_words[entry->origin]);
@@ -118,6 +123,7 @@ static void write_entry(Buffer *line, const Entry *entry) {
     case ENTRY_ANSWER:
         add_quoted(line, " ", entry->text);
         if (entry->occurrence) buffer_format(line, " repeat %d", entry->occurrence);
+        add_numbers(line, " amounts", entry->amounts);
         add_quoted(line, " = ", entry->answer);
         break;
     case ENTRY_RULING: add_quoted(line, " ", entry->text); break;

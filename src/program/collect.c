@@ -111,7 +111,7 @@ static void scan_record(Walk *walk, int at) {
 
 static void scan_buffer(Walk *walk, int at) {
     SlotKind kind = (SlotKind)(walk->to->items[at] & HEADER_KIND);
-    if (kind == SLOT_PLAIN || kind == SLOT_BYTE) return;
+    if (kind == SLOT_PLAIN || kind == SLOT_BYTE || kind == map_kind(SLOT_PLAIN, SLOT_PLAIN)) return;
     int used = (int)walk->to->items[at + 1];
     int stride = kind == SLOT_HELD ? HELD_SLOTS : 1;
     for (int i = 0; i < used; i += stride) {

@@ -34,7 +34,7 @@ static inline bool to_caller(const Program *program, const State *state, CallFra
 
 // These take the first slot of something in the heap.
 static inline Layout layout_of(const Program *program, Slot header) {
-    return program->layouts.items[slot_high(header)];
+    return program->layouts.items[(uint32_t)header >> HEADER_LAYOUT_SHIFT];
 }
 static inline int object_size(const Program *program, Slot header) {
     if (header & HEADER_RECORD) return 1 + layout_of(program, header).count;

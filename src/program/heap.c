@@ -59,8 +59,10 @@ void list_copy_items(Heap *heap, Slot to, int at, Slot from, int first, int coun
     }
     const Slot *items = list_items(heap, from) + first;
     COPY_ITEMS(list_items(heap, to) + at, items, count);
-    for (int i = 0; kind == SLOT_REFERENCE && i < count; i++)
-        list_share(heap, items[i]);
+    if (kind != SLOT_REFERENCE && kind < SLOT_MAP) return;
+    for (int i = 0; i < count; i++) {
+        if (kind_of_item(kind, first + i) == SLOT_REFERENCE) list_share(heap, items[i]);
+    }
 }
 
 Slot text_new(Heap *heap, const char *bytes, int length) {
@@ -94,19 +96,27 @@ Slot number_box(Heap *heap, Fraction value) {
     return slot_pair(slot_offset(box), 1);
 }
 
+// Only a record that can be a map's key has a serial number. The header of `none` reads as 0.
+static int record_compare(const Heap *heap, Slot a, Slot b) {
+    int order = ORDER(slot_high(heap->items[a]), slot_high(heap->items[b]));
+    return order ? order : ORDER(a, b);
+}
+
 int value_compare(Heap *heap, SlotKind kind, Slot a, Slot b) {
     heap->work += 4;
     if (kind == SLOT_NUMBER) return fraction_compare(number_of(heap, a), number_of(heap, b));
+    if (kind != SLOT_REFERENCE || a == b) return ORDER(a, b);
+    if (list_count(a) == 0 && list_count(b) == 0) return record_compare(heap, a, b);
     int shared = MIN(list_count(a), list_count(b));
     int order = 0;
-    if (kind != SLOT_REFERENCE || a == b || shared == 0) return ORDER(a, b);
-    SlotKind item = list_kind(heap, a);
-    if (item == SLOT_BYTE) {
+    SlotKind items = list_kind(heap, a);
+    if (items == SLOT_BYTE) {
         heap->work += shared / 8;
         order = memcmp(list_items(heap, a), list_items(heap, b), (size_t)shared);
     }
-    for (int i = 0; item != SLOT_BYTE && i < shared && order == 0 && !heap_exhausted(heap); i++) {
-        order = value_compare(heap, item, list_items(heap, a)[i], list_items(heap, b)[i]);
+    for (int i = 0; items != SLOT_BYTE && i < shared && order == 0 && !heap_exhausted(heap); i++) {
+        order = value_compare(heap, kind_of_item(items, i), list_items(heap, a)[i],
+                              list_items(heap, b)[i]);
     }
     return order ? ORDER(order, 0) : ORDER(list_count(a), list_count(b));
 }

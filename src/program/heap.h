@@ -5,9 +5,9 @@
 //   list, text  a length in the high half and a buffer's offset in the low. Lists that differ in
 //               length may share a buffer, so appending to the longest takes constant time and
 //               disturbs none of the others.
+//   map         a list of its keys and values in turn, in the order of the keys
 //   Number      the numerator in the high half, and the denominator less 1 above the low bit. If
-//   the
-//               low bit is set, it is "boxed", and the high half is the offset of two whole slots.
+//               that bit is set, it is "boxed", and the high half is the offset of two whole slots.
 #pragma once
 
 #include "base/fraction.h"
@@ -20,19 +20,29 @@ typedef enum {
     SLOT_REFERENCE,
     SLOT_HELD, // As a buffer's kind only: groups of HELD_SLOTS, of which the first is a text.
     SLOT_BYTE, // As a buffer's kind only: text.
+    SLOT_MAP,  // As a buffer's kind only: the first of those that `map_kind` gives.
+    SLOT_LAST_MAP = SLOT_MAP + SLOT_HELD * SLOT_HELD - 1,
 } SlotKind;
+
+enum { VALUE_KINDS = SLOT_HELD };
+
+// The kind of a buffer that holds keys of one kind and values of another.
+static inline SlotKind map_kind(SlotKind key, SlotKind value) {
+    return (SlotKind)(SLOT_MAP + (int)key * VALUE_KINDS + (int)value);
+}
 
 // The size of one of the modifiers that an army holds: see builtins/held.h.
 enum { HELD_SLOTS = 4 };
 
-// A header has these flags and a buffer's SlotKind in its low half. The high half is a record's
-// layout, a buffer's capacity or, once moved, the new offset. A buffer's second slot is how much of
-// it is in use.
+// A header's low half has these flags, and a buffer's SlotKind or a record's layout. The high half
+// is a buffer's capacity, a record's serial number or, once moved, the new offset. A buffer's
+// second slot is how much of it is in use.
 enum {
-    HEADER_KIND = 7,
-    HEADER_RECORD = 8,
-    HEADER_SHARED = 16,
-    HEADER_MOVED = 32,
+    HEADER_KIND = 15,
+    HEADER_RECORD = 16,
+    HEADER_SHARED = 32,
+    HEADER_MOVED = 64,
+    HEADER_LAYOUT_SHIFT = 8,
 };
 
 // The slots that come before a buffer's items.
@@ -40,8 +50,11 @@ enum { BUFFER_HEADER = 2 };
 
 // The kind of the value at this position in a buffer of this kind, which is not text.
 static inline SlotKind kind_of_item(SlotKind buffer, int position) {
-    if (buffer != SLOT_HELD) return buffer;
-    return position % HELD_SLOTS == 0 ? SLOT_REFERENCE : SLOT_PLAIN;
+    if (buffer < SLOT_HELD) return buffer;
+    if (buffer == SLOT_HELD) return position % HELD_SLOTS == 0 ? SLOT_REFERENCE : SLOT_PLAIN;
+    int kinds = (int)buffer - SLOT_MAP;
+    bool is_key = position % 2 == 0;
+    return (SlotKind)(is_key ? kinds / VALUE_KINDS : kinds % VALUE_KINDS);
 }
 
 // Why a run has failed. It is kept with the heap, which is all that a builtin is given. Drivers go
@@ -161,5 +174,5 @@ static inline Fraction number_of(const Heap *heap, Slot number) {
 }
 
 // Orders numbers by size, texts by their bytes and lists item by item. Records are equal only to
-// themselves.
+// themselves, and those that can be a map's keys are in order of creation.
 int value_compare(Heap *heap, SlotKind kind, Slot a, Slot b);

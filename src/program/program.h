@@ -11,7 +11,7 @@
 typedef enum {
     REQUEST_EVENT,  // the EVENT_ operands
     REQUEST_REPORT, // the REPORT_ operands
-    REQUEST_ASK,    // the ASK_ operands; answered with an option's number, from 1
+    REQUEST_ASK, // the ASK_ operands; answered with an option's number from 1, or for `allot` a map
     REQUEST_RULING, // answered with the number of a statement typed at the table, or 0 to go on
     REQUEST_ROLLS,  // a list of results
     REQUEST_TEST,   // answered with the number of the test to run
@@ -22,7 +22,8 @@ typedef enum {
 
 // A FrayEventKind, a text, a list of grids, and the house-rule file that it comes from.
 enum { EVENT_KIND, EVENT_TEXT, EVENT_GRIDS, EVENT_SOURCE };
-enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT };
+// The army is its name, or empty. `allot` offers a map, whose keys are the options; `ask` offers 0.
+enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT, ASK_ARMY, ASK_OFFERED };
 // The kind is a FrayValueKind, and the last three are the texts of a FrayValue.
 enum {
     REPORT_LABEL,

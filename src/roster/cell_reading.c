@@ -1,13 +1,14 @@
 // Reads a roster's cell as a value of its column's type. A cell is data: nothing in one is ever
 // run.
 //
-// Lists are written `a; b`, and inside them `[a; b]` and `{men: 15, back: in 56 days}`.
-// roster/cell_writing.c writes them.
+// Lists are written `a; b` and maps `a: 1; b: 2`. Inside them, both are in square brackets, and a
+// record is `{men: 15, back: in 56 days}`. roster/cell_writing.c writes them.
 #include "base/limits.h"
 #include "check/declare.h"
 #include "check/expressions.h"
 #include "check/fields.h"
 #include "check/functions.h"
+#include "check/maps.h"
 #include "check/modifiers.h"
 #include "check/names.h"
 #include "check/operators.h"
@@ -210,6 +211,34 @@ static Term *list_value(const Reader *reader, const char *text, Type *type, int 
     return term_new(checker, TERM_LIST, type, items.count, items.items);
 }
 
+static Term *map_value(const Reader *reader, const char *text, Type *type, int depth) {
+    Checker *checker = reader->checker;
+    const char *bracketed = inside(checker->arena, text, '[', ']');
+    // A comma parts entries too, unless it could be inside a number or a text.
+    Strings parts = split(checker->arena, bracketed ? bracketed : text, ";");
+    if (parts.count == 1 && split(checker->arena, parts.items[0], ":").count > 2)
+        parts = split(checker->arena, parts.items[0], ",");
+    Terms keys = {0};
+    Terms values = {0};
+    Map written = {0};
+    EACH (part, parts) {
+        Strings pair = split(checker->arena, *part, ":");
+        if (pair.count != 2)
+            return refuse_cell(reader, *part, "is not a key with its value",
+                               "Write them as `infantry: 6; tank: 3`.");
+        if (map_get(&written, pair.items[0]))
+            return refuse_cell(reader, pair.items[0], "is given twice", "Take one of them out.");
+        map_set(checker->arena, &written, pair.items[0], part);
+        add_step(checker, &keys, read_value(reader, pair.items[0], type->key, false, depth + 1));
+        add_step(checker, &values, read_value(reader, pair.items[1], type->item, false, depth + 1));
+    }
+    Term *key_list =
+        term_new(checker, TERM_LIST, list_of(checker, type->key), keys.count, keys.items);
+    Term *value_list =
+        term_new(checker, TERM_LIST, list_of(checker, type->item), values.count, values.items);
+    return map_from_lists(checker, key_list, value_list, checker->here);
+}
+
 static const char *label_key(Checker *checker, const Type *type, const char *label) {
     return text_format(checker->arena, "%d %s", type->number,
                        roster_name(checker->arena, checker->host, label));
@@ -345,12 +374,13 @@ static Term *read_value(const Reader *reader, const char *text, Type *type, bool
     case TYPE_MODIFIER:
     case TYPE_TACTIC: return member_value(reader, text, type);
     case TYPE_LIST: return list_value(reader, text, type, depth);
+    case TYPE_MAP: return map_value(reader, text, type, depth);
     case TYPE_RECORD: return record_value(reader, text, type, depth);
     default: return error_term(checker);
     }
 }
 
-static Term *read_cell(const Reader *reader) {
+static Term *read_one_cell(const Reader *reader) {
     Checker *checker = reader->checker;
     const Node *cell = reader->cell;
     const Column *column = cell_column(checker, cell);
@@ -366,6 +396,31 @@ static Term *read_cell(const Reader *reader) {
         value = read_value(reader, text, type, column->field->is_day, 0);
     map_set_pointer(checker->arena, &checker->model.rosters->cell_values, cell, value);
     return value;
+}
+
+// With the others that it leads to, if they give a map key by key. Should the whole map have a
+// column too, they go on top of that.
+static Term *read_cell(const Reader *reader) {
+    Checker *checker = reader->checker;
+    Field *field = whole_field(cell_column(checker, reader->cell));
+    if (field->entries.count == 0) return read_one_cell(reader);
+    Term *map = constant(checker, field_type(checker, field), 0);
+    if (is_error(map)) return map;
+    Terms keys = {0};
+    Terms values = {0};
+    for (Node *cell = reader->cell; cell; cell = cell->other) {
+        const Symbol *key = cell_column(checker, cell)->field->key;
+        Term *value = read_one_cell(&(Reader){checker, cell, reader->waits_for});
+        if (key) {
+            add_step(checker, &keys, constant(checker, key->type, key->number));
+            add_step(checker, &values, value);
+        } else {
+            map = value;
+        }
+    }
+    for (int i = 0; i < keys.count && !is_error(map); i++)
+        map = with_entry(checker, map, keys.items[i], values.items[i]);
+    return map;
 }
 
 Term *check_cell(Checker *checker, Node *cell) { return read_cell(&(Reader){checker, cell}); }
@@ -465,7 +520,8 @@ static Term *set_from_cell(Checker *checker, Node *assignment, Term *army) {
     int waits_for = -1;
     Term *value = read_cell(&(Reader){checker, assignment->value, &waits_for});
     if (waits_for < 0)
-        return write_field(checker, army, cell_column(checker, assignment->value)->field, value);
+        return write_field(checker, army, whole_field(cell_column(checker, assignment->value)),
+                           value);
     Nodes *waiting = cells_waiting_for(checker, waits_for);
     PUSH(checker->arena, *waiting, assignment);
     return nothing(checker);

@@ -1,6 +1,7 @@
 #include "roster/cell_writing.h"
 
 #include "base/limits.h"
+#include "builtins/maps.h"
 #include "roster/guard.h"
 
 enum { DEEPEST = 32 };
@@ -38,6 +39,21 @@ static void write_list(CellWriter *writer, const Type *item_type, Slot list, int
         if (item && is_absent(writer, item_type, item)) continue;
         buffer_add(&writer->cell, before);
         write_value(writer, item_type, NULL, item, depth + 1);
+        before = "; ";
+    }
+    if (depth > 0) buffer_add(&writer->cell, "]");
+}
+
+static void write_map(CellWriter *writer, const Type *type, Slot map, int depth) {
+    const char *before = "";
+    if (depth > 0) buffer_add(&writer->cell, "[");
+    for (int i = 0; i < entry_count(map) && !writer->too_large; i++) {
+        KeyedValue entry = map_entries(view_heap(writer->view), map)[i];
+        if (entry.key && is_absent(writer, type->key, entry.key)) continue;
+        buffer_add(&writer->cell, before);
+        write_value(writer, type->key, NULL, entry.key, depth + 1);
+        buffer_add(&writer->cell, ": ");
+        write_value(writer, type->item, NULL, entry.value, depth + 1);
         before = "; ";
     }
     if (depth > 0) buffer_add(&writer->cell, "]");
@@ -99,6 +115,7 @@ static void write_value(CellWriter *writer, const Type *type, const Field *field
         break;
     case TYPE_HELD: write_held_modifiers(cell, writer->view, value); break;
     case TYPE_LIST: write_list(writer, type->item, value, depth); break;
+    case TYPE_MAP: write_map(writer, type, value, depth); break;
     case TYPE_RECORD: write_record(writer, type, value, depth); break;
     default: buffer_add(cell, type->members.items[value - 1]->unique_name);
     }
@@ -161,7 +178,15 @@ static bool term_gives(const CellWriter *writer, const Term *term, Slot value) {
 }
 
 bool is_starting_value(const CellWriter *writer, const Field *field, Slot value) {
+    if (field->whole)
+        return is_tally(field->whole->type) && value == 0 &&
+               is_starting_value(writer, field->whole, 0);
     return field->initial && term_gives(writer, innermost(field->initial->body), value);
+}
+
+bool has_its_default(const CellWriter *writer, Slot army, const Field *field) {
+    if (view_is_unset(writer->view, army, field)) return true;
+    return !field->given && is_starting_value(writer, field, view_field(writer->view, army, field));
 }
 
 static bool still_holds(const CellWriter *writer, const Term *read, Slot value) {
@@ -180,11 +205,10 @@ const char *unchanged_cell(CellWriter *writer, Slot army, const Column *column,
     if (!read) {
         // It was empty, or a dash, and gave the field its default.
         if (cell && field->type->kind == TYPE_HELD) return NULL;
-        bool is_default = field->given ? view_is_unset(writer->view, army, field)
-                                       : is_starting_value(writer, field, value);
-        if (!is_default) return NULL;
+        if (!has_its_default(writer, army, field)) return NULL;
         return cell ? cell->name : "";
     }
+    if (view_is_unset(writer->view, army, field)) return NULL;
     if (field->type->kind == TYPE_TEXT || !still_holds(writer, read, value)) return NULL;
     const char *text = cell_unguarded(writer->arena, cell->name);
     if (!holds_numbers(field))

@@ -20,6 +20,8 @@ const char *name_of_record(const CellWriter *writer, Slot record);
 // Whether the value is the one that the field starts with, as far as that can be known without
 // running anything.
 bool is_starting_value(const CellWriter *writer, const Field *field, Slot value);
+// Whether an empty cell would give the army this field as it is.
+bool has_its_default(const CellWriter *writer, Slot army, const Field *field);
 // The cell for one field of an army, ready to be saved.
 const char *write_cell(CellWriter *writer, Slot army, const Field *field);
 const char *day_cell(CellWriter *writer, Slot day);

@@ -6,6 +6,7 @@
 #include "roster/reading.h"
 
 #include "check/declare.h"
+#include "check/fields.h"
 #include "check/functions.h"
 #include "check/hooks.h"
 #include "check/names.h"
@@ -37,6 +38,23 @@ static bool is_extra_field(const Field *field) {
     return field->node->span.source->kind == SOURCE_ROSTER;
 }
 
+static void add_heading(Matcher *matcher, Field *field, const char *heading) {
+    Checker *checker = matcher->checker;
+    const char *name =
+        squeezed(checker->arena, roster_name(checker->arena, checker->host, heading));
+    if (!map_get(&matcher->fields, name)) map_set(checker->arena, &matcher->fields, name, field);
+}
+
+// A map's key can be headed Tank, Tanks, Units tank, or with its label.
+static void list_entry(Matcher *matcher, Field *entry) {
+    Arena *arena = matcher->checker->arena;
+    add_heading(matcher, entry, entry->name);
+    add_heading(matcher, entry, text_format(arena, "%ss", entry->name));
+    add_heading(matcher, entry, text_format(arena, "%s %s", entry->whole->name, entry->key->name));
+    bool goes_by_its_key = text_equal(entry->name, entry->key->name);
+    if (goes_by_its_key) add_heading(matcher, entry, symbol_label(entry->key));
+}
+
 static void list_fields(Matcher *matcher) {
     Checker *checker = matcher->checker;
     Arena *arena = checker->arena;
@@ -48,6 +66,10 @@ static void list_fields(Matcher *matcher) {
             continue;
         map_set(arena, &matcher->fields,
                 squeezed(arena, roster_name(arena, checker->host, field->unique_name)), field);
+    }
+    EACH (field, army->fields) {
+        EACH (entry, (*field)->entries)
+            list_entry(matcher, *entry);
     }
     map_set(arena, &matcher->fields, "id", checker->model.army_id);
     map_set(arena, &matcher->fields, "modifiers", core_field(checker, army, "_held"));
@@ -352,6 +374,35 @@ bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
         if (is_unclaimed(&sheet->columns.items[i])) claim_as_extra(&matcher, i);
     }
     return true;
+}
+
+// For a column that is headed with one of a map's keys, but was not matched to it.
+static void refuse_key_column(Checker *checker, const Column *column, const Field *map,
+                              const Symbol *key) {
+    Arena *arena = checker->arena;
+    const char *fix =
+        text_format(arena, "Declare the map as `%s: %s = [:]`.", map->name, map->type->name);
+    if (map->entries.count > 0)
+        fix = text_format(arena, "More than one thing has that name, so head it \"%s\".",
+                          heading_for_name(arena, map->entries.items[key->number - 1]->name));
+    refuse(checker, column->heading->span,
+           "row %d, column \"%s\": this looks like a key of `%s`, but would be kept as text\n%s",
+           column->sheet->header + 1, column->heading->name, map->name, fix);
+}
+
+void check_extra_columns(Checker *checker, const Sheet *sheet) {
+    EACH (column, sheet->columns) {
+        if (!column->field || !is_extra_field(column->field)) continue;
+        EACH (field, checker->model.army->fields) {
+            const Type *type = (*field)->type;
+            bool has_members = type && type->kind == TYPE_MAP && type->key->kind == TYPE_ENUM;
+            const Symbol *key =
+                has_members ? map_get(&type->key->names, column->field->name) : NULL;
+            if (!key) continue;
+            refuse_key_column(checker, column, *field, key);
+            break;
+        }
+    }
 }
 
 const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *use) {

@@ -49,7 +49,7 @@ Column *cell_column(Checker *checker, const Node *cell) {
 }
 
 static Field *cell_field(Checker *checker, const Node *cell) {
-    return cell_column(checker, cell)->field;
+    return whole_field(cell_column(checker, cell));
 }
 
 // ---- The file ----
@@ -134,6 +134,7 @@ static void declare_roster(Checker *checker, Node *use, Nodes *statements) {
 static void announce_rosters(Checker *checker, Terms *steps) {
     if (!checker->model.rosters) return;
     EACH (sheet, checker->model.rosters->sheets) {
+        check_extra_columns(checker, *sheet);
         Strings guesses = {0};
         EACH (column, (*sheet)->columns) {
             if (!column->has_remark) continue;

@@ -20,6 +20,8 @@ Column *cell_column(Checker *checker, const Node *cell);
 
 // Finds the header and fills in the columns. False if the rows cannot be read.
 bool match_columns(Checker *checker, Sheet *sheet, const Node *use);
+// Once the fields' types are known: refuses a column that was taken as text, but is a map's key.
+void check_extra_columns(Checker *checker, const Sheet *sheet);
 // What to add to an error about a figure that one of its armies lacks.
 const char *note_on_columns(Checker *checker, const Sheet *sheet, const Node *use);
 

@@ -126,21 +126,39 @@ static const char *row_identifier(RowReader *reader, Node **cells, int row, int 
     return NULL;
 }
 
+static bool has_type_kind(Checker *checker, const Node *type, TypeKind kind) {
+    if (!type) return false;
+    if (type->type)
+        return has_type_kind(checker, type->subject, kind) ||
+               has_type_kind(checker, type->type, kind);
+    const Symbol *symbol = find_symbol(checker, type->name, type->span.source, KIND(TYPE));
+    return symbol && symbol->type->kind == kind;
+}
+
 // Such a cell is set once all the roster's armies exist.
 static bool may_name_armies(Checker *checker, const Field *field) {
     const Node *type = field->node->type;
-    while (type && type->type)
-        type = type->type;
-    const Symbol *symbol =
-        type ? find_symbol(checker, type->name, type->span.source, KIND(TYPE)) : NULL;
-    if (!symbol) return false;
-    return symbol->type->kind == TYPE_HELD ||
-           (symbol->type->kind == TYPE_RECORD && field->node->value);
+    return has_type_kind(checker, type, TYPE_HELD) ||
+           (has_type_kind(checker, type, TYPE_RECORD) && field->node->value);
 }
 
 // People put a dash where they have nothing to put, unless the column is one of text.
 static bool stands_for_empty(const Node *cell, const Field *field) {
     return text_among(cell->name, "- -- \u2013 \u2014 \u2212") && !declares_text(field->node);
+}
+
+// The cells of one map make one value. So the first of them in the row leads to the rest, by
+// `other`. False if this is the first.
+static bool join_earlier_cell(const SheetRow *row, const Column *column) {
+    if (whole_field(column)->entries.count == 0) return false;
+    for (int number = column_number(column) - 1; number >= 0; number--) {
+        const Column *earlier = &row->sheet->columns.items[number];
+        Node *cell = row->cells[number];
+        if (!cell || !cell->label || whole_field(earlier) != whole_field(column)) continue;
+        cell->other = row->cells[column_number(column)];
+        return true;
+    }
+    return false;
 }
 
 static void declare_army(RowReader *reader, const SheetRow *row) {
@@ -156,8 +174,9 @@ static void declare_army(RowReader *reader, const SheetRow *row) {
         Node *cell = row->cells[column_number(column)];
         if (!cell || column == sheet->id_column || stands_for_empty(cell, column->field)) continue;
         cell->label = column->heading;
+        if (join_earlier_cell(row, column)) continue;
         Node *entry = named_like(checker, column->waits ? NODE_ASSIGN : NODE_ENTRY, cell,
-                                 column->field->name);
+                                 whole_field(column)->name);
         entry->value = cell;
         if (column->waits) {
             entry->subject = named_like(checker, NODE_NAME, name, row->identifier);

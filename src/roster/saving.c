@@ -141,8 +141,7 @@ static void name_other_records(Saver *saver, bool only_makers) {
 }
 
 static bool differs_from_default(const Saver *saver, const SavedArmy *army, const Field *field) {
-    if (field->given) return !view_is_unset(saver->cells.view, army->record, field);
-    return !is_starting_value(&saver->cells, field, field_of(saver, army, field));
+    return !has_its_default(&saver->cells, army->record, field);
 }
 
 static bool was_read(const Saver *saver, const SavedArmy *army, const Field *field) {
@@ -230,6 +229,17 @@ static bool is_worth_a_column(const Saver *saver, const Field *field) {
     return false;
 }
 
+// A map that had no columns gets one for each key, and otherwise just those that it now needs.
+static void add_key_columns(Saver *saver, const Field *map) {
+    bool had_none = true;
+    EACH (entry, map->entries)
+        had_none &= !has_column(saver, *entry);
+    EACH (entry, map->entries) {
+        if (had_none || is_worth_a_column(saver, *entry))
+            add_column(saver, *entry, heading_for_name(saver->arena, (*entry)->unique_name));
+    }
+}
+
 static void choose_columns(Saver *saver) {
     add_id_column(saver);
     add_read_columns(saver);
@@ -239,6 +249,8 @@ static void choose_columns(Saver *saver) {
         if (!is_worth_a_column(saver, field)) continue;
         if (holds_modifiers(field))
             modifiers = field;
+        else if (field->entries.count > 0)
+            add_key_columns(saver, field);
         else
             add_column(saver, field, heading_for_name(saver->arena, field->unique_name));
     }

@@ -36,6 +36,11 @@ struct Sheet {
     bool is_surveyed; // The style and the columns' percentages have been worked out.
 };
 
+// The army's field that the column gives, or gives one entry of.
+static inline Field *whole_field(const Column *column) {
+    return column->field->whole ? column->field->whole : column->field;
+}
+
 static inline int column_number(const Column *column) {
     return (int)(column - column->sheet->columns.items);
 }

@@ -1,5 +1,6 @@
 #include "run/prompts.h"
 
+#include "builtins/maps.h"
 #include "run/events.h"
 #include "syntax/parse.h"
 
@@ -81,23 +82,90 @@ bool dice_accept(Dice dice, const int64_t *values, int count, bool as_faces, Buf
 
 // ---- Questions ----
 
+// The default has some of the offered map's keys, in the same order.
+static void describe_amounts(Runner *runner, FrayQuestion *question) {
+    const Heap *heap = &runner->vm.state.heap;
+    Slot offered = vm_operand(&runner->vm, ASK_OFFERED);
+    Slot fallback = vm_operand(&runner->vm, ASK_DEFAULT);
+    int64_t *most = NEW_ARRAY(&runner->scratch, int64_t, entry_count(offered));
+    int64_t *amounts = NEW_ARRAY(&runner->scratch, int64_t, entry_count(offered));
+    for (int i = 0; i < entry_count(offered); i++)
+        most[i] = map_entries(heap, offered)[i].value;
+    for (int i = 0; i < entry_count(fallback); i++) {
+        amounts[i] = map_entries(heap, fallback)[i].value;
+        question->total += amounts[i];
+    }
+    question->most = most;
+    question->fallback_amounts = amounts;
+}
+
 FrayQuestion runner_question(Runner *runner) {
     static const char *const ONE_BLANK_OPTION[] = {""};
     Vm *vm = &runner->vm;
     Slot options = vm_operand(vm, ASK_OPTIONS);
     FrayQuestion question = {.text = export_text(runner, vm_operand(vm, ASK_QUESTION)),
                              .options = export_row(runner, options),
-                             .fallback = (int)vm_operand(vm, ASK_DEFAULT) - 1};
+                             .army = export_text(runner, vm_operand(vm, ASK_ARMY))};
     // Out of steps, the run is about to stop, and needs only something that can be answered.
     bool was_cut_short = question.options.count < list_count(options);
-    return was_cut_short ? (FrayQuestion){"", {ONE_BLANK_OPTION, 1}, 0} : question;
+    if (was_cut_short) return (FrayQuestion){"", {ONE_BLANK_OPTION, 1}, .army = ""};
+    if (vm_operand(vm, ASK_OFFERED))
+        describe_amounts(runner, &question);
+    else
+        question.fallback = (int)vm_operand(vm, ASK_DEFAULT) - 1;
+    return question;
+}
+
+static void send_answer(Runner *runner, const FrayQuestion *question, const char *text,
+                        int option) {
+    if (!runner->narrates) return;
+    const char *asked = question->text;
+    if (*question->army) asked = text_format(&runner->scratch, "%s: %s", question->army, asked);
+    FrayValue answer = {FRAY_STRING,  .numerator = option, .denominator = 1,
+                        .text = text, .shown = text,       .identity = ""};
+    send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, asked, .value = answer});
 }
 
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option) {
-    const char *text = question->options.cells[option];
-    FrayValue answer = {FRAY_STRING,  .numerator = option, .denominator = 1,
-                        .text = text, .shown = text,       .identity = ""};
-    if (runner->narrates)
-        send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, question->text, .value = answer});
-    vm_answer(&runner->vm, option + 1);
+    Vm *vm = &runner->vm;
+    send_answer(runner, question, question->options.cells[option], option);
+    bool is_allot_cut_short = vm_operand(vm, ASK_OFFERED) != 0;
+    if (is_allot_cut_short)
+        take_default(vm);
+    else
+        vm_answer(vm, option + 1);
+}
+
+bool amounts_fit(const FrayQuestion *question, const int64_t *amounts, Buffer *why) {
+    Wide total = 0;
+    for (int i = 0; i < question->options.count; i++) {
+        total += amounts[i];
+        if (amounts[i] >= 0 && amounts[i] <= question->most[i]) continue;
+        buffer_format(why, "%s cannot take %" PRId64 "\nGive it from 0 to %" PRId64 ".",
+                      question->options.cells[i], amounts[i], question->most[i]);
+        return false;
+    }
+    if (total == question->total) return true;
+    int64_t excess = (int64_t)total - question->total;
+    buffer_format(
+        why, "that comes to %" PRId64 ", and it must come to %" PRId64 "\nGive %" PRId64 " %s.",
+        (int64_t)total, question->total, excess > 0 ? excess : -excess,
+        excess > 0 ? "fewer" : "more");
+    return false;
+}
+
+const char *amounts_text(Arena *arena, const FrayQuestion *question, const int64_t *amounts) {
+    Buffer text = {.arena = arena};
+    for (int i = 0; i < question->options.count; i++) {
+        if (amounts[i] == 0) continue;
+        buffer_format(&text, "%s%s: %" PRId64, text.count > 0 ? ", " : "",
+                      question->options.cells[i], amounts[i]);
+    }
+    return buffer_text(&text);
+}
+
+void runner_settle_amounts(Runner *runner, const FrayQuestion *question, const int64_t *amounts) {
+    Vm *vm = &runner->vm;
+    send_answer(runner, question, amounts_text(&runner->scratch, question, amounts), 0);
+    vm_answer(vm, tally_with_amounts(&vm->state.heap, vm_operand(vm, ASK_OFFERED), amounts));
 }

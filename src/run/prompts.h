@@ -17,6 +17,12 @@ FrayQuestion runner_question(Runner *runner);
 // The option is counted from 0.
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option);
 
+// These are for `allot`, and take an amount for each option.
+bool amounts_fit(const FrayQuestion *question, const int64_t *amounts, Buffer *why);
+// "infantry: 6, tank: 2"
+const char *amounts_text(Arena *arena, const FrayQuestion *question, const int64_t *amounts);
+void runner_settle_amounts(Runner *runner, const FrayQuestion *question, const int64_t *amounts);
+
 // Goes on from any request with nobody there: a question takes its default, and a pause has no
 // ruling.
 static inline void take_default(Vm *vm) {

@@ -88,10 +88,23 @@ static int option_chosen(const Entry *entry, const FrayQuestion *question) {
     return -1;
 }
 
+static bool replay_amounts(Runner *runner, const Entry *entry, const FrayQuestion *question) {
+    const int64_t *amounts = entry->amounts.items;
+    Buffer why = {.arena = &runner->scratch};
+    bool fits = entry->amounts.count == question->options.count &&
+                amounts_fit(question, amounts, &why) &&
+                text_equal(entry->answer, amounts_text(&runner->scratch, question, amounts));
+    if (!fits) return differ(runner, entry, "that is not one of the ways to answer it");
+    use_entry(runner);
+    runner_settle_amounts(runner, question, amounts);
+    return true;
+}
+
 static bool replay_answer(Runner *runner, const Entry *entry) {
     FrayQuestion question = runner_question(runner);
     if (entry->kind != ENTRY_ANSWER || !text_equal(entry->text, question.text))
         return comes_to(runner, entry, (Entry){ENTRY_ANSWER, .text = question.text});
+    if (question.most) return replay_amounts(runner, entry, &question);
     int option = option_chosen(entry, &question);
     if (option < 0) return differ(runner, entry, "that is not one of its options");
     use_entry(runner);

@@ -68,12 +68,29 @@ static bool settle_roll(Run *run) {
     return true;
 }
 
-static void settle_question(Run *run) {
+// False if it has failed the run.
+static bool settle_amounts(Run *run, const FrayQuestion *question) {
+    Runner *runner = &run->runner;
+    size_t size = sizeof(int64_t) * (size_t)question->options.count;
+    int64_t *amounts = arena_copy(&runner->scratch, question->fallback_amounts, size);
+    if (run->request->allot) run->request->allot(run->request->context, question, amounts);
+    Buffer why = {.arena = &runner->scratch};
+    if (!amounts_fit(question, amounts, &why)) {
+        vm_fail(&runner->vm, FAULT_MISTAKE, "the supplied answer does not fit: %s", why.items);
+        return false;
+    }
+    runner_settle_amounts(runner, question, amounts);
+    return true;
+}
+
+static bool settle_question(Run *run) {
     const FrayRun *request = run->request;
     FrayQuestion question = runner_question(&run->runner);
+    if (question.most) return settle_amounts(run, &question);
     int option = request->ask ? request->ask(request->context, &question) : -1;
     if (option < 0 || option >= question.options.count) option = question.fallback;
     runner_settle_question(&run->runner, &question, option);
+    return true;
 }
 
 static void check_rolls_are_used(Runner *runner) {
@@ -94,7 +111,7 @@ static Purpose purpose_of(const Run *run) {
     // A host that supplies dice needs their titles, and so does a journal.
     if ((request->event && !request->quiet) || request->roll) purpose |= PURPOSE_NARRATES;
     if (run->runner.journal) purpose |= PURPOSE_AT_TABLE;
-    if (request->ask) purpose |= PURPOSE_ASKS;
+    if (request->ask || request->allot) purpose |= PURPOSE_ASKS;
     if (run->runner.test > 0) purpose |= PURPOSE_TESTS;
     if (request->default_reports) purpose |= PURPOSE_REPORTS_BY_DEFAULT;
     if (request->roster) purpose |= PURPOSE_SAVES_ROSTER;
@@ -106,7 +123,7 @@ static Stop settle_every_prompt(Run *run) {
         Stop stop = runner_advance(&run->runner);
         if (!is_prompt(stop)) return stop;
         if (stop == STOP_PAUSE) take_default(&run->runner.vm);
-        if (stop == STOP_QUESTION) settle_question(run);
+        if (stop == STOP_QUESTION && !settle_question(run)) return STOP_FAILED;
         if (stop == STOP_ROLL && !settle_roll(run)) return STOP_FAILED;
     }
 }

@@ -14,19 +14,22 @@ typedef enum {
     NODE_INTERPOLATION, // items
     NODE_NAME,          // name
     NODE_LIST,          // items
-    NODE_COMPREHENSION, // value, items: a NODE_FOR for each `for`, [`by` other]
-    NODE_UNARY,         // op value
-    NODE_BINARY,        // subject op value; a range that is a key or a slice may lack an end
-    NODE_CONDITIONAL,   // condition value other
-    NODE_CALL,          // [subject.] name [items]; a field is read with this too
-    NODE_INDEX,         // subject value
-    NODE_DICE, // [subject] d value, dice_style, [condition] kept, [label], [other] the army
+    NODE_MAP,           // items: a NODE_PAIR for each
+    NODE_PAIR,          // subject `:` value
+    // value, which is a NODE_PAIR for a map; items: a NODE_FOR for each `for`; [`by` other]
+    NODE_COMPREHENSION,
+    NODE_UNARY,       // op value
+    NODE_BINARY,      // subject op value; a range that is a key or a slice may lack an end
+    NODE_CONDITIONAL, // condition value other
+    NODE_CALL,        // [subject.] name [items]; a field is read with this too
+    NODE_INDEX,       // subject value
+    NODE_DICE,        // [subject] d value, dice_style, [condition] kept, [label], [other] the army
     // name of the type, [label], [subject] that it is like, items; for a roster's row, a note in
     // documentation
     NODE_NEW,
     NODE_ENTRY,   // name `:` value, in braces or as a named argument
-    NODE_TYPE,    // name, or a list of type
-    NODE_SLOT,    // a parameter or field: name [type] [value] is_worked_out
+    NODE_TYPE,    // name; or a list of type; or a map from subject to type
+    NODE_SLOT,    // a parameter or field: name [type] [value] is_worked_out is_stock
     NODE_MEMBER,  // name [label]
     NODE_ROW,     // items: a NODE_LIST of what stands between each two colons
     NODE_ELSE,    //
@@ -115,6 +118,7 @@ struct Node {
     bool is_narration : 1;  // A rule that only writes the log.
     bool is_after : 1;      // A hook that is `after`, and not `before`.
     bool is_worked_out : 1; // A field that is declared with `=>`.
+    bool is_stock : 1;      // A field that an army carries.
     bool makes_record : 1;  // A `let` that was written as `army` or `hero`.
     bool deferred : 1;      // Only its name is known, until parse_deferred.
     bool bracketed : 1;     // It has round brackets after its name, even if they are empty.

@@ -3,6 +3,8 @@
 // or a field changes nothing. Taking an army or a hero away does.
 #include "table/audit.h"
 
+#include "builtins/maps.h"
+
 typedef struct {
     const Type *type;
     Slot slot;
@@ -11,10 +13,10 @@ typedef struct {
 // Two values that should be the same, and the way to them.
 typedef struct {
     Held old, new;
-    int parent;       // -1 for a variable.
-    const char *name; // Of the variable or field. NULL for an item of a list,
-    int index;        // which has this number.
-    Span place;       // Of the variable.
+    int parent;        // -1 for a variable.
+    const char *name;  // Of the variable or field. NULL for an item of a list or a map,
+    const char *index; // which has this between its brackets.
+    Span place;        // Of the variable.
 } Pair;
 
 typedef struct {
@@ -95,7 +97,7 @@ static void write_path(Walk *walk, Buffer *path, int number) {
     while (count-- > 0) {
         const Pair *step = steps[count];
         if (!step->name)
-            buffer_format(path, "[%d]", step->index);
+            buffer_format(path, "[%s]", step->index);
         else
             buffer_format(path, "%s%s", step->parent < 0 ? "" : ".", step->name);
     }
@@ -119,7 +121,7 @@ static void describe_record(Buffer *text, RunView view, Held record) {
     }
 }
 
-// For a list or a record it says little, since their parts are compared one by one.
+// For a list, a map or a record it says little, since their parts are compared one by one.
 static const char *describe(Arena *arena, RunView view, Held value) {
     const Heap *heap = view_heap(view);
     Buffer text = {.arena = arena};
@@ -132,6 +134,7 @@ static const char *describe(Arena *arena, RunView view, Held value) {
         break;
     case TYPE_HELD: write_held_modifiers(&text, view, value.slot); break;
     case TYPE_LIST: buffer_format(&text, "a list of %d", list_count(value.slot)); break;
+    case TYPE_MAP: buffer_format(&text, "a map of %d", entry_count(value.slot)); break;
     case TYPE_RECORD:
         if (value.slot) describe_record(&text, view, value);
         break;
@@ -158,7 +161,21 @@ static void compare_items(Walk *walk, int number, Pair lists) {
     for (int i = 0; i < list_count(lists.old.slot); i++) {
         Held old = {lists.old.type->item, list_items(view_heap(walk->old.view), lists.old.slot)[i]};
         Held new = {lists.new.type->item, list_items(view_heap(walk->new.view), lists.new.slot)[i]};
-        add_pair(walk, number, (Pair){old, new, .index = i + 1});
+        add_pair(walk, number, (Pair){old, new, .index = text_grouped(walk->arena, i + 1)});
+    }
+}
+
+static void compare_entries(Walk *walk, int number, Pair maps) {
+    for (int i = 0; i < entry_count(maps.old.slot); i++) {
+        KeyedValue old = map_entries(view_heap(walk->old.view), maps.old.slot)[i];
+        KeyedValue new = map_entries(view_heap(walk->new.view), maps.new.slot)[i];
+        Held old_key = {maps.old.type->key, old.key};
+        Held new_key = {maps.new.type->key, new.key};
+        add_pair(walk, number, (Pair){old_key, new_key, .name = "keys"});
+        add_pair(walk, number,
+                 (Pair){{maps.old.type->item, old.value},
+                        {maps.new.type->item, new.value},
+                        .index = describe(walk->arena, walk->old.view, old_key)});
     }
 }
 
@@ -226,6 +243,8 @@ static void compare_pair(Walk *walk, int number) {
         note_change(walk, number, before, after);
     else if (is_a(pair.old, TYPE_LIST) && is_a(pair.new, TYPE_LIST))
         compare_items(walk, number, pair);
+    else if (is_a(pair.old, TYPE_MAP) && is_a(pair.new, TYPE_MAP))
+        compare_entries(walk, number, pair);
 }
 
 // ---- Where the walk starts ----

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "roster/names.h"
+#include "table/amounts.h"
 #include "table/typing.h"
 
 // For `restart`, in place of the number of an entry.
@@ -275,8 +276,21 @@ static bool answer_roll(FrayGame *game, const char *line, Buffer *why) {
     return true;
 }
 
+static bool answer_with_amounts(FrayGame *game, const char *line, Buffer *why) {
+    const FrayQuestion *question = &game->prompt.question;
+    int count = question->options.count;
+    int64_t *amounts =
+        arena_copy(why->arena, question->fallback_amounts, sizeof *amounts * (size_t)count);
+    if (*line && !read_amounts(&game->script->host, question, line, amounts, why)) return false;
+    journal_add(&game->journal, (Entry){ENTRY_ANSWER, .text = question->text,
+                                        .answer = amounts_text(why->arena, question, amounts),
+                                        .amounts = {amounts, count, 0}});
+    return true;
+}
+
 static bool answer_question(FrayGame *game, const char *line, Buffer *why) {
     const FrayQuestion *question = &game->prompt.question;
+    if (question->most) return answer_with_amounts(game, line, why);
     int option = question->fallback;
     if (*line && !read_option(&game->script->host, question, line, &option, why)) return false;
     journal_add(&game->journal, answer_entry(question, option));

@@ -113,13 +113,13 @@ bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why) {
 
 // ---- Answers ----
 
-static bool is_whole_number(const char *text, long *value) {
+bool is_whole_number(const char *text, long *value) {
     char *end;
     *value = strtol(text, &end, 10);
     return end > text && !*end;
 }
 
-static bool are_all_numbers(FrayRow options) {
+bool are_all_numbers(FrayRow options) {
     for (int i = 0; i < options.count; i++) {
         long value;
         if (!is_whole_number(options.cells[i], &value)) return false;
@@ -149,9 +149,8 @@ static bool read_number_option(const FrayQuestion *question, const char *line, i
     return refuse_option(question, line, "one of them", why);
 }
 
-// The start of a name will do, if no other option starts that way.
-static bool read_named_option(const FrayHost *host, const FrayQuestion *question, const char *line,
-                              int *option, Buffer *why) {
+bool read_named_option(const FrayHost *host, const FrayQuestion *question, const char *line,
+                       int *option, Buffer *why) {
     FrayRow options = question->options;
     const char *wanted = roster_name(why->arena, host, line);
     Strings near = {0};

@@ -12,3 +12,9 @@ int64_t result_of_faces(Arena *scratch, Dice dice, const Longs *faces);
 bool read_roll(Dice dice, const char *line, Entry *entry, Buffer *why);
 bool read_option(const FrayHost *host, const FrayQuestion *question, const char *line, int *option,
                  Buffer *why);
+
+// By its name alone. The start of a name will do, if no other option starts that way.
+bool read_named_option(const FrayHost *host, const FrayQuestion *question, const char *line,
+                       int *option, Buffer *why);
+bool is_whole_number(const char *text, long *value);
+bool are_all_numbers(FrayRow options);

@@ -179,7 +179,7 @@ resume:
 make_record:
     result = heap_take(heap, 1 + ip->c);
     H = heap->items;
-    H[result] = slot_pair(ip->d, HEADER_RECORD);
+    H[result] = (Slot)ip->d << HEADER_LAYOUT_SHIFT | HEADER_RECORD;
     for (int i = 0; i < ip->c; i++)
         H[result + 1 + i] = operand_value(&vm->program->operands.items[ip->b + i], R);
     R[ip++->a] = result;

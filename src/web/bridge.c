@@ -23,6 +23,8 @@ void IMPORT(progress)(double share);
 void IMPORT(prompt)(FrayPromptKind kind, const char *title, const char *dice, bool lists_faces,
                     int entries);
 void IMPORT(option)(const char *text);
+// For `allot`, after each option. Doubles reach JavaScript as ordinary numbers.
+void IMPORT(amount)(double most, double fallback);
 void IMPORT(journal)(const char *text, size_t length);
 
 static void load(void *context, const char *path, FrayFile *file) {
@@ -133,7 +135,8 @@ static FrayStatus find_odds(FrayOdds *odds, FrayResult *result) {
 // Of the script or, in a game, from its position: at a question, once for each option.
 FrayStatus EXPORT(odds)(void) {
     const FrayRow *options = &request.prompt.question.options;
-    bool asks = request.game && request.prompt.kind == FRAY_PROMPT_QUESTION;
+    bool asks = request.game && request.prompt.kind == FRAY_PROMPT_QUESTION &&
+                !request.prompt.question.most;
     int count = asks ? options->count : 1;
     FrayResult *results = resized(NULL, count, sizeof *results);
     FraySetting *choices = resized(NULL, count, sizeof *choices);
@@ -174,11 +177,16 @@ void EXPORT(describe_game)(void) {
     const FrayPrompt *prompt = &request.prompt;
     bool rolls = prompt->kind == FRAY_PROMPT_ROLL;
     bool asks = prompt->kind == FRAY_PROMPT_QUESTION;
-    const char *question = asks ? prompt->question.text : "";
-    js_prompt(prompt->kind, rolls ? prompt->roll.title : question, rolls ? prompt->roll.words : "",
+    const FrayQuestion *question = &prompt->question;
+    const char *title = asks ? question->text : "";
+    const char *aside = asks ? question->army : "";
+    js_prompt(prompt->kind, rolls ? prompt->roll.title : title, rolls ? prompt->roll.words : aside,
               rolls && prompt->roll.lists_faces, prompt->entries);
-    for (int i = 0; asks && i < prompt->question.options.count; i++)
-        js_option(prompt->question.options.cells[i]);
+    for (int i = 0; asks && i < question->options.count; i++) {
+        js_option(question->options.cells[i]);
+        if (question->most)
+            js_amount((double)question->most[i], (double)question->fallback_amounts[i]);
+    }
     size_t length;
     const char *journal = fray_game_journal(request.game, &length);
     js_journal(journal, length);

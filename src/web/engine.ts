@@ -78,17 +78,19 @@ class Instance {
       param: (name: Pointer, value: Pointer, documentation: Pointer) =>
         reply.params.push({ name: this.read(name), value: this.read(value), documentation: this.read(documentation) }),
       progress: (progress: number) => send({ progress }),
-      prompt: (kind: number, title: Pointer, dice: Pointer, listsFaces: number, entries: number) => {
+      prompt: (kind: number, title: Pointer, aside: Pointer, listsFaces: number, entries: number) => {
         reply.prompt = {
           kind: PROMPTS[kind] ?? "failed",
           title: this.read(title),
-          dice: this.read(dice),
+          aside: this.read(aside),
           listsFaces: listsFaces !== 0,
           entries,
           options: [],
+          amounts: [],
         };
       },
       option: (text: Pointer) => reply.prompt?.options.push(this.read(text)),
+      amount: (most: number, fallback: number) => reply.prompt?.amounts.push({ most, fallback }),
       journal: (at: Pointer, length: number) => {
         reply.journal = this.read(at, length);
       },

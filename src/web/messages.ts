@@ -43,10 +43,13 @@ export interface Param {
 export interface Prompt {
   kind: (typeof PROMPTS)[number];
   title: string;
-  dice: string;
+  // The dice in words, or the army whose choice it is.
+  aside: string;
   listsFaces: boolean;
   entries: number;
   options: string[];
+  // For `allot`, one for each option. Otherwise it is empty.
+  amounts: { most: number; fallback: number }[];
 }
 
 export interface Reply {

@@ -38,6 +38,18 @@ function optionButtons({ options }: Prompt, move: MakeMove): Node[] {
   return [row(...options.map((option, index) => button(option, () => move(answer(byValue ? option : `${index + 1}`)), "primary")))];
 }
 
+// A box for each option, filled in with the default. The library checks that they add up.
+function amountControls({ options, amounts }: Prompt, move: MakeMove): Node[] {
+  const boxes = amounts.map(({ fallback }) => make("input", { inputMode: "numeric", value: `${fallback}`, size: 4 }));
+  const labels = boxes.map((box, index) => make("label", {}, `${options[index]} (of ${amounts[index]?.most}) `, box));
+  const total = amounts.reduce((sum, { fallback }) => sum + fallback, 0);
+  const onsubmit = (event: Event): void => {
+    event.preventDefault();
+    move(answer(boxes.map((box) => box.value.trim() || "0").join(" ")));
+  };
+  return [make("form", { className: "row amounts", onsubmit }, ...labels, make("button", { className: "primary" }, `Take these ${total}`))];
+}
+
 function rulingControls(move: MakeMove): Node[] {
   const input = make("input", { placeholder: 'legion has "Gate forced" -1', ariaLabel: "Ruling" });
   return [lineForm(input, move, make("button", {}, "Add ruling")), row(button("Go on to the clash", () => move(answer("")), "primary"))];
@@ -47,9 +59,9 @@ export function controlsFor(prompt: Prompt, move: MakeMove): Node[] {
   const heading = (text: string, aside = ""): Node => make("p", { id: "prompt" }, make("strong", {}, text), ` ${aside}`);
   switch (prompt.kind) {
     case "roll":
-      return [heading(prompt.title, prompt.dice), ...rollControls(prompt, move)];
+      return [heading(prompt.title, prompt.aside), ...rollControls(prompt, move)];
     case "question":
-      return [heading(prompt.title), ...optionButtons(prompt, move)];
+      return [heading(prompt.title, prompt.aside), ...(prompt.amounts.length > 0 ? amountControls : optionButtons)(prompt, move)];
     case "pause":
       return [heading("Before the clash", "Any statement can be a ruling."), ...rulingControls(move)];
     case "end":

@@ -288,6 +288,14 @@ class Values(LimitTest):
             with self.subTest(longer):
                 self.refuses(full + f'report "It": count({longer})', words)
 
+    def test_keys_in_a_map(self) -> None:
+        most = LIMITS["MAX_MAP_KEYS"]
+        full = f"let full = [key: 1 for key in 1..{most}]\n"
+        self.gives(full + 'report "It": full.count', most)
+        for larger in ("full[0] = 1", "full += [0: 1]", f"full = [key: 1 for key in 0..{most}]"):
+            with self.subTest(larger):
+                self.refuses(f'{full}{larger}\nreport "It": full.count', f"limit of {most:,} keys")
+
     def test_a_list_that_is_small_in_memory_and_vast_in_print(self) -> None:
         lists = "let x0 = [d1]\nlet y0 = [d1]\n" + lines("let x$j = [x$i, x$i]\nlet y$j = [y$i, y$i]", 60)
         self.refuses(lists + 'report "It": "{x60}"', f"limit of {LIMITS['MAX_TEXT_BYTES']} bytes")

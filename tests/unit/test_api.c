@@ -87,6 +87,31 @@ static int say_yes(void *context, const FrayQuestion *question) {
     return strcmp(question->options.cells[0], "yes") == 0 ? 0 : 1;
 }
 
+static void take_the_last(void *context, const FrayQuestion *question, int64_t *amounts) {
+    (void)context;
+    amounts[0] = 0;
+    amounts[question->options.count - 1] = question->total;
+}
+
+static void a_host_answers_allot_and_is_held_to_its_limits(void **state) {
+    (void)state;
+    Context context = {0};
+    FrayHost host = host_for(&context);
+    FraySource source = source_of("param n = 2; report \"Lost\": allot(\"Who?\", n, [1: 5, 2: 2])");
+    FrayRun run = {.context = &context, .event = note_report, .allot = take_the_last};
+    FrayScript *script;
+    assert_int_equal(fray_compile(&host, &source, &script), FRAY_OK);
+    assert_int_equal(fray_run(script, &run), FRAY_OK);
+    assert_string_equal(context.report, "Lost 2: 2");
+    fray_script_free(script);
+
+    source.settings = &(FraySetting){"n", "3"};
+    source.setting_count = 1;
+    assert_int_equal(fray_compile(&host, &source, &script), FRAY_OK);
+    assert_int_equal(fray_run(script, &run), FRAY_SCRIPT_ERROR);
+    fray_script_free(script);
+}
+
 static void a_host_supplies_files_params_rolls_and_answers(void **state) {
     (void)state;
     Context context = {0};
@@ -275,6 +300,7 @@ static void separate_instances_on_separate_threads_agree(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_host_supplies_files_params_rolls_and_answers),
+        cmocka_unit_test(a_host_answers_allot_and_is_held_to_its_limits),
         cmocka_unit_test(a_host_can_limit_and_interrupt_a_run),
         cmocka_unit_test(failing_each_allocation_in_turn_neither_crashes_nor_leaks),
         cmocka_unit_test(separate_instances_on_separate_threads_agree)};

@@ -36,10 +36,13 @@ static uint64_t digest_of(const Heap *heap, SlotKind kind, Slot value) {
     if (kind != SLOT_REFERENCE) return (uint64_t)value;
     int count = list_count(value);
     uint64_t digest = (uint64_t)count;
-    if (count == 0 || list_kind(heap, value) == SLOT_REFERENCE) return digest;
-    int slots = buffer_slots(list_kind(heap, value), count) - BUFFER_HEADER;
-    for (int i = 0; i < slots; i++)
+    if (count == 0) return digest;
+    SlotKind items = list_kind(heap, value);
+    int slots = buffer_slots(items, count) - BUFFER_HEADER;
+    for (int i = 0; i < slots; i++) {
+        if (items != SLOT_BYTE && kind_of_item(items, i) == SLOT_REFERENCE) continue;
         digest = digest * LARGE_PRIME + (uint64_t)list_items(heap, value)[i] + 1;
+    }
     return digest;
 }
 
