@@ -96,6 +96,8 @@ static Node *with_sides(Node *dice, Node *sides, const Node *suffix) {
 %token NONE NOT OR OVERRIDE PHASES RETURN SAY THEN TRUE USE USES WAIT WHEN WHILE
 // These are keywords only at the start of a statement. GIVES is the `has` that makes a statement.
 %token ACTION AFTER ARMY BATTLE BEFORE ENUM EXTEND FIXED MODIFIER NARRATION PARAM RECORD REPORT RULE TABLE TACTIC TEST GIVES
+// This is one only before a field's name.
+%token STOCK
 
 %precedence SHORT
 %precedence ELSE
@@ -206,6 +208,7 @@ fields: field { $$ = append(NULL, $1); } | fields separator field { $$ = append(
 field
     : %empty { $$ = NULL; }
     | slot
+    | STOCK slot { $$ = $2; $$->is_stock = true; }
     | NAME annotation WORKED_OUT expression { $$ = NAMED(SLOT, @$, $1, .is_worked_out = true, .type = $2, .value = $4); }
     | error  { $$ = RECOVER(@$); }
     ;

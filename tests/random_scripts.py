@@ -27,6 +27,11 @@ modifier dull: -1 when us.grit < 2 { group: "mind" }
 automatic modifier cornered: +2 when us.troops < 3
 blue has dull
 table band(n: Int) -> Int { ..0: 0; 1..2: 1; 3: a mod 3; else: 2 }
+let counts = [0: 1, 2: 2]
+let spare: [Int: Int] = [:]
+let piles = [1: counts, 2: spare]
+let owed: [Cell: Int] = [:]
+army green { troops: 2 }
 """
 
 
@@ -59,6 +64,9 @@ class Generator:
     def cell(self) -> str:
         return self.pick("first second alias alias second.next")
 
+    def tally(self) -> str:
+        return self.pick("counts spare piles[1] piles[2]")
+
     def number(self, depth: int = 2) -> str:
         def part() -> str:
             return self.number(depth - 1)
@@ -89,6 +97,10 @@ class Generator:
             lambda: f"{self.pick('xs ys')}[1 + {part()} mod 2..].{self.pick('count position')}({part()})",
             lambda: f"sum([i * x + y for i, x in {self.pick('xs ys')} for y in grid[2][..i]])",
             lambda: f"modifier_total({self.pick('red blue')})",
+            lambda: f"{self.tally()}[{part()} mod 3]",
+            lambda: f"sum([k * n for k, n in {self.tally()} {self.pick('+ -')} {self.tally()}])",
+            lambda: f"sum(allot(\"Which?\", {part()} mod 3, [k: abs(n) for k, n in {self.tally()}]).keys)",
+            lambda: f"owed[{self.cell()}] + owed.keys.position({self.cell()})",
             lambda: f"{self.random.choice(self.rules)}({part()})" if self.rules else part(),
         )
 
@@ -145,7 +157,10 @@ class Generator:
         self.in_battle = True
         opening, between = self.statement(0), self.block(depth, loop=True)[1:-1]
         self.in_battle = False
-        return f'battle "Fight": red attacks blue {{\nif true {{ {opening} }}\nphases 2 {{\nclash{between}}}\n}}'
+        sides = self.random.choice(["red attacks blue"] * 3 + ["[red, green] attacks blue", "red attacks [green, blue]"])
+        if "green" in sides:
+            between += self.random.choice(["", "if green.on_field { green.leave_battle }\n"])
+        return f'battle "Fight": {sides} {{\nif true {{ {opening} }}\nphases 2 {{\nclash{between}}}\n}}'
 
     def statement(self, depth: int) -> str:
         outer = len(self.locals)
@@ -158,6 +173,10 @@ class Generator:
             lambda: self.random.choice(
                 ["ys = xs", "xs = ys + [0]", "grid[2] = xs", "first.marks = ys", "xs = grid[1]"]
             ),
+            lambda: f"{self.tally()}[{self.number(1)} mod 3] {self.pick('= += -=')} {self.number(1)} mod 3",
+            lambda: f"{self.tally()} {self.pick('= += -=')} {self.tally()}",
+            lambda: f"{self.tally()} -= [{self.number(1)} mod 3]",
+            lambda: f"owed[{self.cell()}] = {self.number(1)} mod 2",
             lambda: f"alias = {self.cell()}",
             lambda: f"{self.pick('first second.next')} = new Cell {{ value: {self.number(1)} mod 3 }}",
             lambda: f"flag = {self.truth()}",
@@ -200,11 +219,12 @@ class Generator:
         self.dice_left = 1
         resolve = (
             f"override rule resolve {{\nif modifier_total(attacker) + {self.roll()} > modifier_total(defender) + 1 "
-            "{ defender.troops -= 2 } else { attacker.troops -= 1 }\n}\nafter clash { attacker.grit += 1 }"
+            "{ foe_of(attacker).troops -= 2 } else { attackers.last.troops -= 1 }\n}\nafter clash { attacker.grit += 1 }"
         )
         self.dice_left = 4
         body = [self.statement(2) for _ in range(self.random.randint(4, 9))]
         watched = ["a", "b", "flag", "mood", "xs", "ys", "grid", "alias == first", "first.value", "alias.doubled"]
+        watched += ["counts", "spare", "piles", "owed.values"]
         watched += ["second.next.value", "first.marks", "red.troops", "modifier_total(blue)", *self.locals]
         reports = [f'report "{name}": {name}' for name in self.random.sample(watched, self.random.randint(1, 6))]
         return "\n".join([PRELUDE, *rules, resolve, *body, *reports]) + "\n"

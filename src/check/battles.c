@@ -6,6 +6,7 @@
 #include "check/obligations.h"
 #include "check/statements.h"
 #include "check/terms.h"
+#include "check/types.h"
 
 Term *check_army(Checker *checker, Node *node) {
     return check_as(checker, node, checker->model.army);
@@ -20,6 +21,34 @@ static int indentation_of(const Node *node) {
     return start == 0 || text[start - 1] == '\n' ? node->span.start - start : -1;
 }
 
+// An army, or a list of them.
+static Term *check_side(Checker *checker, Node *node) {
+    Type *army = checker->model.army;
+    if (node->kind == NODE_BINARY && node->op == OPERATOR_AND)
+        return refuse(checker, node->span,
+                      "several armies on one side go in a list\nWrite `[%s, %s]`.",
+                      excerpt(checker, node->subject), excerpt(checker, node->value));
+    Term *side =
+        check_value(checker, node, node->kind == NODE_LIST ? list_of(checker, army) : army);
+    if (side->type->kind == TYPE_LIST && side->type->item->kind == TYPE_NEVER)
+        return refuse(checker, node->span,
+                      "this side has no armies\nName one at least, as in `[guard, levy]`.");
+    return coerce(checker, side, side->type->kind == TYPE_LIST ? list_of(checker, army) : army);
+}
+
+static Term *as_list(Checker *checker, Term *side) {
+    if (side->type->kind == TYPE_LIST) return side;
+    return term_new(checker, TERM_LIST, list_of(checker, checker->model.army), PARTS(side));
+}
+
+// It gives whether the battle is to be fought.
+static Term *begin_battle(Checker *checker, Term *name, Term *attacker, Term *defender) {
+    if (attacker->type->kind != TYPE_LIST && defender->type->kind != TYPE_LIST)
+        return call_core(checker, "_begin_battle", PARTS(name, attacker, defender));
+    return call_core(checker, "_begin_battle_of_sides",
+                     PARTS(name, as_list(checker, attacker), as_list(checker, defender)));
+}
+
 Term *check_battle(Checker *checker, Node *node) {
     Scope *scope = checker->scope;
     if (scope->in_battle)
@@ -29,8 +58,8 @@ Term *check_battle(Checker *checker, Node *node) {
     if (!checker->first_battle && !span_in_library(node->span)) checker->first_battle = node;
     checker->here.end = node->other->span.end;
     Term *name = check_as(checker, node->label, BASIC(checker, TEXT));
-    Term *attacker = check_army(checker, node->subject);
-    Term *defender = check_army(checker, node->other);
+    Term *attacker = check_side(checker, node->subject);
+    Term *defender = check_side(checker, node->other);
     if (attacker->kind == TERM_VARIABLE && defender->kind == TERM_VARIABLE &&
         attacker->variable == defender->variable) {
         refuse(checker, node->other->span,
@@ -56,8 +85,7 @@ Term *check_battle(Checker *checker, Node *node) {
     scope->broken |= broken_before;
     Term *fought = term_new(checker, TERM_BLOCK, BASIC(checker, NOTHING),
                             PARTS(body, call_core(checker, "_finish_battle", PARTS())));
-    return when(checker, call_core(checker, "_begin_battle", PARTS(name, attacker, defender)),
-                fought);
+    return when(checker, begin_battle(checker, name, attacker, defender), fought);
 }
 
 static bool is_call_of_fight(Checker *checker, const Node *statement) {

@@ -14,6 +14,8 @@
 #include "check/operators.h"
 #include "check/questions.h"
 #include "check/records.h"
+#include "check/sides.h"
+#include "check/stock.h"
 #include "check/suggestions.h"
 #include "check/terms.h"
 #include "check/types.h"
@@ -118,7 +120,7 @@ static Term *check_copy(Call *call) {
     bool can_copy =
         record->type->kind == TYPE_RECORD && record->type != call->checker->model.battle;
     if (!can_copy) return refuse_argument(call, record, "an army or a record");
-    return copy_record(call->checker, record);
+    return register_record(call->checker, clone_record(call->checker, record));
 }
 
 // ---- Given rolls ----
@@ -198,6 +200,13 @@ static Term *check_flag(Call *call) {
     return known(call->checker, (const bool *)member);
 }
 
+// A statement that makes such a fact true, by being in a rule that the script can reach.
+static Term *check_setting_flag(Call *call) {
+    char *member = (char *)call->checker + call->built_in->detail;
+    *(bool *)member = true;
+    return nothing(call->checker);
+}
+
 static Term *check_purpose(Call *call) {
     return for_purpose(call->checker, (PurposeFlag)call->built_in->detail);
 }
@@ -207,6 +216,7 @@ static Term *check_lasting(Call *call) { return integer(call->checker, call->bui
 // ---- The list of them ----
 
 #define FLAG(member) check_flag, (int)offsetof(Checker, member), "", NULL
+#define SETS_FLAG(member) check_setting_flag, (int)offsetof(Checker, member), "", NULL
 
 static const BuiltIn built_ins[] = {
     {"min", check_extreme, LEAST, "a, ...", "The least of several values, or of one list."},
@@ -281,6 +291,15 @@ static const BuiltIn built_ins[] = {
     {"_modifiers_in_play", check_dispatch, DISPATCH_LIST, "...", NULL},
     {"_apply_ruling", check_dispatch, DISPATCH_RULING, "...", NULL},
     {"_key_at", check_key_at, 0, "map, position", NULL},
+    {"_share", check_share, 0, "amount, troops, of", NULL},
+    {"_clone", check_clone, 0, "army", NULL},
+    {"_is_changed", check_is_changed, 0, "rule", NULL},
+    {"_has_sides", check_has_sides, SIDES_NOW, "", NULL},
+    {"_may_have_sides", check_has_sides, SIDES_EVER, "", NULL},
+    {"_want_sides", SETS_FLAG(has_sides)},
+    {"_deal_with_sides", SETS_FLAG(system_knows_sides)},
+    {"_system_knows_sides", FLAG(system_knows_sides)},
+    {"_readiness_is_watched", FLAG(watches_readiness)},
     {"_declared_as", check_declared_as, 0, "record", NULL},
     {"_await_ruling", check_await_ruling, 0, "", NULL},
     {"_nothing_held", check_nothing_held, 0, "", NULL},

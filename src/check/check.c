@@ -10,8 +10,11 @@
 #include "check/layers.h"
 #include "check/modifiers.h"
 #include "check/names.h"
+#include "check/overrides.h"
 #include "check/parameters.h"
+#include "check/sides.h"
 #include "check/statements.h"
+#include "check/stock.h"
 #include "check/suggestions.h"
 #include "check/terms.h"
 #include "check/top_level.h"
@@ -42,6 +45,7 @@ static void require_declarations(Checker *checker, bool library_too) {
         if (!(*field)->name || (span_in_library((*field)->node->span) && !library_too)) continue;
         field_type(checker, *field);
         require(checker, field_initial(checker, *field));
+        check_stock_field(checker, *field);
         EACH (entry, (*field)->entries)
             field_type(checker, *entry);
     }
@@ -52,7 +56,7 @@ static void drain(Checker *checker) {
         for (int i = 0; i < checker->queue.count; i++)
             check_function(checker, checker->queue.items[i]);
         checker->queue.count = 0;
-    } while (rebuild_dispatchers(checker));
+    } while (recheck_for_sides(checker) || rebuild_dispatchers(checker));
 }
 
 static void settle(Checker *checker) {
@@ -60,6 +64,7 @@ static void settle(Checker *checker) {
     if (checker->hopeless) return;
     settle_effects(checker);
     settle_modifiers(checker);
+    settle_sides(checker);
 }
 
 // One of the script's own that has a library's name, and that it never uses, was surely meant to
@@ -100,9 +105,7 @@ static bool can_end_a_battle(Checker *checker) {
     bool can = checker->model.tactic->members.count || core_symbol(checker, "end")->uses > 0;
     for (int i = 0; i < LENGTH(steps); i++) {
         const Symbol *step = core_symbol(checker, steps[i]);
-        can |= step->layers.count > 1;
-        EACH (hook, step->hooks)
-            can |= !span_in_library((*hook)->node->span);
+        can |= step->layers.count > 1 || is_changed_by_script(step);
     }
     return can;
 }
@@ -204,7 +207,7 @@ void check_everything(Checker *checker) {
 void check_for_table(Checker *checker) {
     Model *model = &checker->model;
     require(checker, model->status = entry_of(checker, core_symbol(checker, "show_status")));
-    require(checker, model->sides = entry_of(checker, core_symbol(checker, "show_sides")));
+    require(checker, model->sides = entry_of(checker, core_symbol(checker, "_preview_clash")));
     settle(checker);
 }
 

@@ -24,9 +24,12 @@ typedef struct {
     Terms returns;
     int order; // The top-level statement, or -1 inside a rule.
     bool in_battle, in_test, may_return, broken;
-    bool house_rule;      // In a hook or an override.
-    bool fought_out;      // In a battle's body, after a statement that has fought it to its end.
-    Function *previous;   // What `previous` calls.
+    bool house_rule;    // In a hook or an override.
+    bool fought_out;    // In a battle's body, after a statement that has fought it to its end.
+    Function *previous; // What `previous` calls.
+    // In one pass of `for field in _stock`, that name and the field that it stands for.
+    const char *field_alias;
+    Field *aliased_field;
     Field *previous_cell; // In a table's cell, the column that a bare `previous` means.
 } Scope;
 
@@ -93,6 +96,12 @@ struct Checker {
     Function *dispatches[DISPATCH_COUNT];
     int dispatch_extent; // How much was in play when the dispatchers were last built.
     Map entry_functions; // By the node of a modifier's entry.
+
+    // For sides.c.
+    bool has_sides;                 // A battle of the script's may have several armies on a side.
+    VEC(Function *) awaiting_sides; // Those that were checked as if none could.
+    bool system_knows_sides;        // Its rule system would leave none of them out.
+    bool watches_readiness;
 
     // What the script does anywhere. The core module asks, so as to leave out what no script needs.
     Node *first_battle;

@@ -8,6 +8,7 @@
 #include "check/names.h"
 #include "check/operators.h"
 #include "check/records.h"
+#include "check/sides.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -59,6 +60,8 @@ static Term *check_list(Checker *checker, Node *node, Type *hint) {
 }
 
 static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
+    if (rules_out_sides(checker, node->condition))
+        return check_expression(checker, node->other, hint);
     Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
     Term *then = check_expression(checker, node->value, hint);
     Term *otherwise = check_expression(checker, node->other, hint ? hint : then->type);

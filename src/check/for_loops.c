@@ -6,6 +6,7 @@
 #include "check/names.h"
 #include "check/obligations.h"
 #include "check/statements.h"
+#include "check/stock.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -96,6 +97,8 @@ static Term *finish_loop(Checker *checker, OpenLoop loop, Term *body) {
 }
 
 Term *check_for(Checker *checker, Node *node) {
+    Term *unrolled = check_loop_over_fields(checker, node);
+    if (unrolled) return unrolled;
     OpenLoop loop = begin_loop(checker, node);
     Term *body = check_loop_body(checker, loop.term, node->value, false);
     return finish_loop(checker, loop, body);

@@ -38,6 +38,13 @@ void check_function(Checker *checker, Function *function) {
     function->progress = CHECKED;
 }
 
+void check_again(Checker *checker, Function *function) {
+    function->parameters.count = 0;
+    function->local_count = 0;
+    function->progress = UNCHECKED;
+    check_function(checker, function);
+}
+
 static bool returns_value(const Node *node) {
     if (node->kind == NODE_RETURN) return node->value != NULL;
     if (is_expression(node)) return false;

@@ -7,6 +7,8 @@
 Function *function_new(Checker *checker, const char *name, Node *node, BodyBuilder *build);
 void require(Checker *checker, Function *function);
 void check_function(Checker *checker, Function *function);
+// For a function whose body depends on something that has changed.
+void check_again(Checker *checker, Function *function);
 Type *result_type(Checker *checker, Function *function);
 Term *call_function(Checker *checker, Function *function, int count, Term *const *arguments);
 Term *call_core(Checker *checker, const char *name, int count, Term *const *arguments);

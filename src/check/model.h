@@ -100,7 +100,8 @@ struct Field {
     VEC(Field *) entries;
     Field *whole;
     const Symbol *key;
-    bool is_day; // A roster holds it as days left.
+    bool decides_readiness; // Setting it is followed by a call of the model's `recheck_readiness`.
+    bool is_day;            // A roster holds it as days left.
     bool is_given_by_script, is_read_by_script;
 };
 
@@ -292,6 +293,7 @@ typedef struct {
     VEC(Function *) functions;
     Type *army, *hero, *battle, *modifier, *tactic;
     Function *top, *status, *sides;
+    Function *recheck_readiness; // See check/sides.c.
     Strings tests;
     Span script_end;     // Its last statement.
     int statement_count; // At the top level of all its files.

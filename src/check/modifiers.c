@@ -209,13 +209,8 @@ bool rebuild_dispatchers(Checker *checker) {
         extent += is_in_play(*member);
     if (extent == checker->dispatch_extent) return false;
     checker->dispatch_extent = extent;
-    for (int i = 0; i < checker->dispatchers.count; i++) {
-        Function *function = checker->dispatchers.items[i];
-        function->parameters.count = 0;
-        function->local_count = 0;
-        function->progress = UNCHECKED;
-        check_function(checker, function);
-    }
+    for (int i = 0; i < checker->dispatchers.count; i++)
+        check_again(checker, checker->dispatchers.items[i]);
     return true;
 }
 

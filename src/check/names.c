@@ -66,6 +66,9 @@ Symbol *find_member(Checker *checker, Type *type, const Node *name) {
 }
 
 Field *find_field(Checker *checker, Type *type, const char *name, const Source *source) {
+    const Scope *scope = checker->scope;
+    if (scope && scope->field_alias && text_equal(scope->field_alias, name))
+        return scope->aliased_field;
     Field *field = is_nullable(type) ? find_keyed(checker, &type->names, name, source) : NULL;
     // The library goes on using its own, and never sees a script's.
     bool is_asked_by_library = source && source->kind == SOURCE_LIBRARY;

@@ -270,10 +270,9 @@ Term *check_binary(Checker *checker, Node *node, Type *hint) {
                       "a range needs both of its ends here\nOnly a slice or a table's key can "
                       "leave one out.");
     if (op == OPERATOR_AND && hint == checker->model.army)
-        return refuse(
-            checker, node->span,
-            "this takes one army\n"
-            "Join them first, or under war_machine use `engage` for several forces a side.");
+        return refuse(checker, node->span,
+                      "this takes one army\n"
+                      "Do it for each in turn, as in `for army in [guard, levy] { ... }`.");
     if (op == OPERATOR_HAS) return check_has(checker, node);
     if (op == OPERATOR_IN) return check_in(checker, node);
     if (op == OPERATOR_RANGE) return check_range(checker, node);

@@ -84,6 +84,13 @@ static bool is_overridden_by_script(const Symbol *symbol) {
     return false;
 }
 
+bool is_changed_by_script(const Symbol *symbol) {
+    EACH (hook, symbol->hooks) {
+        if (!span_in_library((*hook)->node->span)) return true;
+    }
+    return is_overridden_by_script(symbol);
+}
+
 // A library field that is declared `= _any_given(a, b)` turns true once one of those fields is
 // given a value. A rule among them counts as given, for every record, if the script overrides it.
 static void wire_given_flag(Checker *checker, Field *flag) {

@@ -234,7 +234,7 @@ Term *identity_of(Checker *checker, Term *value) {
     return choice(checker, is_anonymous, counted, declared);
 }
 
-Term *copy_record(Checker *checker, Term *record) {
+Term *clone_record(Checker *checker, Term *record) {
     Type *type = record->type;
     Terms steps = {0};
     Terms values = {0};
@@ -246,7 +246,5 @@ Term *copy_record(Checker *checker, Term *record) {
         add_step(checker, &values,
                  identifies ? text_term(checker, "") : stored_field(checker, record, *field));
     }
-    return sequence(
-        checker, &steps,
-        register_record(checker, term_new(checker, TERM_NEW, type, values.count, values.items)));
+    return sequence(checker, &steps, term_new(checker, TERM_NEW, type, values.count, values.items));
 }

@@ -14,4 +14,5 @@ Term *check_new(Checker *checker, Node *node, const char *identifier);
 // The text that tells a record, modifier or tactic from others with its label. The value, which is
 // read more than once, is not `none`.
 Term *identity_of(Checker *checker, Term *value);
-Term *copy_record(Checker *checker, Term *record);
+// A copy, which has yet to be registered.
+Term *clone_record(Checker *checker, Term *record);

@@ -9,6 +9,7 @@
 #include "check/operators.h"
 #include "check/orders.h"
 #include "check/records.h"
+#include "check/sides.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -57,6 +58,8 @@ Term *check_block(Checker *checker, Node *node) {
 }
 
 static Term *check_if(Checker *checker, Node *node) {
+    if (rules_out_sides(checker, node->condition))
+        return node->other ? check_statement(checker, node->other) : nothing(checker);
     Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
     Term *then = check_block(checker, node->value);
     return choice(checker, condition, then,

@@ -182,8 +182,10 @@ void host_start(void) {
     mallopt(M_MMAP_THRESHOLD, 2 * HUGE_PAGE);
     char *start = keep(malloc(1));
     size_t to_boundary = -(uintptr_t)start % HUGE_PAGE;
-    keep(malloc(to_boundary + 1));
+    // The advice comes first, as it is too late for a huge page once anything in it has been
+    // touched.
     madvise(start + to_boundary, (size_t)2 * HUGE_PAGE, MADV_HUGEPAGE);
+    keep(malloc(to_boundary + 1));
 #endif
 }
 

@@ -143,16 +143,21 @@ typedef struct {
     int end; // The label after it.
 } Count;
 
+static void lower_pass_with(Lowerer *lowerer, const Count *count, Value value) {
+    const Local *local = count->term->local;
+    if (local->assigned) value = share(lowerer, local->type, value);
+    bind_local(lowerer, local, value);
+    lower_loop_body(lowerer, count->term, count->end);
+}
+
 static void lower_pass(Lowerer *lowerer, const Count *count, Value index) {
     const Local *local = count->term->local;
     Value value = index;
     if (count->term->kind == TERM_FOR_EACH) {
         Value args[] = {count->list, index};
         value = build_operation(&lowerer->builder, OP_ITEM, slot_kind(local->type), 2, args);
-        if (local->assigned) value = share(lowerer, local->type, value);
     }
-    bind_local(lowerer, local, value);
-    lower_loop_body(lowerer, count->term, count->end);
+    lower_pass_with(lowerer, count, value);
 }
 
 // Unrolling is what lets each modifier's own facts decide whether it costs anything.
@@ -191,10 +196,25 @@ static void lower_counted(Lowerer *lowerer, const Count *count) {
     build_step(builder, next);
 }
 
+// The library goes through a battle's armies as a list. Where that is just the two, no list need be
+// made. A script's own loops could be nested deeply enough for this to multiply its size.
+static bool unroll_short_list(Lowerer *lowerer, Count *count) {
+    ShortList list = lowerer->latest_short_list;
+    bool is_that_list = list.count > 0 && list.reg == count->list.reg;
+    if (!is_that_list || !span_in_library(count->term->span)) return false;
+    if (!is_for(lowerer, PURPOSE_OPTIMIZES) || lowerer->builder.procedure->cold) return false;
+    count->end = label_new(&lowerer->builder);
+    for (int i = 0; i < list.count; i++)
+        lower_pass_with(lowerer, count, list.items[i]);
+    place_label(&lowerer->builder, count->end);
+    return true;
+}
+
 void lower_for(Lowerer *lowerer, const Term *term) {
     Count count = {term};
     if (term->kind == TERM_FOR_EACH) {
         count.list = lower_value(lowerer, term->parts[0]);
+        if (unroll_short_list(lowerer, &count)) return;
         count.first = plain_constant(1);
         count.last = build_operation(&lowerer->builder, OP_COUNT, SLOT_PLAIN, 1, &count.list);
     } else {

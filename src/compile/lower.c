@@ -154,7 +154,7 @@ static void clear_declared_flags(const Lowering *all) {
 }
 
 void lower(Compiler *compiler) {
-    enum { INLINING_BUDGET = 30000 };
+    enum { INLINING_BUDGET = 40000 };
     const Model *model = compiler->model;
     Arena *arena = compiler->arena;
     Lowering all = {.compiler = compiler,

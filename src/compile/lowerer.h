@@ -44,6 +44,13 @@ typedef struct {
     int inlining_budget; // The terms that inlining may still add.
 } Lowering;
 
+// A list that was written out, such as a battle's two armies, and the register that it is in.
+enum { SHORT_LIST = 2 };
+typedef struct {
+    int reg, count;
+    Value items[SHORT_LIST];
+} ShortList;
+
 // For one procedure.
 typedef struct {
     Builder builder;
@@ -54,6 +61,7 @@ typedef struct {
     int depth;        // Of terms within terms, through inlined calls too.
     int loops;        // Those around the term in hand that have not been unrolled.
     int inline_calls; // The calls that have been inlined inside the outermost inlined one.
+    ShortList latest_short_list;
 } Lowerer;
 
 static inline bool is_for(const Lowerer *lowerer, PurposeFlag purpose) {

@@ -42,12 +42,16 @@ static Step step_of_parts(Lowerer *lowerer, Opcode op, const Term *term) {
 
 Value lower_list(Lowerer *lowerer, const Term *term) {
     Value list = constant_value(SLOT_REFERENCE, 0);
+    ShortList written = {.count = term->count};
     for (int i = 0; i < term->count; i++) {
         Value item = lower_value(lowerer, term->parts[i]);
+        if (i < SHORT_LIST) written.items[i] = item;
         Step append = step_new(lowerer->compiler, OP_APPEND, 2, (Value[]){list, item});
         append.item = slot_kind(term->type->item);
         list = build_computation(&lowerer->builder, append, SLOT_REFERENCE);
     }
+    written.reg = list.reg;
+    if (is_register(list) && term->count <= SHORT_LIST) lowerer->latest_short_list = written;
     return list;
 }
 
@@ -162,6 +166,18 @@ static Site site_of_field(const Lowerer *lowerer, const Term *term) {
                   .names_record = is_written_out};
 }
 
+// The record of a SET_FIELD is always a term that can be read twice.
+static void recheck_readiness(Lowerer *lowerer, const Term *setting) {
+    Function *recheck = lowerer->compiler->model->recheck_readiness;
+    Term call = {TERM_CALL,
+                 .count = 1,
+                 .type = recheck->result,
+                 .span = setting->span,
+                 .parts = setting->parts,
+                 .function = recheck};
+    lower_value(lowerer, &call);
+}
+
 Value lower_field(Lowerer *lowerer, const Term *term) {
     Builder *builder = &lowerer->builder;
     bool loads = term->kind == TERM_FIELD;
@@ -174,6 +190,7 @@ Value lower_field(Lowerer *lowerer, const Term *term) {
     else
         build_step(builder, step);
     LAST(builder->procedure->steps).site = add_site(builder, site_of_field(lowerer, term));
+    if (!loads && term->field->decides_readiness) recheck_readiness(lowerer, term);
     return as_read(lowerer, term, value);
 }
 

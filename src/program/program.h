@@ -49,8 +49,9 @@ static inline Slot operand_value(const Operand *operand, const Slot *registers) 
 // counting.
 enum { FEWEST_OPERANDS = 3 };
 
-// The army is a list with these items, or is empty.
-enum { OWNER_NAME, OWNER_IDENTIFIER };
+// The army is a list with these items, or is empty. They are repeated for each other army whose
+// player may make the roll.
+enum { OWNER_NAME, OWNER_IDENTIFIER, OWNER_ITEMS };
 enum { ROLL_STYLE, ROLL_COUNT, ROLL_SIDES, ROLL_AMOUNT, ROLL_LABEL, ROLL_ARMY, ROLL_OPERANDS };
 
 typedef struct {

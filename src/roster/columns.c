@@ -15,6 +15,7 @@
 #include "check/terms.h"
 #include "roster/headings.h"
 #include "roster/names.h"
+#include "roster/targets.h"
 
 typedef struct {
     Checker *checker;
@@ -23,6 +24,7 @@ typedef struct {
     Heading *headings; // By column.
     Map fields;        // Those that a heading can name, by squeezed name.
     Map claims;        // Each field's column.
+    Field *target;     // The library's, unless the script has chosen a column for it.
 } Matcher;
 
 // So that "LeaderLevel" and "Leader Level" are one heading.
@@ -251,7 +253,8 @@ static const char *field_misspelt_as(const Matcher *matcher, const char *name) {
     EACH (entry, matcher->fields) {
         const Field *field = entry->value;
         const char *spelling = field->name[0] == '_' ? entry->key : field->name;
-        if (!column_of(matcher, field) && is_typo_of(name, spelling)) return spelling;
+        if (!column_of(matcher, field) && field != matcher->target && is_typo_of(name, spelling))
+            return spelling;
     }
     return NULL;
 }
@@ -302,7 +305,8 @@ static const char *extra_field_name(const Matcher *matcher, int index) {
     const char *name = matcher->headings[index].whole;
     if (!*name) return text_format(arena, "unnamed_%d", index + 1);
     // It has a field's name, but the script chose another column for that field.
-    bool is_displaced = map_get(&matcher->fields, squeezed(arena, name)) != NULL;
+    const Field *namesake = map_get(&matcher->fields, squeezed(arena, name));
+    bool is_displaced = namesake && namesake != matcher->target;
     return is_digit(name[0]) || is_displaced ? text_format(arena, "column_%s", name) : name;
 }
 
@@ -315,11 +319,19 @@ static void claim_as_extra(Matcher *matcher, int index) {
     slot->value = node_new(checker->arena, (Node){NODE_TEXT, .span = slot->span, .name = ""});
     refuse_if_meant_for_field(matcher, column, slot);
     Field *field = find_field(checker, checker->model.army, slot->name, NULL);
+    if (field == matcher->target) field = NULL;
     if (field && column_of(matcher, field))
         refuse(checker, slot->span,
                "row %d: two columns are headed \"%s\"\nRename one, or take it out.",
                matcher->sheet->header + 1, column->heading->name);
     claim(matcher, column, field ? field : declare_field(checker, checker->model.army, slot));
+}
+
+// It then hides the library's field, as one that the script declared would.
+static void keep_target_as_text(Matcher *matcher) {
+    Column *column = matcher->target ? column_of(matcher, matcher->target) : NULL;
+    if (column && !names_only_armies(matcher->checker, column))
+        *column = (Column){.sheet = column->sheet, .heading = column->heading};
 }
 
 // ---- The whole row ----
@@ -359,6 +371,8 @@ bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
     EACH_NODE (entry, use->items) {
         if (entry->kind == NODE_ENTRY) claim_chosen(&matcher, entry);
     }
+    Field *target = core_field(checker, checker->model.army, "target");
+    if (!column_of(&matcher, target)) matcher.target = target;
     claim_by_field_name(&matcher, BY_WHOLE_HEADING);
     claim_by_field_name(&matcher, PAST_REMARKS);
     claim_name_column(&matcher, name, NAMES_OF_ARMIES);
@@ -369,6 +383,7 @@ bool match_columns(Checker *checker, Sheet *sheet, const Node *use) {
         refuse_nameless(&matcher);
         return false;
     }
+    keep_target_as_text(&matcher);
     for (int i = 0; i < sheet->columns.count; i++) {
         if (problems_full(checker->problems)) return false;
         if (is_unclaimed(&sheet->columns.items[i])) claim_as_extra(&matcher, i);

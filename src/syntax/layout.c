@@ -172,6 +172,7 @@ typedef struct {
     int opener; // Its position among the tokens that are kept.
     int kind;
     bool members;      // These are an enum's braces.
+    bool fields;       // They are those of a `record` or an `extend`.
     bool only_subject; // The statement so far could be the army in `legion has ...`.
 } Level;
 
@@ -188,6 +189,11 @@ static bool is_field_name(const Token *token, int before, const Level *level) {
            (token[1].kind == ':' || token[1].kind == '=' || token[1].kind == TOKEN_WORKED_OUT);
 }
 
+static bool is_stock_mark(const Token *token) {
+    return token->kind == TOKEN_NAME && token[1].kind == TOKEN_NAME &&
+           text_equal(token->node->name, "stock");
+}
+
 static bool qualifies_declaration(int kind) {
     return kind == TOKEN_OVERRIDE || kind == TOKEN_AUTOMATIC || kind == TOKEN_FIXED ||
            kind == TOKEN_NARRATION;
@@ -199,6 +205,8 @@ static void classify(Syntax *syntax, Token *token, int before, Level *level) {
         token->kind = TOKEN_NAME;
         token->node = token_name(syntax, token);
     }
+    bool may_mark_field = level->fields && (starts || before == ',');
+    if (may_mark_field && is_stock_mark(token)) token->kind = TOKEN_STOCK;
     bool may_declare = starts || qualifies_declaration(before);
     if (token->kind == TOKEN_NAME && may_declare && !level->members)
         token->kind = statement_keyword(token);
@@ -237,9 +245,12 @@ void lay_out(Syntax *syntax) {
         }
         classify(syntax, token, before, &LAST(levels));
         if (closer_of(token->kind)) {
-            bool follows_enum_name = kept >= 2 && tokens[kept - 2].kind == TOKEN_ENUM;
+            int declarer = kept >= 2 ? tokens[kept - 2].kind : 0;
             PUSH(syntax->scratch, levels,
-                 {.opener = kept, token->kind, .members = follows_enum_name});
+                 {.opener = kept,
+                  token->kind,
+                  .members = declarer == TOKEN_ENUM,
+                  .fields = declarer == TOKEN_RECORD || declarer == TOKEN_EXTEND});
         }
         tokens[kept++] = tokens[at];
     }

@@ -168,15 +168,18 @@ FrayStatus game_start(FrayGame *game) {
 }
 
 // With no players named, every roll is theirs.
-static bool is_players_roll(FrayGame *game, const FrayRoll *roll) {
+static bool is_players_roll(FrayGame *game) {
     if (game->journal.players.count == 0) return true;
     Arena *scratch = &game->runner.scratch;
     const Heap *heap = &game->runner.vm.state.heap;
     Slot owner = vm_operand(&game->runner.vm, ROLL_ARMY);
-    if (!owner) return false;
-    const char *identifier = text_export(scratch, heap, list_items(heap, owner)[OWNER_IDENTIFIER]);
-    EACH (player, game->journal.players) {
-        if (is_named(game, scratch, *player, roll->army, identifier)) return true;
+    for (int first = 0; first < list_count(owner); first += OWNER_ITEMS) {
+        const Slot *names = list_items(heap, owner) + first;
+        const char *name = text_export(scratch, heap, names[OWNER_NAME]);
+        const char *identifier = text_export(scratch, heap, names[OWNER_IDENTIFIER]);
+        EACH (player, game->journal.players) {
+            if (is_named(game, scratch, *player, name, identifier)) return true;
+        }
     }
     return false;
 }
@@ -206,7 +209,7 @@ static Stop run_to_prompt(FrayGame *game) {
         if (stop == STOP_QUESTION) game->prompt.question = runner_question(runner);
         if (stop != STOP_ROLL) return stop;
         game->prompt.roll = runner_roll(runner);
-        if (is_players_roll(game, &game->prompt.roll)) return stop;
+        if (is_players_roll(game)) return stop;
         if (game->journal.text.count - start > MOST_UNASKED_BYTES) {
             vm_fail(&runner->vm, FAULT_MISTAKE,
                     "this keeps rolling with nothing for the players to do\n"

@@ -3,8 +3,10 @@
 import csv
 import os
 import random
+import re
 import tempfile
 import unittest
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -101,6 +103,93 @@ for trial in 1..60 {
 }
 """
 
+# Sides of any size, which armies join, leave and cross between. `$system` has the rules and `muster`.
+WHOLE_SIDES = """
+$system
+enum Load { oats, shot }
+extend army { stock grain = 0, stock gold: Number = 0, stock wagons: [Load: Int] = [:], banner = 0 }
+rule stores = "{sum([army.grain for army in armies])} {sum([army.gold for army in armies])} " +
+  "{[load: sum([army.wagons[load] for army in armies]) for load in Load]}"
+rule laden(army: Army) -> Army {
+  army.grain = d(5_000); army.gold = d(100) / 7; army.wagons = [oats: d20 - 1, shot: d4 - 1]; army.banner = d6
+  return army
+}
+for trial in 1..25 {
+  let ours = [laden(muster("Red {trial}.{i}")) for i in 1..pick([1, 2, 3, 12])]
+  let theirs = [laden(muster("Blue {trial}.{i}")) for i in 1..pick([1, 2, 5, 30])]
+  let relief = laden(muster("Relief {trial}"))
+  let at_first = [heads, stores]
+  say "Trial"
+  say_table([[army.name, "{army.troops}", "{army.grain}"] for army in armies], title: "Census")
+  battle "Trial": ours attacks theirs {
+    set_the_scene
+    phases 6 {
+      let someone = pick(attackers + defenders)
+      let change = d8
+      if change == 1 and not relief in attackers + defenders { relief.join_battle(someone) }
+      if change == 2 { someone.join_battle(pick(foes_of(someone))) }
+      if change == 3 { someone.leave_battle }
+      if change == 4 { someone uses pick(tactics) }
+      clash
+    }
+  }
+  say_table([[army.name, "{army.troops}", "{army.grain}"] for army in armies], title: "Census")
+  expect [heads, stores] == at_first
+  for army in armies { disband(army) }
+}
+"""
+WAR_MACHINE_SIDES = """use war_machine
+let tactics = [overrun, envelop, trap, hold, withdraw]
+rule muster(name: Text) = new army "{name}" { troops: d(pick([15, 400, 5_000])), rating: d(150), merciful: d4 == 1 }
+rule heads = "{sum([army.troops + army.wounded + army.dead for army in armies])}"
+rule set_the_scene { battle.siege = d4 == 1 }
+"""
+OGRE_GATE_SIDES = """use ogre_gate
+let tactics = [flee, let_go]
+rule muster(name: Text) = new army "{name}" { troops: 499 + d(pick([3, 2_000, 20_000])), morale: d3 }
+rule heads = "{armies.count}"
+rule set_the_scene { pick(defenders) has heavens_favor }
+"""
+
+
+def figure(text: str | None) -> int:
+    return int((text or "0").replace(",", ""))
+
+
+class LogReader:
+    """Keeps each army's troops and grain from the words of the log alone, as a referee checking it would."""
+
+    PARTING = re.compile(r"([\d,]+) of (.+) form (.+?)(?:, taking(?: ([\d,]+) grain)?.*)?")
+    FLIGHT = re.compile(r"([\d,]+) routed men of (.+) go their own way as (.+?)(?:, taking(?: ([\d,]+) grain)?.*)?")
+    JOINING = re.compile(r"(.+) join (.+), now ([\d,]+)(?:, bringing(?: ([\d,]+) grain)?.*)?")
+
+    def __init__(self, census: list[list[str]]) -> None:
+        self.troops: Counter[str] = Counter()
+        self.grain: Counter[str] = Counter()
+        for name, troops, grain in census:
+            self.troops[name] += int(troops)
+            self.grain[name] += int(grain)
+
+    def move(self, source: str, target: str, troops: int, grain: int) -> None:
+        self.troops.update({source: -troops, target: troops})
+        self.grain.update({source: -grain, target: grain})
+
+    def read_line(self, text: str) -> None:
+        if found := self.PARTING.fullmatch(text) or self.FLIGHT.fullmatch(text):
+            self.move(found[2], found[3], figure(found[1]), figure(found[4]))
+        elif found := self.JOINING.fullmatch(text):
+            self.move(found[1], found[2], self.troops[found[1]], figure(found[4]))
+
+    def read_table(self, rows: list[list[str]]) -> None:
+        for name, *cells in filter(None, rows):
+            if found := re.match(r"lose ([\d,]+) \(", cells[0]):
+                self.troops[name] -= figure(found[1])
+            elif (found := re.search(r"Strength \d+, ([\d,]+) left", cells[0])) and name in self.troops:
+                self.troops[name] = figure(found[1])
+            elif len(cells) == 3 and cells[1] != "Lose":
+                self.troops[name] -= figure(cells[1])
+
+
 CAMPAIGN_LEDGER = """
 use campaign
 let sides = [new Side "Red", new Side "Blue", new Side "Green"]
@@ -157,6 +246,27 @@ class NobodyIsGainedOrLost(unittest.TestCase):
                 earlier = now
             self.assertGreater(falls, 0)
 
+    def check_log_of_sides(self, system: str, seed: int) -> None:
+        reader, battles = None, 0
+        for event in run(WHOLE_SIDES.replace("$system", system), "--seed", str(seed))["events"]:
+            if event.get("text") == "Census":
+                census = LogReader([row for row in event["rows"] if row])
+                if reader:
+                    self.assertEqual((reader.troops, reader.grain), (census.troops, census.grain))
+                    battles += 1
+                reader = None if reader else census
+            elif reader and event["kind"] == "line":
+                reader.read_line(event["text"])
+            elif reader and event["kind"] == "table":
+                reader.read_table(event["rows"])
+        self.assertEqual(battles, 25)
+
+    def test_the_log_explains_every_man_and_sack_of_a_whole_side(self) -> None:
+        for system in (WAR_MACHINE_SIDES, OGRE_GATE_SIDES):
+            for seed in SEEDS:
+                with self.subTest(system=system.split()[1], seed=seed):
+                    self.check_log_of_sides(system, seed)
+
     def test_the_campaign_ledger_explains_every_change(self) -> None:
         for system, rating in ("war_machine", "army.rating = 60"), ("ogre_gate", ""):
             for seed in SEEDS:
@@ -168,7 +278,7 @@ class NobodyIsGainedOrLost(unittest.TestCase):
 
 WAR_MACHINE_RULES = """
 use war_machine
-extend army { gold = 0, motto = "", share: Number = 0, rival: Army = none, omens: [Int] = [], pay => self.troops * 2 }
+extend army { stock gold = 0, motto = "", stock share: Number = 0, rival: Army = none, omens: [Int] = [], pay => self.troops * 2 }
 modifier blessed "Blessed": +15
 """
 WAR_MACHINE_ROSTER = """Name,Troops,Rating,Class,Merciful,Leader level,Notes

@@ -12,7 +12,8 @@ from support import ROOT, fray, fray_json, reports_of
 
 EXAMPLES = ROOT / "examples"
 SCRIPTS = sorted(EXAMPLES.glob("*.fray"))
-SINGLE_BATTLES = ["draganos_valley", "river_crossing", "second_crossing", "sect_war", "sea_fight", "shield_wall"]
+SINGLE_BATTLES = ["draganos_valley", "second_crossing", "sect_war", "sea_fight", "shield_wall", "combined_arms",
+                  "toll_bridge"]
 
 
 class ExampleCase(unittest.TestCase):
@@ -57,6 +58,11 @@ class SingleBattles(ExampleCase):
                 self.assertEqual(result["method"], "exact")
                 for report in result["reports"]:
                     self.assertAlmostEqual(sum(outcome["probability"] for outcome in report["outcomes"]), 1)
+
+    def test_the_first_crossing_can_have_a_turncoat_and_a_relief_column(self) -> None:
+        logs = [self.log("river_crossing", seed, "--set", "treachery=50%") for seed in range(1, 21)]
+        for words in ("Hired Blades (120) change sides", "Heron Keep Horse (150) enter the battle"):
+            self.assertEqual({words in log for log in logs}, {True, False}, words)
 
     def test_the_second_crossing_fights_only_its_own_battle(self) -> None:
         log = self.log("second_crossing", 1)

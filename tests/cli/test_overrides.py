@@ -61,6 +61,8 @@ WAR_MACHINE_GAMES = [
     blue.absorb(green)
     report "Rating": blue.rating
     report "Parts": red.split(2).count""",
+    """army scouts { troops: 10, rating: 60 }
+    battle "Sides": red attacks [blue, scouts] { clash }""",
     """report "Miles": [red.miles_a_day(hills), red.miles_a_day(hills, road: true), red.forced_march]
     report "Quick": quick_rating(5, 2, 8)""",
 ]
@@ -139,7 +141,7 @@ WAR_MACHINE_OVERRIDES = {
     ),
     **conditions("ready was_spared_by is_besieged grants_mercy"),
     **skipped(
-        """heroics scout steal_plans strike_leader strike_officer show_rating lay_ambush put_to_rout absorb pursue
+        """heroics scout steal_plans strike_leader strike_officer show_rating lay_ambush put_to_rout pursue
         besiege"""
     ),
     **announced("overrun attack envelop trap hold withdraw validate disband day tied_clash"),
@@ -174,8 +176,7 @@ WAR_MACHINE_OVERRIDES = {
     "fatigue_after": "= serious",
     "battle_winner": "= vanquished",
     "settle_clash": "{ battle.end(victor) }",
-    "detach": '= previous(name: "Vanguard")',
-    "split": "= [army]",
+    "stands_aside": "= false",
     "choose_foe": "= foes[1]",
     "engage": "= previous(terrain: marsh)",
 }
