@@ -224,6 +224,27 @@ Slot builtin_add_maps(Heap *heap, const Slot *args) {
     return entries_fit(heap, map.count) ? finish_map(heap, map) : 0;
 }
 
+// The same for `+=` and `-=`. A few entries go into a large tally where it stands.
+Slot builtin_add_to_map(Heap *heap, const Slot *args) {
+    enum { FEW = 8 };
+    Slot map = args[0];
+    int count = entry_count(args[1]);
+    if (count > FEW || entry_count(map) <= FEW * FEW) return builtin_add_maps(heap, args);
+    Opcode op = (Opcode)args[2];
+    for (int i = 0; i < count; i++) {
+        KeyedValue change = map_entries(heap, args[1])[i];
+        Slot before = builtin_amount_of(heap, (Slot[]){map, change.key});
+        Slot after;
+        if (!operate(heap, op, before, change.value, &after)) {
+            operation_fail(heap, op, before, change.value);
+            return 0;
+        }
+        map = builtin_set_entry(heap, (Slot[]){map, change.key, after, list_kind(heap, map), true});
+        if (!map) return 0; // It has passed the limit.
+    }
+    return map;
+}
+
 // What `allot` gives by default: so many of a tally, from its first key onward.
 Slot builtin_take_in_order(Heap *heap, const Slot *args) {
     Slot offered = args[0];

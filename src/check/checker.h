@@ -94,14 +94,14 @@ struct Checker {
     VEC(Function *) dispatchers;
     VEC(Function *) rulings;
     Function *dispatches[DISPATCH_COUNT];
-    int dispatch_extent; // How much was in play when the dispatchers were last built.
     Map entry_functions; // By the node of a modifier's entry.
+    int dispatch_extent; // How much was in play when the dispatchers were last built.
 
     // For sides.c.
-    bool has_sides;                 // A battle of the script's may have several armies on a side.
-    VEC(Function *) awaiting_sides; // Those that were checked as if none could.
-    bool system_knows_sides;        // Its rule system would leave none of them out.
+    bool has_sides;          // A battle of the script's may have several armies on a side.
+    bool system_knows_sides; // Its rule system would leave none of them out.
     bool watches_readiness;
+    VEC(Function *) awaiting_sides; // Those that were checked as if no battle had sides.
 
     // What the script does anywhere. The core module asks, so as to leave out what no script needs.
     Node *first_battle;

@@ -172,9 +172,12 @@ Term *map_arithmetic(Checker *checker, Operator op, Term *left, Term *right) {
     Type *type = common_type(checker, left->type, right->type);
     if (!type || !is_tally(type))
         return refuse_operands(checker, op, left, right, advice_on_arithmetic(op, left, right));
+    // Only an assignment hands over a borrowed map, and it stores the result in its place.
+    BuiltinId adder = left->borrowed ? BUILTIN_add_to_map : BUILTIN_add_maps;
+    type->items_set |= left->borrowed;
     left = borrowed(checker, coerce(checker, left, type));
     right = borrowed(checker, coerce(checker, right, type));
-    return builtin(checker, BUILTIN_add_maps, type,
+    return builtin(checker, adder, type,
                    PARTS(left, right, integer(checker, arithmetic_opcode(op, type->item))));
 }
 

@@ -87,15 +87,18 @@ static void survey_sheet(Checker *checker, Sheet *sheet) {
     }
 }
 
+static Term *refuse_ambiguous(const Reader *reader, const char *text) {
+    return refuse_cell(reader, text, "could be thousands or a decimal",
+                       "Write thousands with no mark, as in 4500, and a decimal with fewer or "
+                       "more than three places, as in 4.5.");
+}
+
 static Term *number_in_style(const Reader *reader, const char *text, NumberStyle style,
                              bool whole) {
     Checker *checker = reader->checker;
     Fraction value;
     Reading reading = read_number(checker->arena, text, style, whole, &value);
-    if (reading == NUMBER_AMBIGUOUS)
-        return refuse_cell(reader, text, "could be thousands or a decimal",
-                           "Write thousands with no mark, as in 4500, and a decimal with fewer or "
-                           "more than three places, as in 4.5.");
+    if (reading == NUMBER_AMBIGUOUS) return refuse_ambiguous(reader, text);
     if (reading == NUMBER_WRONG)
         return refuse_cell(reader, text, "is not a number",
                            whole ? "Write it in digits, as in 4500."
@@ -106,9 +109,19 @@ static Term *number_in_style(const Reader *reader, const char *text, NumberStyle
 }
 
 // For a number that is only part of a cell. A spreadsheet leaves those alone, so its style does not
-// apply.
+// apply. But whoever typed it may have kept to that style.
 static Term *number_value(const Reader *reader, const char *text, bool whole) {
-    return number_in_style(reader, text, (NumberStyle){0}, whole);
+    Arena *arena = reader->checker->arena;
+    NumberStyle plain = {0};
+    NumberStyle sheets = cell_column(reader->checker, reader->cell)->sheet->style;
+    Fraction as_plain;
+    Fraction as_in_sheet;
+    bool is_read_both_ways = read_number(arena, text, plain, whole, &as_plain) == NUMBER_READ &&
+                             read_number(arena, text, sheets, whole, &as_in_sheet) == NUMBER_READ;
+    if (is_read_both_ways && !sheets.may_be_from_0_1 &&
+        fraction_compare(as_plain, as_in_sheet) != 0)
+        return refuse_ambiguous(reader, text);
+    return number_in_style(reader, text, plain, whole);
 }
 
 static Term *number_cell(const Reader *reader, const Column *column, const char *text, bool whole) {

@@ -54,7 +54,9 @@ static void list_entry(Matcher *matcher, Field *entry) {
     add_heading(matcher, entry, text_format(arena, "%ss", entry->name));
     add_heading(matcher, entry, text_format(arena, "%s %s", entry->whole->name, entry->key->name));
     bool goes_by_its_key = text_equal(entry->name, entry->key->name);
-    if (goes_by_its_key) add_heading(matcher, entry, symbol_label(entry->key));
+    if (!goes_by_its_key) return;
+    add_heading(matcher, entry, symbol_label(entry->key));
+    add_heading(matcher, entry, text_format(arena, "%ss", symbol_label(entry->key)));
 }
 
 static void list_fields(Matcher *matcher) {
@@ -252,9 +254,12 @@ static bool is_typo_of(const char *name, const char *field) {
 static const char *field_misspelt_as(const Matcher *matcher, const char *name) {
     EACH (entry, matcher->fields) {
         const Field *field = entry->value;
+        if (column_of(matcher, field) || field == matcher->target) continue;
         const char *spelling = field->name[0] == '_' ? entry->key : field->name;
-        if (!column_of(matcher, field) && field != matcher->target && is_typo_of(name, spelling))
-            return spelling;
+        // A map's key has several headings.
+        bool is_near_key =
+            field->whole && is_typo_of(squeezed(matcher->checker->arena, name), entry->key);
+        if (is_near_key || is_typo_of(name, spelling)) return spelling;
     }
     return NULL;
 }

@@ -268,6 +268,8 @@ static void explain_in_general(const Mistake *mistake) {
         missing = NULL;
     if (!*usage && missing && text_equal(missing, "`:`"))
         usage = "Put `:` between a name or key and its value, as in `troops: 290`.";
+    if (mistake->syntax->source->kind == SOURCE_SETTING && kind == ':')
+        usage = "A map goes in square brackets, as in `[tank: 2, bomber: 1]`.";
     if (kind == TOKEN_NEWLINE || kind == TOKEN_YYEOF) {
         Token end = {.start = mistake->before->end, .end = mistake->before->end};
         tell(mistake, &end,

@@ -149,26 +149,40 @@ static bool read_number_option(const FrayQuestion *question, const char *line, i
     return refuse_option(question, line, "one of them", why);
 }
 
+// Of several options that differ only in case or marks, those that were typed exactly; or else all.
+static Ints spelt_as(Arena *arena, FrayRow options, Ints alike, const char *line) {
+    Ints exact = {0};
+    EACH (option, alike) {
+        if (text_equal(line, options.cells[*option])) PUSH(arena, exact, *option);
+    }
+    return exact.count > 0 ? exact : alike;
+}
+
 bool read_named_option(const FrayHost *host, const FrayQuestion *question, const char *line,
                        int *option, Buffer *why) {
     FrayRow options = question->options;
     const char *wanted = roster_name(why->arena, host, line);
-    Strings near = {0};
+    Ints same = {0}; // The options with that very name,
+    Ints near = {0}; // and those whose names start so.
     for (int i = 0; i < options.count; i++) {
         const char *name = roster_name(why->arena, host, options.cells[i]);
-        bool is_whole_name =
-            text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted));
-        bool is_start = *wanted && text_starts(name, wanted);
-        if (!is_whole_name && !is_start) continue;
-        *option = i;
-        if (is_whole_name) return true;
-        PUSH(why->arena, near, options.cells[i]);
+        if (text_equal(line, options.cells[i]) || (*name && text_equal(name, wanted)))
+            PUSH(why->arena, same, i);
+        else if (*wanted && text_starts(name, wanted))
+            PUSH(why->arena, near, i);
     }
-    if (near.count == 1) return true;
-    if (near.count == 0)
+    Ints found = same.count > 1 ? spelt_as(why->arena, options, same, line) : same;
+    if (found.count == 0) found = near;
+    if (found.count == 0)
         return refuse_option(question, line, "an option's number or the start of its name", why);
-    buffer_format(why, "\"%s\" could be %s\nType more of it, or its number.", line,
-                  text_list(why->arena, &near, " or "));
+    *option = found.items[0];
+    if (found.count == 1) return true;
+
+    Strings names = {0};
+    EACH (each, found)
+        PUSH(why->arena, names, options.cells[*each]);
+    buffer_format(why, "\"%s\" could be %s\nType %sits number.", line,
+                  text_list(why->arena, &names, " or "), same.count ? "" : "more of it, or ");
     return false;
 }
 

@@ -24,10 +24,21 @@ class Rosters(FolderTest):
         return self.read("forces.csv").removeprefix("\ufeff").replace("\r\n", "\n")
 
     def test_headings_as_people_write_them(self) -> None:
-        for headings in ("Infantry,Tank,Bomber", "INFANTRY (bns),Tanks,Heavy Bomber", "Units infantry,tank,bombers"):
+        for headings in ("Infantry,Tank,Bomber", "INFANTRY (bns),Tanks,Heavy Bomber", "Units infantry,tank,bombers",
+                         "Infantry,Tanks,Heavy bombers"):
             with self.subTest(headings):
                 self.write("forces.csv", f'Name,{headings}\nRed,"1,200",-,2\n')
                 self.assertEqual(self.value(STACKS, "red.units"), "infantry: 1200, Heavy bomber: 2")
+
+    def test_what_could_be_misread_is_refused(self) -> None:
+        script = STACKS + "extend army { loads: [Text: Number] = [:], share = 0.5 }"
+        for sheet, complaint in (
+            ("Name,Bombrs\nRed,2\n", "Did you mean `bomber`?"),
+            ("Name;Share;Loads\nRed;0,25;oats: 1.500\n", "could be thousands or a decimal"),
+        ):
+            with self.subTest(sheet):
+                self.write("forces.csv", sheet)
+                self.assertIn(complaint, self.fray("run", "-e", script, status=1).stderr)
 
     def test_the_whole_map_in_one_cell(self) -> None:
         for cell in ("tank: 3; infantry: 6", '"infantry: 6, tank: 3"', '"[infantry: 6, tank: 3]"'):
