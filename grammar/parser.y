@@ -95,9 +95,9 @@ static Node *with_sides(Node *dice, Node *sides, const Node *suffix) {
 %token AND AS ATTACKS AUTOMATIC BREAK BY CONTINUE DOES DROPS ELSE EXPECT FALSE FOR FOREVER HAS IF IN LET LIKE MOD NEW
 %token NONE NOT OR OVERRIDE PHASES RETURN SAY THEN TRUE USE USES WAIT WHEN WHILE
 // These are keywords only at the start of a statement. GIVES is the `has` that makes a statement.
-%token ACTION AFTER ARMY BATTLE BEFORE ENUM EXTEND FIXED MODIFIER NARRATION PARAM RECORD REPORT RULE TABLE TACTIC TEST GIVES
-// This is one only before a field's name.
-%token STOCK
+%token ACTION AFTER ARMY BATTLE BEFORE ENUM EXTEND FIXED MEANWHILE MODIFIER NARRATION ORDER PARAM RECORD REPORT RULE TABLE TACTIC TEST GIVES
+// STOCK is one only before a field's name, and TO only after what a `say` says.
+%token STOCK TO
 
 %precedence SHORT
 %precedence ELSE
@@ -141,6 +141,7 @@ declaration
     | DEFERRED
     | FIXED rule                    { $$ = $2; $$->is_fixed = true; $$->span = @$; }
     | NARRATION rule                { $$ = $2; $$->is_narration = true; $$->span = @$; }
+    | ORDER rule                    { $$ = $2; $$->is_order = true; $$->span = @$; }
     | USE TEXT details              { $$ = NODE(USE, span_join(@1, @2), .label = $2, .items = $3); }
     | TEST TEXT block               { $$ = NODE(TEST, @$, .label = $2, .value = $3); }
     | RECORD NAME '{' fields '}'    { $$ = NAMED(RECORD, @$, $2, .items = opened($4)); }
@@ -277,6 +278,8 @@ statement
     | chain DOES NAME                      { $$ = NAMED(DOES, @$, $3, .subject = $1); }
     | chain DOES NAME arguments            { $$ = NAMED(DOES, @$, $3, .subject = $1, .items = $4); }
     | SAY expression                       { $$ = NODE(SAY, @$, .value = $2); }
+    | SAY expression TO expression         { $$ = NODE(SAY, @$, .value = $2, .other = $4); }
+    | MEANWHILE label block                { $$ = NODE(MEANWHILE, @$, .label = $2, .value = $3); }
     | REPORT expression ':' expression     { $$ = NODE(REPORT, @$, .label = $2, .value = $4); }
     | EXPECT expression                    { $$ = NODE(EXPECT, @$, .value = $2); }
     | WAIT span_of_time                    { $$ = NODE(WAIT, @$, .value = $2); }

@@ -7,6 +7,7 @@
 #include "check/expressions.h"
 #include "check/fields.h"
 #include "check/functions.h"
+#include "check/hooks.h"
 #include "check/list_tools.h"
 #include "check/maps.h"
 #include "check/modifiers.h"
@@ -17,6 +18,7 @@
 #include "check/sides.h"
 #include "check/stock.h"
 #include "check/suggestions.h"
+#include "check/tasks.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -207,6 +209,22 @@ static Term *check_setting_flag(Call *call) {
     return nothing(call->checker);
 }
 
+// For a large rule that is seldom run, which would only use up the compiler's budget for inlining.
+static Term *check_out_of_line(Call *call) {
+    call->checker->scope->function->stays_out_of_line = true;
+    return nothing(call->checker);
+}
+
+// Whether a rule, as the script has it, rolls, asks or changes anything.
+static Term *check_acts(Call *call) {
+    Checker *checker = call->checker;
+    const Node *name = call->arguments.items[0];
+    Function *entry =
+        entry_of(checker, find_symbol(checker, name->name, name->span.source, KIND(RULE)));
+    require(checker, entry);
+    return known(checker, &entry->acts);
+}
+
 static Term *check_purpose(Call *call) {
     return for_purpose(call->checker, (PurposeFlag)call->built_in->detail);
 }
@@ -311,6 +329,11 @@ static const BuiltIn built_ins[] = {
     {"_in_clashes", check_lasting, LASTS_CLASHES, "", NULL},
     {"_in_battles", check_lasting, LASTS_BATTLES, "", NULL},
     {"_in_days", check_lasting, LASTS_DAYS, "", NULL},
+    {"_suspend_here", check_task_switch, OP_SUSPEND, "", NULL},
+    {"_resume_here", check_task_switch, OP_RESUME, "calls", NULL},
+    {"_tasks_wait", FLAG(tasks_wait)},
+    {"_out_of_line", check_out_of_line, 0, "", NULL},
+    {"_acts", check_acts, 0, "rule", NULL},
     {"_has_system", FLAG(has_system)},
     {"_anything_held", FLAG(holds_anything)},
     {"_one_offs_held", FLAG(gives_one_offs)},

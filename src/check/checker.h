@@ -106,6 +106,7 @@ struct Checker {
     // What the script does anywhere. The core module asks, so as to leave out what no script needs.
     Node *first_battle;
     bool has_system;
+    bool tasks_wait;
     bool holds_anything; // It has a `has` or a `drops`.
     bool gives_one_offs;
     bool gives_any_modifier;       // It gives one that is not known until it runs.

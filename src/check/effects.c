@@ -3,6 +3,7 @@
 #include "check/names.h"
 #include "check/narration.h"
 #include "check/obligations.h"
+#include "check/tasks.h"
 
 static unsigned effects_of_request(Request request) {
     switch (request) {
@@ -19,6 +20,7 @@ unsigned own_effects(const Term *term) {
         return EFFECT_READS | (term->variable->holds_battle ? EFFECT_READS_BATTLE : 0);
     case TERM_SET_VARIABLE:
     case TERM_SET_FIELD:
+    case TERM_SWITCH_TASK:
     case TERM_HALT: return EFFECT_CHANGES;
     case TERM_ROLL: return EFFECT_ROLLS;
     case TERM_FAIL: return EFFECT_FAILS;
@@ -54,10 +56,22 @@ static bool takes_work(const Term *term) {
            term->kind != TERM_BLOCK;
 }
 
+// False if it had them all already.
+static bool add_effects(Function *function, unsigned effects) {
+    if (function->is_task) {
+        function->waits |= (effects & EFFECT_WAITS) != 0;
+        effects &= ~(unsigned)EFFECT_WAITS;
+    }
+    bool has_more = effects & ~function->effects;
+    function->effects |= effects;
+    function->acts = function->effects & EFFECT_ACTS;
+    return has_more;
+}
+
 static void survey(Checker *checker, Function *function, const Term *term) {
     checker->model.has_vast_numbers |= is_vast_constant(term) && !span_in_library(term->span);
     if (takes_work(term)) function->weight++;
-    function->effects |= own_effects(term);
+    add_effects(function, own_effects(term));
     if (term->kind == TERM_CALL) PUSH(checker->arena, term->function->callers, function);
     for (int i = 0; i < term->count; i++) {
         if (term->parts[i]) survey(checker, function, term->parts[i]);
@@ -78,9 +92,7 @@ static void spread_effects(Checker *checker) {
     while (changed.count > 0) {
         const Function *callee = changed.items[--changed.count];
         EACH (caller, callee->callers) {
-            if (!(callee->effects & ~(*caller)->effects)) continue;
-            (*caller)->effects |= callee->effects;
-            PUSH(checker->arena, changed, *caller);
+            if (add_effects(*caller, callee->effects)) PUSH(checker->arena, changed, *caller);
         }
     }
 }
@@ -89,7 +101,10 @@ void settle_effects(Checker *checker) {
     core_symbol(checker, "_battle")->holds_battle = true;
     Symbol *clash = core_symbol(checker, "clash");
     if (clash->entry) clash->entry->effects |= EFFECT_CLASHES;
+    Symbol *wait = core_symbol(checker, "_wait");
+    if (wait->entry) wait->entry->effects |= EFFECT_WAITS;
     spread_effects(checker);
+    settle_tasks(checker);
     if (!checker->problems->list.count && mark_failures_in_log(checker)) spread_effects(checker);
     check_obligations(checker);
 }

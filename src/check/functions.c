@@ -47,7 +47,7 @@ void check_again(Checker *checker, Function *function) {
 
 static bool returns_value(const Node *node) {
     if (node->kind == NODE_RETURN) return node->value != NULL;
-    if (is_expression(node)) return false;
+    if (is_expression(node) || node->kind == NODE_MEANWHILE) return false;
     EACH_NODE (statement, node->items) {
         if (returns_value(statement)) return true;
     }

@@ -5,6 +5,7 @@
 #include "check/layers.h"
 #include "check/names.h"
 #include "check/parameters.h"
+#include "check/tasks.h"
 #include "check/terms.h"
 
 static Term *build_hook(Checker *checker, Function *function) {
@@ -29,9 +30,21 @@ Function *hook_new(Checker *checker, Node *node, Symbol *symbol, Field *field) {
     return hook;
 }
 
+static bool is_day(Checker *checker, const Symbol *symbol) {
+    return symbol == core_symbol(checker, "day");
+}
+
+// Calls one of a symbol's hooks or layers. Each of the day's is a task of its own.
+static Term *call_part(Checker *checker, const Symbol *symbol, Function *part) {
+    if (!is_day(checker, symbol)) return pass_on(checker, part);
+    const char *title = text_format(checker->arena, "`%s`", part->name);
+    return call_as_task(checker, part, (Terms){0}, text_term(checker, title));
+}
+
 static void add_hook_calls(Checker *checker, Symbol *symbol, Terms *steps, bool after) {
     EACH (hook, symbol->hooks) {
-        if ((*hook)->node->is_after == after) add_step(checker, steps, pass_on(checker, *hook));
+        if ((*hook)->node->is_after == after)
+            add_step(checker, steps, call_part(checker, symbol, *hook));
     }
 }
 
@@ -64,7 +77,7 @@ static Term *announce(Checker *checker, Symbol *action, Term *hero) {
 static Term *call_inside_hooks(Checker *checker, Symbol *symbol, Terms *steps) {
     add_hook_calls(checker, symbol, steps, false);
     Function *last_layer = layer_body(checker, symbol, symbol->layers.count - 1);
-    Term *result = keep(checker, steps, pass_on(checker, last_layer));
+    Term *result = keep(checker, steps, call_part(checker, symbol, last_layer));
     add_hook_calls(checker, symbol, steps, true);
     return result;
 }
@@ -96,7 +109,8 @@ static Term *build_entry(Checker *checker, Function *function) {
 Function *entry_of(Checker *checker, Symbol *symbol) {
     if (symbol->entry) return symbol->entry;
     int top = symbol->layers.count - 1;
-    bool needs_wrapping = symbol->hooks.count > 0 || symbol->kind == SYMBOL_ACTION;
+    bool needs_wrapping = symbol->hooks.count > 0 || symbol->kind == SYMBOL_ACTION ||
+                          (top > 0 && is_day(checker, symbol));
     symbol->entry = needs_wrapping ? part_new(checker, symbol, top, build_entry)
                                    : layer_body(checker, symbol, top);
     return symbol->entry;

@@ -147,6 +147,7 @@ typedef enum {
     TERM_RETURN,       // a value, or nothing
     TERM_FAIL,         // message
     TERM_HALT,
+    TERM_SWITCH_TASK, // opcode, which is SUSPEND or RESUME: its operands
 } TermKind;
 
 struct Term {
@@ -194,6 +195,7 @@ enum {
     EFFECT_READS_BATTLE = 256,
     // It reaches code of the script's own that can fail, and that only the log uses.
     EFFECT_FAILS_IN_LOG = 512,
+    EFFECT_WAITS = 1024, // It does not spread out of a task.
     EFFECT_ACTS = EFFECT_ROLLS | EFFECT_ASKS | EFFECT_CHANGES | EFFECT_REPORTS,
 };
 
@@ -211,6 +213,12 @@ struct Function {
     int weight;       // The terms in its body.
     bool runs_unread; // It can be called even when nobody reads the log.
     VEC(Function *) callers;
+    bool acts;              // It has one of EFFECT_ACTS, for a TERM_KNOWN to ask.
+    bool stays_out_of_line; // It is never inlined.
+    // For check/tasks.c.
+    bool is_task, waits;
+    Function *work;      // What a task does.
+    VEC(Local *) copies; // The locals around a `meanwhile`, which are its parameters.
 
     // It is checked only when something needs it, by calling `build`, which the other members are
     // for.
@@ -222,6 +230,11 @@ struct Function {
     Field *field;
     int layer, index;
 };
+
+// Whether a call of it may be set aside part-way. Any other task is just a call.
+static inline bool is_waiting_task(const Function *function) {
+    return function->is_task && function->waits;
+}
 
 static inline bool has_been_started(const Function *function) {
     return function->progress == CHECKING || function->progress == CHECKED;

@@ -10,6 +10,7 @@
 #include "check/orders.h"
 #include "check/records.h"
 #include "check/sides.h"
+#include "check/tasks.h"
 #include "check/terms.h"
 #include "check/types.h"
 
@@ -311,6 +312,7 @@ static Term *check_kind(Checker *checker, Node *node) {
     case NODE_USES: return check_uses(checker, node);
     case NODE_DOES: return check_does(checker, node);
     case NODE_WAIT: return check_wait(checker, node);
+    case NODE_MEANWHILE: return check_meanwhile(checker, node);
     case NODE_SAY: return check_say(checker, node);
     case NODE_EXPECT: return check_expect(checker, node->value);
     case NODE_REPORT: return check_report_statement(checker, node);

@@ -51,6 +51,7 @@ static bool is_worth_copying(const Lowerer *lowerer, const Function *function) {
 
 static bool should_inline(const Lowerer *lowerer, const Function *function, const Value *args) {
     if (!is_for(lowerer, PURPOSE_OPTIMIZES)) return false;
+    if (function->stays_out_of_line || is_waiting_task(function)) return false;
     if (lowerer->depth > DEEPEST || would_recurse(lowerer, function)) return false;
     bool is_free = function->weight <= TINY || selects_one_case(function, args);
     if (lowerer->all->inlining_budget <= 0) {

@@ -164,7 +164,8 @@ static void put_call(Emitter *emitter, const Step *call, int result, int forward
     emitter->most_arguments = MAX(emitter->most_arguments, call->arg_count);
     note_live(emitter, live_at(emitter, call));
     PUSH(emitter->compiler->arena, emitter->calls, next_pc(emitter));
-    put(emitter, OP_CALL, result, first_argument(emitter), call->callee, 0);
+    bool starts_task = is_waiting_task(callee_of(emitter->compiler, call)->function);
+    put(emitter, OP_CALL, result, first_argument(emitter), call->callee, starts_task);
 }
 
 // ---- Memory ----
@@ -290,6 +291,8 @@ static void put_single(Emitter *emitter, const Step *step) {
     case OP_YIELD: put_with_operands(emitter, step, result); break;
     case OP_NEED:
     case OP_RETURN:
+    case OP_SUSPEND:
+    case OP_RESUME:
     case OP_HALT:
     case OP_FAIL:
     case OP_TRACE:

@@ -37,6 +37,7 @@ static Value lower_plain(Lowerer *lowerer, const Term *term) {
     case TERM_RETURN: lower_return(lowerer, term); break;
     case TERM_FAIL: lower_stop(lowerer, term, OP_FAIL); break;
     case TERM_HALT: lower_stop(lowerer, term, OP_HALT); break;
+    case TERM_SWITCH_TASK: lower_stop(lowerer, term, term->opcode); break;
 
     case TERM_COMPARE:
     case TERM_CALL:

@@ -42,6 +42,15 @@ static int latest_first(const void *a, const void *b) {
     return ORDER(((const Call *)b)->last_call, ((const Call *)a)->last_call);
 }
 
+// Going on with a task could lead into any of them.
+static void add_tasks(Compiler *compiler, Ints *pending) {
+    for (int number = 0; number < compiler->procedures.count; number++) {
+        const Procedure *procedure = compiler->procedures.items[number];
+        if (procedure->reached && is_waiting_task(procedure->function))
+            PUSH(compiler->arena, *pending, number);
+    }
+}
+
 // Notes the reads in every procedure that the call can lead to, and that has not been visited yet.
 static void follow_call(Storage *storage, Call call, bool *visited) {
     Compiler *compiler = storage->compiler;
@@ -54,6 +63,7 @@ static void follow_call(Storage *storage, Call call, bool *visited) {
         EACH (step, compiler->procedures.items[number]->steps) {
             storage_note_step(storage, step, call.last_call);
             if (step->op == OP_CALL) PUSH(compiler->arena, pending, step->callee);
+            if (step->op == OP_RESUME) add_tasks(compiler, &pending);
         }
     }
 }

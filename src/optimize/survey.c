@@ -35,14 +35,20 @@ void survey_locations(Compiler *compiler) {
         (*procedure)->reached = (*procedure)->root;
         if ((*procedure)->root) PUSH(compiler->arena, reached, *procedure);
     }
+    bool suspends = false;
     for (int next = 0; next < reached.count; next++) {
         const Procedure *procedure = reached.items[next];
         bool in_call = procedure != top_level(compiler);
         EACH (step, procedure->steps) {
             survey_step(compiler, step, in_call);
+            suspends |= step->op == OP_SUSPEND;
             if (step->op != OP_CALL || callee_of(compiler, step)->reached) continue;
             callee_of(compiler, step)->reached = true;
             PUSH(compiler->arena, reached, callee_of(compiler, step));
         }
     }
+    // While a task is set aside the top level runs on, so a call can come back to find anything
+    // changed.
+    for (int i = 0; suspends && i < compiler->location_count; i++)
+        compiler->locations[i].set_in_calls = true;
 }

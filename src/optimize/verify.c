@@ -30,9 +30,11 @@ static int arguments_wanted(const Verifier *verifier, const Step *step) {
     case OP_JUMP:
     case OP_LOOP:
     case OP_MERGE:
+    case OP_SUSPEND:
     case OP_GET_GLOBAL: return 0;
     case OP_MOVE:
     case OP_NEED:
+    case OP_RESUME:
     case OP_GET_FIELD:
     case OP_SET_GLOBAL: return 1;
     case OP_SET_FIELD:

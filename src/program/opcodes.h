@@ -108,8 +108,11 @@ typedef enum {
     X(LOOP,                "..j.", CLOSES_LOOP | NEVER_FALLS,        NONE, NONE, NONE) \
     X(NEXT,                "rrj.", CLOSES_LOOP,                      NEXT_K, NONE, NONE) \
     X(NEXT_K,              "rkj.", CLOSES_LOOP | FINAL,              NONE, NONE, NONE) \
-    /* The callee's registers start b past the caller's. */ \
+    /* The callee's registers start b past the caller's. If d is 1, it starts a task. */ \
     X(CALL,                "rnj.", LEAVES,                           NONE, NONE, NONE) \
+    /* Each of these is the whole of a routine: see vm/tasks.c. */ \
+    X(SUSPEND,             "....", LEAVES | NEVER_FALLS,             NONE, NONE, NONE) \
+    X(RESUME,              "r...", LEAVES | NEVER_FALLS,             NONE, NONE, NONE) \
     X(RETURN,              "r...", LEAVES | NEVER_FALLS,             NONE, NONE, NONE) \
     X(HALT,                "....", LEAVES | NEVER_FALLS,             NONE, NONE, NONE) \
     X(FAIL,                "r...", NEVER_FALLS,                      NONE, NONE, NONE) \

@@ -149,14 +149,17 @@ static int statement_keyword(const Token *token) {
         const char *word;
         int kind;
     } keywords[] = {
-        {"action", TOKEN_ACTION}, {"after", TOKEN_AFTER},   {"army", TOKEN_ARMY},
-        {"battle", TOKEN_BATTLE}, {"before", TOKEN_BEFORE}, {"enum", TOKEN_ENUM},
-        {"extend", TOKEN_EXTEND}, {"hero", TOKEN_ARMY},     {"modifier", TOKEN_MODIFIER},
-        {"param", TOKEN_PARAM},   {"record", TOKEN_RECORD}, {"report", TOKEN_REPORT},
-        {"rule", TOKEN_RULE},     {"table", TOKEN_TABLE},   {"tactic", TOKEN_TACTIC},
-        {"test", TOKEN_TEST},     {"fixed", TOKEN_FIXED},   {"narration", TOKEN_NARRATION},
+        {"action", TOKEN_ACTION}, {"after", TOKEN_AFTER},         {"army", TOKEN_ARMY},
+        {"battle", TOKEN_BATTLE}, {"before", TOKEN_BEFORE},       {"enum", TOKEN_ENUM},
+        {"extend", TOKEN_EXTEND}, {"hero", TOKEN_ARMY},           {"modifier", TOKEN_MODIFIER},
+        {"param", TOKEN_PARAM},   {"record", TOKEN_RECORD},       {"report", TOKEN_REPORT},
+        {"rule", TOKEN_RULE},     {"table", TOKEN_TABLE},         {"tactic", TOKEN_TACTIC},
+        {"test", TOKEN_TEST},     {"fixed", TOKEN_FIXED},         {"narration", TOKEN_NARRATION},
+        {"order", TOKEN_ORDER},   {"meanwhile", TOKEN_MEANWHILE},
     };
     int next = token[1].kind;
+    bool is_before_block = next == '{' || (next == TOKEN_NEWLINE && token[2].kind == '{');
+    if (is_before_block && text_equal(token->node->name, "meanwhile")) return TOKEN_MEANWHILE;
     // Two operands never stand side by side, so here the word cannot be a name.
     if (next != TOKEN_NAME && next != TOKEN_TEXT && next != TOKEN_TEXT_START &&
         next != TOKEN_NUMBER && next != TOKEN_DICE)
@@ -173,6 +176,7 @@ typedef struct {
     int kind;
     bool members;      // These are an enum's braces.
     bool fields;       // They are those of a `record` or an `extend`.
+    bool in_say;       // The statement began with `say`.
     bool only_subject; // The statement so far could be the army in `legion has ...`.
 } Level;
 
@@ -196,7 +200,18 @@ static bool is_stock_mark(const Token *token) {
 
 static bool qualifies_declaration(int kind) {
     return kind == TOKEN_OVERRIDE || kind == TOKEN_AUTOMATIC || kind == TOKEN_FIXED ||
-           kind == TOKEN_NARRATION;
+           kind == TOKEN_NARRATION || kind == TOKEN_ORDER;
+}
+
+static bool ends_operand(int kind) {
+    return kind == TOKEN_NAME || kind == TOKEN_NUMBER || kind == TOKEN_TEXT || kind == TOKEN_DICE ||
+           kind == TOKEN_COUNTED_DICE || is_closer(kind);
+}
+
+// `to` is also a name, as in `road.to`. But a name never follows an operand.
+static bool is_to_of_say(const Token *token, int before, const Level *level) {
+    return level->in_say && token->kind == TOKEN_NAME && ends_operand(before) &&
+           text_equal(token->node->name, "to");
 }
 
 static void classify(Syntax *syntax, Token *token, int before, Level *level) {
@@ -210,6 +225,8 @@ static void classify(Syntax *syntax, Token *token, int before, Level *level) {
     bool may_declare = starts || qualifies_declaration(before);
     if (token->kind == TOKEN_NAME && may_declare && !level->members)
         token->kind = statement_keyword(token);
+    if (starts) level->in_say = token->kind == TOKEN_SAY;
+    if (is_to_of_say(token, before, level)) token->kind = TOKEN_TO;
     level->only_subject |= starts;
     if (token->kind == TOKEN_HAS && level->only_subject) token->kind = TOKEN_GIVES;
     level->only_subject &= token->kind == TOKEN_NAME || token->kind == '.' || token->kind == '(' ||

@@ -62,7 +62,10 @@ static const char *usage_of(int kind) {
         return "A modifier's name is one word, as in `legion has high_ground`. A one-off is a "
                "label and a value, as in `legion has \"Luck\" +20`.";
     case TOKEN_FIXED:
-    case TOKEN_NARRATION: return "Either `fixed` or `narration` can go straight before `rule`.";
+    case TOKEN_ORDER:
+    case TOKEN_NARRATION:
+        return "One of `fixed`, `narration` and `order` can go straight before `rule`.";
+    case TOKEN_MEANWHILE: return "Write it as `meanwhile { wait 10 days; ... }`.";
     case TOKEN_OVERRIDE:
         return "After `override` comes `modifier`, `tactic`, `action`, `rule`, `table` or `param`, "
                "then its name.";

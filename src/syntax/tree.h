@@ -50,23 +50,24 @@ typedef enum {
     NODE_WHILE,      // condition value
     NODE_BREAK,
     NODE_CONTINUE,
-    NODE_RETURN, // [value]
-    NODE_BATTLE, // label, subject attacks other, [value]
-    NODE_PHASES, // [condition] the most, value
-    NODE_HAS,    // subject items
-    NODE_DROPS,  // subject items
-    NODE_USES,   // subject value
-    NODE_DOES,   // subject name items
-    NODE_SAY,    // value
-    NODE_REPORT, // label value
-    NODE_EXPECT, // value
-    NODE_WAIT,   // value, a duration
+    NODE_RETURN,    // [value]
+    NODE_BATTLE,    // label, subject attacks other, [value]
+    NODE_PHASES,    // [condition] the most, value
+    NODE_HAS,       // subject items
+    NODE_DROPS,     // subject items
+    NODE_USES,      // subject value
+    NODE_DOES,      // subject name items
+    NODE_SAY,       // value [`to` other]
+    NODE_REPORT,    // label value
+    NODE_EXPECT,    // value
+    NODE_WAIT,      // value, a duration
+    NODE_MEANWHILE, // [label] value
 
     // Declarations, which stand only at the top level.
     NODE_USE,      // name, or label; [items] choose a roster's columns
     NODE_TEST,     // label value
     NODE_PARAM,    // name [type] value
-    NODE_RULE,     // name [items] [type] [value] is_fixed is_narration
+    NODE_RULE,     // name [items] [type] [value] is_fixed is_narration is_order
     NODE_TABLE,    // name [items] [type], other holds the rows
     NODE_ACTION,   // name [items] [label] [value]
     NODE_MODIFIER, // name [label] [value] [condition] items
@@ -116,6 +117,7 @@ struct Node {
     bool automatic : 1;
     bool is_fixed : 1;      // A rule that cannot be overridden.
     bool is_narration : 1;  // A rule that only writes the log.
+    bool is_order : 1;      // A rule that a player's file of orders can call.
     bool is_after : 1;      // A hook that is `after`, and not `before`.
     bool is_worked_out : 1; // A field that is declared with `=>`.
     bool is_stock : 1;      // A field that an army carries.

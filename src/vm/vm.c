@@ -11,6 +11,7 @@
 #include "builtins/builtins.h"
 #include "program/operate.h"
 #include "vm/faults.h"
+#include "vm/tasks.h"
 
 // What a builtin or a pause costs beyond its own work, in steps, and the work that is worth an
 // early poll.
@@ -137,6 +138,8 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
 #define DO_BUILTIN goto call_builtin
 #define DO_ROLL    goto roll
 #define DO_YIELD   goto yield
+#define DO_SUSPEND goto suspend_task
+#define DO_RESUME  goto resume_task
 #define DO_MERGE   goto merge
 #define DO_FAIL    goto fail
 #define DO_HALT    goto halt
@@ -232,6 +235,18 @@ yield:
     CHARGE(PAUSE_STEPS);
     SAVE_STATE();
     return VM_REQUEST;
+
+suspend_task:
+    CHARGE(PAUSE_STEPS);
+    SAVE_STATE();
+    vm_suspend(vm);
+    goto resume;
+
+resume_task:
+    CHARGE(PAUSE_STEPS);
+    SAVE_STATE();
+    status = vm_resume(vm, R[ip->a]);
+    goto resume;
 
 merge:
     ip++;
