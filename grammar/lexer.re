@@ -460,10 +460,11 @@ static bool defer_declaration(Lexer *lexer) {
     static const struct {
         const char *words;
         NodeKind kind;
-        bool is_fixed, is_narration;
+        bool is_fixed, is_narration, is_order;
     } openings[] = {{"rule ", NODE_RULE},
                     {"fixed rule ", NODE_RULE, .is_fixed = true},
                     {"narration rule ", NODE_RULE, .is_narration = true},
+                    {"order rule ", NODE_RULE, .is_order = true},
                     {"table ", NODE_TABLE},
                     {"action ", NODE_ACTION}};
     const char *start = (const char *)lexer->at;
@@ -479,6 +480,7 @@ static bool defer_declaration(Lexer *lexer) {
     token->node->kind = openings[found].kind;
     token->node->is_fixed = openings[found].is_fixed;
     token->node->is_narration = openings[found].is_narration;
+    token->node->is_order = openings[found].is_order;
     token->node->span = span_between(lexer, (Cursor)start, lexer->at);
     token->node->deferred = true;
     return true;

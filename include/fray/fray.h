@@ -156,6 +156,9 @@ FRAY_API bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *
 // instead.
 FRAY_API bool fray_is_edited(const FrayScript *script);
 
+// Whether it uses `campaign`, and so has sides and a map.
+FRAY_API bool fray_is_campaign(const FrayScript *script);
+
 // Lists what can be used and overridden, or with a name, that one thing in full.
 FRAY_API FrayStatus fray_write_rules(FrayScript *script, const char *name,
                                      const FrayOutput *output);
@@ -219,6 +222,10 @@ typedef enum {
     FRAY_EVENT_ANSWER, // text is the question, and value the answer
     FRAY_EVENT_RULING, // text: a statement typed at the table
     FRAY_EVENT_REPORT, // text is the label, with its value
+    FRAY_EVENT_ORDER,  // text: a statement that was given before a `wait`
+    // These two come only if the run asks for `pictures`. docs/embedding.md gives a map's grids.
+    FRAY_EVENT_MAP,     // text says when
+    FRAY_EVENT_SUMMARY, // as a table, but it belongs at the head of the report
 } FrayEventKind;
 
 typedef struct {
@@ -230,6 +237,8 @@ typedef struct {
     FrayRoll roll;
     FrayValue value;
     bool closing; // It comes after the script's last statement, as a campaign's last ledger does.
+    int64_t day;
+    FrayRow known_to; // A campaign's sides, by their names in the script. The referee knows it all.
 } FrayEvent;
 
 typedef struct {
@@ -261,6 +270,11 @@ typedef struct {
     bool *seed_was_drawn; // Optional: set to whether any die came from the seed.
     // Changes the amounts from the default, for `allot`. If they then do not fit, the run fails.
     void (*allot)(void *context, const FrayQuestion *question, int64_t *amounts);
+    // Optional: a side, by its name or label. Only what it knows is sent, and with a journal, the
+    // run stops where that ends.
+    const char *view;
+    int64_t since; // If this is not 0, the log starts on that day.
+    bool pictures; // Send a campaign's maps and its summary.
 } FrayRun;
 
 FRAY_API FrayStatus fray_run(FrayScript *script, const FrayRun *run);
@@ -370,7 +384,7 @@ typedef struct {
 typedef enum {
     FRAY_PROMPT_ROLL,
     FRAY_PROMPT_QUESTION,
-    FRAY_PROMPT_PAUSE,  // Before a clash.
+    FRAY_PROMPT_PAUSE,  // Before a clash, or a `wait`.
     FRAY_PROMPT_END,    // The script has finished.
     FRAY_PROMPT_FAILED, // It stopped with an error, which has been sent. Undo still works.
     // It no longer matches the journal, as has been sent. See fray_game_cut.
@@ -383,6 +397,8 @@ typedef struct {
     FrayRoll roll;
     FrayQuestion question;
     int entries, entries_left; // In the journal, up to here and after it.
+    int64_t day;
+    int64_t days; // At a pause, those of the `wait` that comes next; or 0 before a clash.
 } FrayPrompt;
 
 // Starts a game, and replays the script's journal with all its events. The script must outlive the
@@ -397,6 +413,22 @@ FRAY_API FrayStatus fray_game_advance(FrayGame *game, FrayPrompt *prompt);
 FRAY_API FrayStatus fray_game_answer(FrayGame *game, const char *line);
 // Takes back the last answer. `*undone` describes it, and is NULL if there was none.
 FRAY_API FrayStatus fray_game_undo(FrayGame *game, const char **undone);
+
+typedef struct {
+    const char *path; // Names it in messages.
+    const char *text;
+    size_t length;
+    // For a player's own file, which is not trusted: that side's name or label. Otherwise NULL.
+    const char *side;
+} FrayOrders;
+
+// Plays one turn by post. It gives the orders at the next pause before a `wait`, and then rolls and
+// takes defaults as far as the pause after that. If it fails, it has sent no event, and the journal
+// is as it was.
+FRAY_API FrayStatus fray_game_turn(FrayGame *game, const FrayOrders *files, int count);
+// Takes back so many turns, each of which is a `wait` with the orders before it.
+FRAY_API FrayStatus fray_game_take_back(FrayGame *game, int turns);
+
 // Accepts the script as it now is, and drops the journal's entries from the first that no longer
 // fits it.
 FRAY_API FrayStatus fray_game_cut(FrayGame *game);

@@ -4,9 +4,11 @@
 
 typedef struct {
     FrayGame *game;
-    enum { START, ADVANCE, ANSWER, UNDO, CUT, SHOW } action;
+    enum { START, ADVANCE, ANSWER, UNDO, CUT, SHOW, TURN, TAKE_BACK } action;
     const char *text;
     bool everything;
+    const FrayOrders *files;
+    int count; // Of files, or of turns.
     FrayStatus status;
 } Job;
 
@@ -19,6 +21,8 @@ static void work(void *context) {
     case UNDO: job->status = game_undo(job->game, &job->text); break;
     case CUT: job->status = game_cut(job->game); break;
     case SHOW: job->status = game_show(job->game, job->everything); break;
+    case TURN: job->status = game_turn(job->game, job->files, job->count); break;
+    case TAKE_BACK: job->status = game_take_back(job->game, job->count); break;
     }
 }
 
@@ -68,6 +72,14 @@ FrayStatus fray_game_undo(FrayGame *game, const char **undone) {
     FrayStatus status = guarded(&job);
     *undone = job.text;
     return status;
+}
+
+FrayStatus fray_game_turn(FrayGame *game, const FrayOrders *files, int count) {
+    return guarded(&(Job){game, TURN, .files = files, .count = count});
+}
+
+FrayStatus fray_game_take_back(FrayGame *game, int turns) {
+    return guarded(&(Job){game, TAKE_BACK, .count = turns});
 }
 
 FrayStatus fray_game_odds(FrayGame *game, int option, FrayOdds **odds) {

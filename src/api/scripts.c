@@ -45,6 +45,8 @@ bool fray_used_file(const FrayScript *script, int index, FrayUsedFile *file) {
 
 bool fray_is_edited(const FrayScript *script) { return script->is_edited; }
 
+bool fray_is_campaign(const FrayScript *script) { return script->model->side != NULL; }
+
 FrayStatus fray_run(FrayScript *script, const FrayRun *run) {
     FrayStatus status = script_refuse_changed_past(script);
     return status == FRAY_OK ? run_script(script, run, 0) : status;

@@ -7,6 +7,7 @@
 enum {
     MAX_SOURCE_BYTES = 32 << 20, // All of a script's files together.
     MAX_JOURNAL_BYTES = 64 << 20,
+    MAX_ORDERS_BYTES = 1 << 20, // In one file.
     MAX_FILES = 1000,
     MAX_NESTING = 500,
     MAX_INFERENCE_DEPTH = 2500, // Nesting summed over the rules whose types wait on one another.

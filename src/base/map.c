@@ -3,9 +3,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-static uint32_t hash_of(const void *key, int length) {
-    return (uint32_t)XXH3_64bits(key, (size_t)length);
-}
+uint64_t hash_bytes(const void *bytes, int length) { return XXH3_64bits(bytes, (size_t)length); }
+
+static uint32_t hash_of(const void *key, int length) { return (uint32_t)hash_bytes(key, length); }
 
 static MapBucket *bucket_for(const Map *map, uint32_t hash, const void *key, int length) {
     for (uint32_t at = hash;; at++) {

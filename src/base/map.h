@@ -32,3 +32,6 @@ void *map_get(const Map *map, const char *name);
 void *map_get_pointer(const Map *map, const void *key);
 void map_set_pointer(Arena *arena, Map *map, const void *key, void *value);
 void map_set(Arena *arena, Map *map, const char *name, void *value);
+
+// It is the same on every machine.
+uint64_t hash_bytes(const void *bytes, int length);

@@ -19,10 +19,10 @@ enum {
 
 enum { MAX_BUILTIN_ARGUMENTS = 8 };
 
-// A signature gives the parameters, then the result: i Int, n Number, b Bool, t Text, m Modifier, h
-// the modifiers that an army holds, and a capital for a list. Scripts call those that have one by
-// name, though only the standard modules see names that start with `_`. The checker alone calls the
-// rest, which are generic.
+// A signature gives the parameters, then the result: i Int, n Number, b Bool, t Text, m Modifier, l
+// [Int], h the modifiers that an army holds, and a capital for a list. Scripts call those that have
+// one by name, though only the standard modules see names that start with `_`. The checker alone
+// calls the rest, which are generic.
 // clang-format off
 #define BUILTINS(X) \
     X(compare, NULL, NULL, 0) \
@@ -76,6 +76,8 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
     X(expire, "_expire", "hib:h", 0) \
     X(next_expiry, "_next_expiry", "hi:i", 0) \
     \
+    X(way_between, "_way_between", "LNNii:I", BUILTIN_FRESH) \
+    X(ways_within, "_ways_within", "LNNin:I", BUILTIN_FRESH) \
     X(casualties, "core_casualties", "in:i", 0) \
     X(weighted_mean, "core_weighted_mean", "ninii:n", BUILTIN_FAILS_OUT_OF_RANGE) \
     X(nearest_strength, "core_nearest_strength", "iI:i", 0)

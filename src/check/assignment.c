@@ -1,5 +1,6 @@
 #include "check/assignment.h"
 
+#include "check/campaign.h"
 #include "check/expressions.h"
 #include "check/fields.h"
 #include "check/functions.h"
@@ -62,6 +63,8 @@ static Term *check_field_target(Checker *checker, Node *node, Terms *steps) {
                       node->name);
     if (record->type == checker->model.battle)
         add_step(checker, steps, call_core(checker, "_require_open", PARTS(record)));
+    Term *note = note_change_to_map(checker, field);
+    if (note) add_step(checker, steps, note);
     return stored_field(checker, record, field);
 }
 

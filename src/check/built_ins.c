@@ -2,6 +2,7 @@
 
 #include "check/built_in_calls.h"
 #include "check/calls.h"
+#include "check/campaign.h"
 #include "check/declare.h"
 #include "check/dice.h"
 #include "check/expressions.h"
@@ -157,9 +158,9 @@ static Term *check_row(Call *call) {
 static Term *check_raw_roll(Call *call) {
     Checker *checker = call->checker;
     Term *operands[ROLL_OPERANDS] = {integer(checker, call->built_in->detail)};
-    for (int i = 1; i < ROLL_OPERANDS; i++)
+    for (int i = 1; i <= ROLL_ARMY; i++)
         operands[i] = argument(call, i - 1, NULL);
-    operands[ROLL_ARMY] = roll_owner(checker, operands[ROLL_ARMY]);
+    set_roll_owner(checker, operands, operands[ROLL_ARMY]);
     Type *whole = BASIC(checker, INT);
     return term_new(checker, TERM_ROLL,
                     call->built_in->detail == DICE_FACES ? list_of(checker, whole) : whole,
@@ -170,8 +171,12 @@ static Term *check_emit(Call *call) {
     Checker *checker = call->checker;
     Term *event =
         narration(checker, (FrayEventKind)call->built_in->detail, argument(call, 0, NULL), "");
-    for (int i = 1; i < call->arguments.count; i++)
-        event->parts[1 + i] = argument(call, i, NULL);
+    for (int i = 1; i < call->arguments.count; i++) {
+        int operand = EVENT_TEXT + i;
+        event->parts[operand] = operand == EVENT_AUDIENCE
+                                    ? check_audience(checker, call->arguments.items[i])
+                                    : argument(call, i, NULL);
+    }
     return event;
 }
 
@@ -189,7 +194,12 @@ static Term *check_declared_as(Call *call) {
 }
 
 static Term *check_await_ruling(Call *call) {
-    return request(call->checker, REQUEST_RULING, BASIC(call->checker, INT), PARTS());
+    return request(call->checker, REQUEST_RULING, BASIC(call->checker, INT),
+                   PARTS(argument(call, 0, NULL)));
+}
+
+static Term *check_ask_for_viewer(Call *call) {
+    return request(call->checker, REQUEST_VIEWER, BASIC(call->checker, TEXT), PARTS());
 }
 
 static Term *check_nothing_held(Call *call) {
@@ -303,6 +313,8 @@ static const BuiltIn built_ins[] = {
     {"_emit_table", check_emit, FRAY_EVENT_TABLE, "...", NULL},
     {"_emit_troops", check_emit, FRAY_EVENT_TROOPS, "...", NULL},
     {"_emit_clash", check_emit, FRAY_EVENT_CLASH, "...", NULL},
+    {"_emit_map", check_emit, FRAY_EVENT_MAP, "...", NULL},
+    {"_emit_summary", check_emit, FRAY_EVENT_SUMMARY, "...", NULL},
     {"_declared_value", check_dispatch, DISPATCH_VALUE, "...", NULL},
     {"_when_holds", check_dispatch, DISPATCH_CONDITION, "...", NULL},
     {"_play_tactic", check_dispatch, DISPATCH_TACTIC, "...", NULL},
@@ -319,7 +331,15 @@ static const BuiltIn built_ins[] = {
     {"_system_knows_sides", FLAG(system_knows_sides)},
     {"_readiness_is_watched", FLAG(watches_readiness)},
     {"_declared_as", check_declared_as, 0, "record", NULL},
-    {"_await_ruling", check_await_ruling, 0, "", NULL},
+    {"_await_ruling", check_await_ruling, 0, "days", NULL},
+    {"_ask_for_viewer", check_ask_for_viewer, 0, "", NULL},
+    {"_audience", check_audience_call, OF_ANYONE, "whom", NULL},
+    {"_audience_of_roll", check_audience_call, OF_ROLL, "army", NULL},
+    {"_is_hidden", check_is_hidden, 0, "army", NULL},
+    {"_declared_sides", check_declared_sides, 0, "", NULL},
+    {"_for_a_log", check_purpose, PURPOSE_NARRATES, "", NULL},
+    {"_for_a_view", check_purpose, PURPOSE_VIEWS, "", NULL},
+    {"_draws_maps", check_purpose, PURPOSE_DRAWS_MAPS, "", NULL},
     {"_nothing_held", check_nothing_held, 0, "", NULL},
     {"_takes_rulings", check_purpose, PURPOSE_TAKES_RULINGS, "", NULL},
     {"_for_odds", check_purpose, PURPOSE_ODDS, "", NULL},
@@ -367,6 +387,7 @@ static Type *type_for_letter(Checker *checker, char letter) {
     if (is_list) return list_of(checker, type_for_letter(checker, (char)(letter - 'A' + 'a')));
     switch (letter) {
     case 'i': return BASIC(checker, INT);
+    case 'l': return list_of(checker, BASIC(checker, INT));
     case 'n': return BASIC(checker, NUMBER);
     case 'b': return BASIC(checker, BOOL);
     case 't': return BASIC(checker, TEXT);

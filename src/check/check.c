@@ -19,7 +19,6 @@
 #include "check/terms.h"
 #include "check/top_level.h"
 #include "check/types.h"
-#include "syntax/parse.h"
 
 Model *checked_model(Checker *checker) { return &checker->model; }
 
@@ -59,7 +58,7 @@ static void drain(Checker *checker) {
     } while (recheck_for_sides(checker) || rebuild_dispatchers(checker));
 }
 
-static void settle(Checker *checker) {
+void settle(Checker *checker) {
     drain(checker);
     if (checker->hopeless) return;
     settle_effects(checker);
@@ -206,38 +205,7 @@ void check_everything(Checker *checker) {
 
 void check_for_table(Checker *checker) {
     Model *model = &checker->model;
-    require(checker, model->status = entry_of(checker, core_symbol(checker, "show_status")));
+    require(checker, model->status = entry_of(checker, core_symbol(checker, "_show_game")));
     require(checker, model->sides = entry_of(checker, core_symbol(checker, "_preview_clash")));
     settle(checker);
-}
-
-static Term *build_ruling(Checker *checker, Function *function) {
-    // It is typed in the middle of a battle, and it must not start a clash inside the one that is
-    // waiting.
-    checker->scope->in_battle = true;
-    EACH_NODE (statement, function->node->items) {
-        if (statement->kind != NODE_LET && !is_declaration(statement)) continue;
-        return refuse(checker, statement->span,
-                      "nothing can be declared at the table\n"
-                      "Add it to the script, and play the game on from its journal.");
-    }
-    return check_block(checker, function->node);
-}
-
-int check_ruling(Checker *checker, const char *text) {
-    Source *source = source_new(checker->loader, SOURCE_SCRIPT, "typed",
-                                text_clone(checker->arena, text), text_length(text));
-    Node *tree =
-        parse_source(checker->arena, source, checker->problems, &checker->loader->doubtful);
-    Function *ruling = tree ? function_new(checker, "ruling", tree, build_ruling) : NULL;
-    if (ruling) {
-        ruling->result = BASIC(checker, NOTHING);
-        check_function(checker, ruling);
-    }
-    checker->loader->doubtful = (Map){0};
-    checker->hopeless = false;
-    if (checker->obligations.count && !checker->problems->list.count) settle(checker);
-    checker->obligations.count = 0;
-    if (!checker->problems->list.count) PUSH(checker->arena, checker->rulings, ruling);
-    return checker->problems->list.count ? 0 : checker->rulings.count;
 }

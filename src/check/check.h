@@ -11,8 +11,12 @@ Model *checked_model(Checker *checker);
 // The standard modules are checked only as far as a script reaches into them. This checks the rest.
 void check_everything(Checker *checker);
 
-// Adds a statement typed at the table, and gives its number from 1, or 0 if problems were noted.
-int check_ruling(Checker *checker, const char *text);
+// Checks whatever has been reached and not yet checked, and then what depends on all of it.
+void settle(Checker *checker);
+
+// The top-level variables that are declared as a campaign's sides.
+Symbols declared_sides(Checker *checker, Arena *arena);
+
 // Checks whatever the rulings reach, and the rules that describe a paused game.
 void check_for_table(Checker *checker);
 

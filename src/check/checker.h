@@ -7,7 +7,7 @@
 #pragma once
 
 #include "builtins/builtins.h"
-#include "check/check.h"
+#include "check/rulings.h"
 
 typedef struct Loop {
     Term *term;
@@ -78,12 +78,14 @@ struct Checker {
     Type basic[TYPE_TACTIC + 1];
     Map map_types; // By their keys' and values' types.
     Symbol *day;
-    Nodes statements; // The top level of every file, in the order in which it runs.
-    Map placed;       // The units whose statements are among those.
+    const Source *campaign; // One of that module's files, if the script uses it.
+    Nodes statements;       // The top level of every file, in the order in which it runs.
+    Map placed;             // The units whose statements are among those.
 
     // Where the checker is.
     Scope *scope;
-    Span here; // Given to each new term.
+    Authority authority; // Of the ruling that is being checked.
+    Span here;           // Given to each new term.
     int depth;
 
     // What is still to do.

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "check/built_ins.h"
+#include "check/campaign.h"
 #include "check/entry_fields.h"
 #include "check/names.h"
 #include "check/overrides.h"
@@ -344,6 +345,7 @@ void declare_everything(Checker *checker) {
     visit_units(checker, false, declare_record_fields);
     visit_units(checker, false, declare_added_fields);
     find_core_names(checker);
+    find_campaign(checker);
     declare_entry_fields(checker);
     apply_overrides(checker);
     order_statements(checker);

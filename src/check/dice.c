@@ -1,6 +1,7 @@
 #include "check/dice.h"
 
 #include "base/limits.h"
+#include "check/campaign.h"
 #include "check/expressions.h"
 #include "check/functions.h"
 #include "check/terms.h"
@@ -15,12 +16,14 @@ static int64_t constant_or(const Term *term, int64_t fallback) {
     return term->kind == TERM_CONSTANT && !is_error(term) ? term->value : fallback;
 }
 
-Term *roll_owner(Checker *checker, Term *army) {
+void set_roll_owner(Checker *checker, Term **operands, Term *army) {
     Terms steps = {0};
-    Term *names = call_core(checker, "_owner_names", PARTS(keep(checker, &steps, army)));
-    return sequence(checker, &steps,
-                    choice(checker, for_purpose(checker, PURPOSE_NARRATES), names,
-                           constant(checker, names->type, 0)));
+    army = keep(checker, &steps, army);
+    Term *names = call_core(checker, "_owner_names", PARTS(army));
+    Term *if_read = choice(checker, for_purpose(checker, PURPOSE_NARRATES), names,
+                           constant(checker, names->type, 0));
+    operands[ROLL_ARMY] = sequence(checker, &steps, if_read);
+    operands[ROLL_AUDIENCE] = audience_of_roll(checker, army);
 }
 
 // A reroll of a face that the die does not have is a slip, and would silently do nothing.
@@ -39,8 +42,7 @@ Term *check_dice(Checker *checker, Node *node) {
     operands[ROLL_AMOUNT] =
         check_or(checker, node->condition, whole, node->dice_style & DICE_KIND_MASK ? 1 : 0);
     operands[ROLL_LABEL] = check_or(checker, node->label, BASIC(checker, TEXT), 0);
-    operands[ROLL_ARMY] =
-        roll_owner(checker, check_or(checker, node->other, checker->model.army, 0));
+    set_roll_owner(checker, operands, check_or(checker, node->other, checker->model.army, 0));
     Buffer why = {.arena = checker->arena};
     // Whatever is worked out is taken to be harmless here, and is checked as the dice are rolled.
     Dice written = {node->dice_style, constant_or(operands[ROLL_COUNT], 1),

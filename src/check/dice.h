@@ -3,8 +3,8 @@
 
 #include "check/checker.h"
 
-// The ROLL_ARMY operand for an army, or for none.
-Term *roll_owner(Checker *checker, Term *army);
+// Fills in a roll's ROLL_ARMY and ROLL_AUDIENCE, for an army or for none.
+void set_roll_owner(Checker *checker, Term **operands, Term *army);
 Term *check_dice(Checker *checker, Node *node);
 
 // Elsewhere `10d6>=4` counts successes. This refuses such a comparison if, as a total, it could

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "check/calls.h"
+#include "check/campaign.h"
 #include "check/dice.h"
 #include "check/for_loops.h"
 #include "check/maps.h"
@@ -60,7 +61,7 @@ static Term *check_list(Checker *checker, Node *node, Type *hint) {
 }
 
 static Term *check_conditional(Checker *checker, Node *node, Type *hint) {
-    if (rules_out_sides(checker, node->condition))
+    if (rules_out_sides(checker, node->condition) || rules_out_view(checker, node->condition))
         return check_expression(checker, node->other, hint);
     Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
     Term *then = check_expression(checker, node->value, hint);

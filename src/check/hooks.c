@@ -30,13 +30,14 @@ Function *hook_new(Checker *checker, Node *node, Symbol *symbol, Field *field) {
     return hook;
 }
 
-static bool is_day(Checker *checker, const Symbol *symbol) {
-    return symbol == core_symbol(checker, "day");
+static bool is_part_of_day(Checker *checker, const Symbol *symbol) {
+    return text_among(symbol->name, "day _dawn _dusk") &&
+           symbol == core_symbol(checker, symbol->name);
 }
 
 // Calls one of a symbol's hooks or layers. Each of the day's is a task of its own.
 static Term *call_part(Checker *checker, const Symbol *symbol, Function *part) {
-    if (!is_day(checker, symbol)) return pass_on(checker, part);
+    if (!is_part_of_day(checker, symbol)) return pass_on(checker, part);
     const char *title = text_format(checker->arena, "`%s`", part->name);
     return call_as_task(checker, part, (Terms){0}, text_term(checker, title));
 }
@@ -110,7 +111,7 @@ Function *entry_of(Checker *checker, Symbol *symbol) {
     if (symbol->entry) return symbol->entry;
     int top = symbol->layers.count - 1;
     bool needs_wrapping = symbol->hooks.count > 0 || symbol->kind == SYMBOL_ACTION ||
-                          (top > 0 && is_day(checker, symbol));
+                          (top > 0 && is_part_of_day(checker, symbol));
     symbol->entry = needs_wrapping ? part_new(checker, symbol, top, build_entry)
                                    : layer_body(checker, symbol, top);
     return symbol->entry;

@@ -290,6 +290,7 @@ struct Symbol {
     Symbol *namesake;  // For an enum's member: an earlier enum's of the same name.
     int uses;          // By the script, other than from itself.
     bool is_duplicate; // It has been refused for that, and one error is enough.
+    bool is_late;      // A variable that was declared at the table.
     bool holds_battle; // The variable behind `battle`.
     bool automatic, needs_battle;
     bool in_play; // Something that can run names it.
@@ -305,6 +306,7 @@ typedef struct {
     VEC(Field *) fields;
     VEC(Function *) functions;
     Type *army, *hero, *battle, *modifier, *tactic;
+    Type *side, *place; // NULL unless the script uses `campaign`.
     Function *top, *status, *sides;
     Function *recheck_readiness; // See check/sides.c.
     Strings tests;
@@ -317,7 +319,8 @@ typedef struct {
     bool reports;
     bool repeats; // The script has loops, rules or a system of its own, so a run may be long.
 
-    bool makes_armies; // With `new`, so not all their names are known.
+    bool makes_other_sides; // Than those that top-level variables are declared as.
+    bool makes_armies;      // With `new`, so not all their names are known.
     // Some army or hero is not a top-level variable's, and so has no `identity`.
     bool makes_anonymous;
     // The script writes a number so large that even the library's own sums might overflow.

@@ -1,5 +1,6 @@
 #include "check/questions.h"
 
+#include "check/campaign.h"
 #include "check/functions.h"
 #include "check/maps.h"
 #include "check/terms.h"
@@ -35,9 +36,9 @@ Term *check_ask(Call *call) {
     Term *fallback = keep(checker, &steps, checked);
     Term *army = keep(checker, &steps, argument_as(call, 3, checker->model.army));
     Term *labels = map_list(checker, options, option_text, text);
-    Term *asked = request(
-        checker, REQUEST_ASK, whole,
-        PARTS(question, labels, fallback, chooser_name(checker, army), integer(checker, 0)));
+    Term *asked = request(checker, REQUEST_ASK, whole,
+                          PARTS(question, labels, fallback, chooser_name(checker, army),
+                                integer(checker, 0), audience_of_question(checker, army)));
     Term *chosen = choice(checker, for_purpose(checker, PURPOSE_ASKS), asked, fallback);
     return sequence(checker, &steps, item_at(checker, options, chosen));
 }
@@ -57,7 +58,8 @@ Term *check_allot(Call *call) {
 
     Term *labels = map_list(checker, map_column(checker, offered, ENTRY_KEY), option_text, text);
     Term *asked = request(checker, REQUEST_ASK, offered->type,
-                          PARTS(question, labels, fallback, chooser_name(checker, army), offered));
+                          PARTS(question, labels, fallback, chooser_name(checker, army), offered,
+                                audience_of_question(checker, army)));
     Term *amounts = map_column(checker, offered, ENTRY_VALUE);
     Term *leaves_a_choice = call_core(checker, "_leaves_a_choice", PARTS(total, amounts));
     Term *is_asked = both(checker, for_purpose(checker, PURPOSE_ASKS), leaves_a_choice);

@@ -1,5 +1,6 @@
 #include "check/records.h"
 
+#include "check/campaign.h"
 #include "check/declare.h"
 #include "check/expressions.h"
 #include "check/fields.h"
@@ -114,8 +115,12 @@ static bool expand_like(Checker *checker, Node *node, Type *type) {
 
 Term *register_record(Checker *checker, Term *record) {
     if (record->type == checker->model.army) return call_core(checker, "_enlist", PARTS(record));
-    return record->type == checker->model.hero ? call_core(checker, "_enrol", PARTS(record))
-                                               : record;
+    if (record->type == checker->model.hero) return call_core(checker, "_enrol", PARTS(record));
+    if (record->type == checker->model.side)
+        return call_campaign(checker, "_enter_side", PARTS(record));
+    if (record->type == checker->model.place)
+        return call_campaign(checker, "_enter_place", PARTS(record));
+    return record;
 }
 
 // The top-level variable that this `new` is the whole starting value of, or NULL.
@@ -127,6 +132,8 @@ static const char *variable_declared_as(const Checker *checker, const Node *node
 
 static void note_anonymous(Checker *checker, const Type *type) {
     checker->model.makes_anonymous |= type == checker->model.army || type == checker->model.hero;
+    checker->model.makes_other_sides |=
+        type == checker->model.side && !span_in_library(checker->here);
 }
 
 // A record that is being made. Its values are worked out in the order written, as steps.

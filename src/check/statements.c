@@ -2,6 +2,7 @@
 
 #include "check/assignment.h"
 #include "check/battles.h"
+#include "check/campaign.h"
 #include "check/expressions.h"
 #include "check/for_loops.h"
 #include "check/functions.h"
@@ -59,7 +60,7 @@ Term *check_block(Checker *checker, Node *node) {
 }
 
 static Term *check_if(Checker *checker, Node *node) {
-    if (rules_out_sides(checker, node->condition))
+    if (rules_out_sides(checker, node->condition) || rules_out_view(checker, node->condition))
         return node->other ? check_statement(checker, node->other) : nothing(checker);
     Term *condition = check_as(checker, node->condition, BASIC(checker, BOOL));
     Term *then = check_block(checker, node->value);
@@ -281,9 +282,11 @@ static Term *check_lone_expression(Checker *checker, Node *node) {
 static Term *check_say(Checker *checker, Node *node) {
     const Source *source = node->span.source;
     bool from_house_rule = source->house_rule || checker->scope->house_rule;
-    return narration(checker, FRAY_EVENT_LINE,
-                     as_text(checker, check_value(checker, node->value, NULL)),
-                     from_house_rule ? provenance(checker, source) : "");
+    Term *text = as_text(checker, check_value(checker, node->value, NULL));
+    Term *event = narration(checker, FRAY_EVENT_LINE, text,
+                            from_house_rule ? provenance(checker, source) : "");
+    if (node->other) event->parts[EVENT_AUDIENCE] = check_audience(checker, node->other);
+    return event;
 }
 
 static Term *check_report_statement(Checker *checker, Node *node) {

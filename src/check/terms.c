@@ -122,9 +122,9 @@ Term *request(Checker *checker, Request kind, Type *type, int count, Term *const
 }
 
 Term *narration(Checker *checker, FrayEventKind kind, Term *text, const char *source) {
-    return request(
-        checker, REQUEST_EVENT, BASIC(checker, NOTHING),
-        PARTS(integer(checker, kind), text, text_term(checker, ""), text_term(checker, source)));
+    return request(checker, REQUEST_EVENT, BASIC(checker, NOTHING),
+                   PARTS(integer(checker, kind), text, text_term(checker, ""),
+                         text_term(checker, source), text_term(checker, "")));
 }
 
 Term *borrowed(Checker *checker, Term *term) {

@@ -31,7 +31,8 @@ static void place_use(Checker *checker, Node *use) {
     if (use->items)
         refuse(checker, use->span,
                "only a roster takes `{ }` after `use`\nTo change a param, write `override param`.");
-    place_statements(checker, used);
+    // A standard module's files use one another, and have been placed in an order of their own.
+    if (!span_in_library(use->span)) place_statements(checker, used);
 }
 
 static void place_statement(Checker *checker, const Unit *unit, Node *node) {
@@ -126,7 +127,9 @@ static void announce_house_rules(Checker *checker, const Unit *unit, Terms *step
 
 static Term *save_roster(Checker *checker) {
     Term *save = request(checker, REQUEST_ROSTER, BASIC(checker, NOTHING), PARTS());
-    return when(checker, for_purpose(checker, PURPOSE_SAVES_ROSTER), save);
+    Term *steps = term_new(checker, TERM_BLOCK, save->type,
+                           PARTS(call_core(checker, "_prepare_roster", PARTS()), save));
+    return when(checker, for_purpose(checker, PURPOSE_SAVES_ROSTER), steps);
 }
 
 static Term *mark_statement(Checker *checker, int number, PurposeFlag purpose) {

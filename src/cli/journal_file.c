@@ -130,9 +130,9 @@ bool journal_file_save(JournalFile *file, const char *text, size_t length) {
     return true;
 }
 
-const char *journal_file_copy(const JournalFile *file) {
-    const char *path = write_new_file(formatted("%s-before-edit", stem_of(file->path)), ".journal",
-                                      0666, file->saved);
+const char *journal_file_copy(const JournalFile *file, const char *occasion) {
+    const char *path = write_new_file(formatted("%s-before-%s", stem_of(file->path), occasion),
+                                      ".journal", 0666, file->saved);
     if (!path)
         complain("cannot keep a copy of %s: %s\nThe journal is as it was.", file->path,
                  strerror(errno));

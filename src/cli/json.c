@@ -38,14 +38,17 @@ static json_t *value_json(const FrayValue *value) {
 
 // ---- A run ----
 
+static json_t *cells_json(FrayRow row) {
+    json_t *cells = json_array();
+    for (int i = 0; i < row.count; i++)
+        json_array_append_new(cells, json_string(row.cells[i]));
+    return cells;
+}
+
 static json_t *rows_json(FrayGrid grid) {
     json_t *rows = json_array();
-    for (int row = 0; row < grid.count; row++) {
-        json_t *cells = json_array();
-        for (int i = 0; i < grid.rows[row].count; i++)
-            json_array_append_new(cells, json_string(grid.rows[row].cells[i]));
-        json_array_append_new(rows, cells);
-    }
+    for (int row = 0; row < grid.count; row++)
+        json_array_append_new(rows, cells_json(grid.rows[row]));
     return rows;
 }
 
@@ -112,7 +115,7 @@ static json_t *event_json(const FrayEvent *event) {
         [FRAY_EVENT_TABLE] = "table",     [FRAY_EVENT_TROOPS] = "troops",
         [FRAY_EVENT_CLASH] = "clash",     [FRAY_EVENT_ROSTER] = "roster",
         [FRAY_EVENT_ROLL] = "roll",       [FRAY_EVENT_ANSWER] = "answer",
-        [FRAY_EVENT_RULING] = "ruling",
+        [FRAY_EVENT_RULING] = "ruling",   [FRAY_EVENT_ORDER] = "order",
     };
     json_t *object = checked(json_pack("{ss}", "kind", kinds[event->kind]));
     if (*event->text) json_object_set_new(object, "text", json_string(event->text));
@@ -128,10 +131,11 @@ static json_t *event_json(const FrayEvent *event) {
     return object;
 }
 
-void json_run_begin(JsonRun *run, uint64_t seed) {
+void json_run_begin(JsonRun *run, const uint64_t *seed) {
     *run = (JsonRun){0};
     run->reports = checked(open_memstream(&run->waiting, &run->waiting_length));
-    put(stdout, formatted("{\"seed\": \"%" PRIu64 "\", \"events\": [", seed));
+    put(stdout, seed ? formatted("{\"seed\": \"%" PRIu64 "\", ", *seed) : "{");
+    put(stdout, "\"events\": [");
 }
 
 // Reports come after all the events, so they wait: in memory, and in a file once there are many.
@@ -155,7 +159,11 @@ void json_run_event(void *context, const FrayEvent *event) {
         add_report(run, event);
     } else if (event->kind != FRAY_EVENT_ROSTER) {
         put(stdout, run->has_events ? ",\n  " : "\n  ");
-        put_json(stdout, event_json(event));
+        json_t *object = event_json(event);
+        if (run->has_days) json_object_set_new(object, "day", json_integer(event->day));
+        if (run->has_audiences)
+            json_object_set_new(object, "known_to", cells_json(event->known_to));
+        put_json(stdout, object);
         run->has_events = true;
     }
 }

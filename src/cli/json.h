@@ -10,9 +10,11 @@ typedef struct {
     char *waiting;
     size_t waiting_length;
     bool has_events, has_reports, in_file;
+    bool has_days, has_audiences; // Each event is to give these.
 } JsonRun;
 
-void json_run_begin(JsonRun *run, uint64_t seed);
+// A side's view has no seed.
+void json_run_begin(JsonRun *run, const uint64_t *seed);
 void json_run_event(void *run, const FrayEvent *event);
 // False, having complained, if reports were lost.
 bool json_run_end(JsonRun *run);

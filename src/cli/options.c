@@ -51,6 +51,10 @@ typedef enum {
     QUIET,
     SAVE_ROSTER,
     PLAYERS,
+    ORDERS,
+    BACK,
+    VIEW,
+    SINCE,
     EXACT,
     TRIALS,
     JOBS,
@@ -85,6 +89,11 @@ static const struct {
     [SAVE_ROSTER] = {"save-roster", "FILE", RUN | PLAY,
                      "Write the armies as they end, for `use` to read."},
     [PLAYERS] = {"players", "A,B", PLAY, "Prompt only for these armies' rolls."},
+    [ORDERS] = {"orders", "[SIDE=]FILE", PLAY,
+                "Play one turn by post with these orders: the referee's, or that side's own."},
+    [BACK] = {"back", "N", PLAY, "First take back N turns. The old journal is kept."},
+    [VIEW] = {"view", "SIDE", RUN, "Give only what that side of a campaign knows."},
+    [SINCE] = {"since", "DAY", RUN, "Leave out what came before that day."},
     [EXACT] = {"exact", NULL, ODDS | DISASM,
                "Never fall back to sampling; with disasm, the code for exact odds."},
     [TRIALS] = {"trials", "N", ODDS, "Sample N runs."},
@@ -231,6 +240,10 @@ static void apply(Options *options, Option option, const char *value) {
     case QUIET: options->quiet = true; break;
     case SAVE_ROSTER: options->save_roster = value; break;
     case PLAYERS: add_players(options, composed(value)); break;
+    case ORDERS: words_add(&options->orders, value); break;
+    case BACK: options->turns_back = (int)whole_number(option, value, 1, INT32_MAX); break;
+    case VIEW: options->view = composed(value); break;
+    case SINCE: options->since = whole_number(option, value, 1, INT64_MAX); break;
     case EXACT: options->exact = true; break;
     case TRIALS: options->trials = whole_number(option, value, 1, INT64_C(1000000000000)); break;
     case JOBS: options->jobs = (int)whole_number(option, value, 1, MOST_JOBS); break;
@@ -307,6 +320,14 @@ static void check_combination(const Options *options) {
                         "Leave out the --with.",
                         options->versus);
     }
+    if (options->view && (options->save_roster || options->quiet))
+        usage_error(
+            "--view cannot go with --%s, which is for the referee\nRun the script again for that.",
+            options->quiet ? "quiet" : "save-roster");
+    if ((options->orders.count || options->turns_back) && !options->journal)
+        usage_error(
+            "--%s needs the game's journal\nAdd `--journal war.journal`. The first turn starts it.",
+            options->turns_back ? "back" : "orders");
     if (options->save_roster && !has_ending(options->save_roster, ".csv"))
         usage_error("--save-roster writes CSV, so the file's name must end in .csv");
 }

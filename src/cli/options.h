@@ -27,7 +27,7 @@ typedef struct {
 
 typedef struct {
     Command command;
-    Words files, house_rules, players, allowed;
+    Words files, house_rules, players, allowed, orders;
     const char *text; // Of -e.
     FraySetting *settings;
     int setting_count;
@@ -36,7 +36,9 @@ typedef struct {
     int64_t *rolls;
     int roll_count;
     Format format;
-    const char *save_roster, *journal, *versus;
+    const char *save_roster, *journal, *versus, *view;
+    int64_t since;
+    int turns_back;
     int64_t trials, max_steps;
     int jobs;
     size_t max_memory;

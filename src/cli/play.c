@@ -115,7 +115,7 @@ static FrayStatus start_game(const FraySource *source) {
     fray_log_flush(table.log);
     (void)fclose(table.history);
     table.history = NULL;
-    recap(history, length);
+    if (!options->turns_back) recap(history, length);
     free(history);
     return status;
 }
@@ -185,7 +185,14 @@ static void show_prompt(void) {
         else
             ask_question(&prompt->question);
         break;
-    case FRAY_PROMPT_PAUSE: say("Before the clash  [type any ruling, or Enter to go on]"); break;
+    case FRAY_PROMPT_PAUSE:
+        if (prompt->days > 0)
+            say(formatted("Day %" PRId64 "  [type any orders, or Enter to go on to day %" PRId64
+                          "]",
+                          prompt->day, prompt->day + prompt->days));
+        else
+            say("Before the clash  [type any ruling, or Enter to go on]");
+        break;
     case FRAY_PROMPT_END: say("The script has ended.  [Enter to finish, or `undo`]"); break;
     default: say("The script cannot go on.  [`undo`, or Enter to stop]");
     }
@@ -198,6 +205,7 @@ static void show_help(void) {
         "default.\n"
         "Asked how many of each, type them as in `2 inf, 1 tank`, or a number for each in turn.\n"
         "Before a clash, type any statement, such as:  legion has \"Gate forced\" -1 for 1 clash\n"
+        "Before days pass, type any orders, such as:  legion.march_to(ford)\n"
         "At any prompt:\n"
         "  undo     take back the last answer; again for the one before\n"
         "  status   the armies as they stand\n"
@@ -251,7 +259,7 @@ static bool settle_difference(void) {
     say(formatted("%s A copy would be kept.  [yes, or Enter to stop]", offer));
     const char *line = read_line(table.game, &table.prompt);
     bool agrees = line && (strcasecmp(line, "yes") == 0 || strcasecmp(line, "y") == 0);
-    const char *copy = agrees ? journal_file_copy(&table.journal) : NULL;
+    const char *copy = agrees ? journal_file_copy(&table.journal, "edit") : NULL;
     say(copy ? formatted("The whole of the old game is in %s.", copy)
              : "The journal has not been changed.");
     return copy && fray_game_cut(table.game) == FRAY_OK;
@@ -304,20 +312,34 @@ static int converse(void) {
     return failed ? EXIT_SCRIPT : 0;
 }
 
+bool open_game(const Options *options, JournalFile *journal, FraySource *source) {
+    *source = source_for(options, 0);
+    if (!journal_file_open(journal, options->journal, title_for(source))) return false;
+    source->journal = journal->saved.bytes;
+    source->journal_length = journal->saved.length;
+    source->journal_path = journal->path;
+    return true;
+}
+
+static FrayStatus take_back(void) {
+    int turns = table.options->turns_back;
+    FrayStatus status = fray_game_take_back(table.game, turns);
+    if (status != FRAY_OK) return status;
+    return keep_before_taking_back(&table.journal, turns) ? FRAY_OK : FRAY_SCRIPT_ERROR;
+}
+
 int command_play(const Options *options) {
-    FraySource source = source_for(options, 0);
+    if (options->orders.count > 0) return command_post(options);
+    FraySource source;
     table.options = options;
-    if (!journal_file_open(&table.journal, options->journal, title_for(&source)))
-        return EXIT_SCRIPT;
-    source.journal = table.journal.saved.bytes;
-    source.journal_length = table.journal.saved.length;
-    source.journal_path = table.journal.path;
+    if (!open_game(options, &table.journal, &source)) return EXIT_SCRIPT;
     FrayOutput output = standard_output(FORMAT_TEXT);
     output.write = write_log;
     table.log = checked(fray_log_open(&host, &output, ""));
     before_diagnostics = flush_log;
     FrayStatus started = fray_compile(&host, &source, &table.script);
     if (started == FRAY_OK) started = start_game(&source);
+    if (started == FRAY_OK && options->turns_back) started = take_back();
     int status = started == FRAY_OK ? converse() : exit_status(started);
     before_diagnostics = NULL;
     fray_log_close(table.log);

@@ -58,20 +58,23 @@ int command_run(const Options *options) {
     bool seed_was_drawn = false;
     FrayOutput output = standard_output(options->format);
     if (json)
-        json_run_begin(&run.json, options->seed);
+        json_run_begin(&run.json, options->view ? NULL : &options->seed);
     else
         run.log = checked(fray_log_open(&host, &output, title_for(&source)));
+    run.json.has_days = fray_is_campaign(script);
+    run.json.has_audiences = run.json.has_days && !options->view;
     before_diagnostics = flush_log;
     if (options->save_roster) outlast_closed_output();
-    status = fray_run(script,
-                      &(FrayRun){options->seed, options->rolls, options->roll_count,
-                                 .quiet = options->quiet, .default_reports = json || options->quiet,
-                                 .roster = options->save_roster != NULL, .event = take_event,
-                                 .seed_was_drawn = &seed_was_drawn});
+    status = fray_run(
+        script, &(FrayRun){options->seed, options->rolls, options->roll_count,
+                           .quiet = options->quiet, .default_reports = json || options->quiet,
+                           .roster = options->save_roster != NULL, .event = take_event,
+                           .seed_was_drawn = &seed_was_drawn, .view = options->view,
+                           .since = options->since, .pictures = options->format == FORMAT_HTML});
     if (status == FRAY_SCRIPT_ERROR) remark_on_edit(options, script);
     fray_script_free(script);
     const char *note =
-        seed_was_drawn && !options->has_seed && !json
+        seed_was_drawn && !options->has_seed && !json && !options->view
             ? formatted("Seed %" PRIu64 ". For the same dice again, add --seed %" PRIu64 ".",
                         options->seed, options->seed)
             : NULL;

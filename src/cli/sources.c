@@ -135,6 +135,27 @@ void add_journal(const Options *options, FraySource *source) {
     source->journal_path = options->journal;
 }
 
+FrayOrders orders_for(const char *argument) {
+    FrayOrders orders = {.path = argument};
+    // It is always a side that comes before an `=`, so that no name of a file can get a player's
+    // orders trusted. A file that has one in its name is written with its folder.
+    size_t side_length = strcspn(argument, "=/");
+    if (argument[side_length] == '=') {
+        orders.side = composed(formatted("%.*s", (int)side_length, argument));
+        orders.path = argument + side_length + 1;
+    }
+    Contents contents;
+    int descriptor = open(orders.path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 || !read_all(descriptor, &contents)) {
+        complain("cannot read %s: %s\nFor a turn with no orders, give an empty file.", orders.path,
+                 reason_for_errno());
+        exit(EXIT_SCRIPT);
+    }
+    close(descriptor);
+    take_text(contents, &orders.text, &orders.length);
+    return orders;
+}
+
 const char *title_for(const FraySource *source) {
     const char *path = source->path ? source->path : source->journal_path;
     if (source->text || !path) return "Fray";

@@ -9,6 +9,8 @@ void load_for_script(void *context, const char *path, FrayFile *file);
 FraySource source_for(const Options *options, int index);
 // Adds the journal that the options name, without changing it. It exits if that cannot be read.
 void add_journal(const Options *options, FraySource *source);
+// Reads the file that one --orders names. It exits if it cannot.
+FrayOrders orders_for(const char *argument);
 // The name of the script's file, or else of its journal, without the folder or the ending.
 const char *title_for(const FraySource *source);
 // A sentence for each file that the journal's copy stands in for, though the user named a script.

@@ -123,10 +123,10 @@ static void guard_variable(Lowerer *lowerer, const Symbol *variable) {
         load_global(lowerer, declared_flag_location(compiler, variable), SLOT_PLAIN);
     deliver(lowerer, is_declared, (Destination){TO_BRANCH, in_time, too_soon});
     place_label(builder, too_soon);
-    const char *complaint =
-        text_format(compiler->arena,
-                    "`%s` is used before its declaration has run\nMove the declaration higher up.",
-                    variable->name);
+    const char *fix = variable->is_late ? "It has been taken back. Declare it again with `let`."
+                                        : "Move the declaration higher up.";
+    const char *complaint = text_format(
+        compiler->arena, "`%s` is used before its declaration has run\n%s", variable->name, fix);
     Value message = text_value(lowerer, complaint);
     build_step(builder, step_new(compiler, OP_FAIL, 1, &message));
     place_label(builder, in_time);
@@ -147,7 +147,9 @@ void lower_set_variable(Lowerer *lowerer, const Term *term) {
 
     // Every procedure that has been called so far must be lowered while it still needs the guard.
     lower_pending(lowerer->all);
-    lowerer->all->declared[variable->number] = true;
+    // One that was declared at the table can be taken back, so it is always guarded.
+    lowerer->all->declared[variable->number] = !variable->is_late;
+    lowerer->all->guarded[variable->number] |= variable->is_late;
     if (lowerer->all->guarded[variable->number])
         store_global(lowerer, declared_flag_location(lowerer->compiler, variable),
                      plain_constant(true));
@@ -235,6 +237,7 @@ Value lower_roll(Lowerer *lowerer, const Term *term) {
     if (!is_for(lowerer, PURPOSE_NARRATES)) {
         roll.args[ROLL_LABEL] = NOTHING;
         roll.args[ROLL_ARMY] = NOTHING;
+        roll.args[ROLL_AUDIENCE] = NOTHING;
     }
     return build_computation(&lowerer->builder, roll, slot_kind(term->type));
 }

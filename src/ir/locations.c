@@ -22,6 +22,9 @@ const char *location_name(const Compiler *compiler, int location) {
 }
 
 bool is_read_from_outside(const Compiler *compiler, int location) {
+    // Each event of a log has its day.
+    bool is_today = location == variable_location(compiler, compiler->model->today);
+    if (is_today && compiler->purpose & PURPOSE_NARRATES) return true;
     if (!(compiler->purpose & (PURPOSE_SAVES_ROSTER | PURPOSE_AUDITS))) return false;
     if (is_field_location(compiler, location)) {
         const Field *field = compiler->model->fields.items[location];

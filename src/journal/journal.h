@@ -15,6 +15,8 @@ typedef enum {
     ENTRY_ANSWER,
     ENTRY_RULING,
     ENTRY_GO,
+    ENTRY_ORDER,
+    ENTRY_WAIT,
     ENTRY_TROOPS,
     ENTRY_PLAYERS
 } EntryKind;
@@ -32,10 +34,11 @@ typedef struct {
     // A roll's title, a question or a statement. For troops and players, the rest of the line.
     const char *text;
     const char *answer;
-    int occurrence; // Which of the options with that name it was, from 0.
-    Longs amounts;  // For `allot`: of each option in turn.
+    const char *side; // Of a player's order.
+    int occurrence;   // Which of the options with that name it was, from 0.
+    Longs amounts;    // For `allot`: of each option in turn.
     Longs faces;
-    int64_t result;
+    int64_t result; // Or the days of a wait.
     RollOrigin origin;
 } Entry;
 

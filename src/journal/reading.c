@@ -115,6 +115,15 @@ static void read_answer(Scanner *scanner, Entry *entry) {
     entry->answer = quoted(scanner);
 }
 
+//   order "guard.march_to(ford)"
+//   order by "crown" "guard.march_to(ford)"
+//
+// The side comes first, so that a torn line cannot pass for an order of the referee's.
+static void read_order(Scanner *scanner, Entry *entry) {
+    if (take(scanner, "by")) entry->side = quoted(scanner);
+    entry->text = quoted(scanner);
+}
+
 // Every entry that records an answer ends in a word or a quote, so a torn one cannot pass for a
 // whole one. The other kinds are known to be whole only by their line ends.
 static bool read_entry(Journal *journal, Scanner *scanner, Entry entry, bool has_line_end) {
@@ -123,6 +132,11 @@ static bool read_entry(Journal *journal, Scanner *scanner, Entry entry, bool has
     case ENTRY_ANSWER: read_answer(scanner, &entry); break;
     case ENTRY_RULING: entry.text = quoted(scanner); break;
     case ENTRY_GO: break;
+    case ENTRY_ORDER: read_order(scanner, &entry); break;
+    case ENTRY_WAIT:
+        entry.result = number(scanner);
+        expect(scanner, "days");
+        break;
     case ENTRY_TROOPS:
     case ENTRY_PLAYERS:
         if (!has_line_end) return false;

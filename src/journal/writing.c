@@ -5,8 +5,9 @@
 #include <inttypes.h>
 
 const char *const entry_words[ENTRY_KINDS] = {
-    [ENTRY_ROLL] = "roll", [ENTRY_ANSWER] = "answer", [ENTRY_RULING] = "ruling",
-    [ENTRY_GO] = "go",     [ENTRY_TROOPS] = "troops", [ENTRY_PLAYERS] = "players"};
+    [ENTRY_ROLL] = "roll",     [ENTRY_ANSWER] = "answer",  [ENTRY_RULING] = "ruling",
+    [ENTRY_ORDER] = "order",   [ENTRY_WAIT] = "wait",      [ENTRY_GO] = "go",
+    [ENTRY_TROOPS] = "troops", [ENTRY_PLAYERS] = "players"};
 const char *const origin_words[ROLL_ORIGINS] = {
     [ROLL_TYPED] = "typed", [ROLL_REQUESTED] = "rolled", [ROLL_UNASKED] = "unasked"};
 
@@ -128,6 +129,11 @@ static void write_entry(Buffer *line, const Entry *entry) {
         break;
     case ENTRY_RULING: add_quoted(line, " ", entry->text); break;
     case ENTRY_GO: break;
+    case ENTRY_ORDER:
+        if (entry->side) add_quoted(line, " by ", entry->side);
+        add_quoted(line, " ", entry->text);
+        break;
+    case ENTRY_WAIT: buffer_format(line, " %" PRId64 " days", entry->result); break;
     case ENTRY_TROOPS:
     case ENTRY_PLAYERS: buffer_format(line, " %s", entry->text); break;
     }
@@ -189,6 +195,11 @@ const char *journal_describe(Arena *arena, const Entry *entry) {
         if (entry->answer) add_quoted(&text, " answered ", entry->answer);
         break;
     case ENTRY_RULING: add_quoted(&text, "the ruling ", entry->text); break;
+    case ENTRY_ORDER: add_quoted(&text, "the order ", entry->text); break;
+    case ENTRY_WAIT:
+        buffer_format(&text, "a wait of %" PRId64 " %s", entry->result,
+                      entry->result == 1 ? "day" : "days");
+        break;
     case ENTRY_GO: return "the pause before a clash";
     default: buffer_format(&text, "the troops %s", entry->text);
     }

@@ -12,7 +12,10 @@ typedef enum {
     REQUEST_EVENT,  // the EVENT_ operands
     REQUEST_REPORT, // the REPORT_ operands
     REQUEST_ASK, // the ASK_ operands; answered with an option's number from 1, or for `allot` a map
-    REQUEST_RULING, // answered with the number of a statement typed at the table, or 0 to go on
+    // the days of the `wait` that comes next, or 0 before a clash; answered with the number of a
+    // statement typed at the table, or 0 to go on
+    REQUEST_RULING,
+    REQUEST_VIEWER, // answered with the name of the side whose view it is
     REQUEST_ROLLS,  // a list of results
     REQUEST_TEST,   // answered with the number of the test to run
     REQUEST_ROSTER, // none: the armies are to be saved
@@ -20,10 +23,11 @@ typedef enum {
     REQUEST_STATEMENT,
 } Request;
 
-// A FrayEventKind, a text, a list of grids, and the house-rule file that it comes from.
-enum { EVENT_KIND, EVENT_TEXT, EVENT_GRIDS, EVENT_SOURCE };
+// A FrayEventKind, a text, a list of grids, the house-rule file that it comes from, and a list of
+// the sides that know of it. Questions and rolls have such an audience too.
+enum { EVENT_KIND, EVENT_TEXT, EVENT_GRIDS, EVENT_SOURCE, EVENT_AUDIENCE };
 // The army is its name, or empty. `allot` offers a map, whose keys are the options; `ask` offers 0.
-enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT, ASK_ARMY, ASK_OFFERED };
+enum { ASK_QUESTION, ASK_OPTIONS, ASK_DEFAULT, ASK_ARMY, ASK_OFFERED, ASK_AUDIENCE };
 // The kind is a FrayValueKind, and the last three are the texts of a FrayValue.
 enum {
     REPORT_LABEL,
@@ -52,7 +56,16 @@ enum { FEWEST_OPERANDS = 3 };
 // The army is a list with these items, or is empty. They are repeated for each other army whose
 // player may make the roll.
 enum { OWNER_NAME, OWNER_IDENTIFIER, OWNER_ITEMS };
-enum { ROLL_STYLE, ROLL_COUNT, ROLL_SIDES, ROLL_AMOUNT, ROLL_LABEL, ROLL_ARMY, ROLL_OPERANDS };
+enum {
+    ROLL_STYLE,
+    ROLL_COUNT,
+    ROLL_SIDES,
+    ROLL_AMOUNT,
+    ROLL_LABEL,
+    ROLL_ARMY,
+    ROLL_AUDIENCE,
+    ROLL_OPERANDS
+};
 
 typedef struct {
     int operands;

@@ -32,9 +32,9 @@ static const char *routine_at(const Program *program, int pc) {
 
 static void add_operand(Buffer *text, const Program *program, int pc, char format, int value) {
     static const char *const requests[] = {
-        [REQUEST_EVENT] = "event",   [REQUEST_REPORT] = "report",       [REQUEST_ASK] = "ask",
-        [REQUEST_RULING] = "ruling", [REQUEST_ROLLS] = "rolls",         [REQUEST_TEST] = "test",
-        [REQUEST_ROSTER] = "roster", [REQUEST_STATEMENT] = "statement",
+        [REQUEST_EVENT] = "event",   [REQUEST_REPORT] = "report", [REQUEST_ASK] = "ask",
+        [REQUEST_RULING] = "ruling", [REQUEST_VIEWER] = "viewer", [REQUEST_ROLLS] = "rolls",
+        [REQUEST_TEST] = "test",     [REQUEST_ROSTER] = "roster", [REQUEST_STATEMENT] = "statement",
     };
     const Instruction *instruction = &program->code.items[pc];
     int target = pc + value / (int)sizeof *instruction;

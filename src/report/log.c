@@ -208,13 +208,60 @@ static void write_event(FrayLog *log, const FrayEvent *event) {
     case FRAY_EVENT_RULING:
         page_line(page, PIECES(styled(STYLE_DIM, "Ruling: "), plain(event->text)));
         break;
+    case FRAY_EVENT_ORDER:
+        page_line(page, PIECES(styled(STYLE_DIM, "Order: "), plain(event->text)));
+        break;
     default: write_text(page, event);
     }
 }
 
+// ---- The head of a campaign's page ----
+
+// Takes what has been written since `start` out of the page again.
+static void move_to_summary(FrayLog *log, int start) {
+    Buffer *out = &log->page.out;
+    buffer_bytes(&log->summary, buffer_text(out) + start, out->count - start);
+    buffer_truncate(out, start);
+}
+
+static void note_picture(FrayLog *log, const FrayEvent *event) {
+    if (!log->page.renderer->chart) return;
+    if (event->kind == FRAY_EVENT_MAP) {
+        atlas_add(&log->atlas, event);
+        return;
+    }
+    int start = log->page.out.count;
+    write_tables(&log->page, event);
+    move_to_summary(log, start);
+}
+
+// It is known only at the end. If the page's head has had to be written already, it goes last.
+static void insert_summary(FrayLog *log) {
+    Buffer *out = &log->page.out;
+    int end = out->count;
+    // The sides have the same colours as in the chart.
+    EACH (series, log->campaign.chart.series)
+        atlas_colour(&log->atlas, series->name);
+    draw_atlas(&log->page, &log->atlas);
+    move_to_summary(log, end);
+    if (log->summary.count == 0) return;
+    int start = log->head == ALREADY_WRITTEN ? end : log->head;
+    move_to_summary(log, start);
+    buffer_bytes(out, log->summary.items, log->summary.count);
+}
+
+static void write_out(FrayLog *log) {
+    log->head = ALREADY_WRITTEN;
+    page_flush(&log->page);
+}
+
+// ---- The whole log ----
+
 void log_event(FrayLog *log, const FrayEvent *event) {
-    enum { MOST_ALIGNED = 200, WORTH_WRITING = 16 << 10 };
-    if (event->kind == FRAY_EVENT_TROOPS || event->kind == FRAY_EVENT_CLASH) {
+    enum { MOST_ALIGNED = 200, WORTH_WRITING = 16 << 10, MOST_HELD_FOR_SUMMARY = 32 << 20 };
+    if (event->kind == FRAY_EVENT_MAP || event->kind == FRAY_EVENT_SUMMARY) {
+        note_picture(log, event);
+    } else if (event->kind == FRAY_EVENT_TROOPS || event->kind == FRAY_EVENT_CLASH) {
         note_troops(log, event);
     } else if (event->kind == FRAY_EVENT_VERDICT && log->roll.count) {
         PUSH(&log->held, log->roll, plain(text_format(&log->held, ", %s", event->text)));
@@ -231,7 +278,9 @@ void log_event(FrayLog *log, const FrayEvent *event) {
             write_event(log, event);
     }
     arena_reset(&log->page.scratch);
-    if (log->page.out.count > WORTH_WRITING) page_flush(&log->page);
+    bool may_have_summary = log->page.renderer->chart && log->head != ALREADY_WRITTEN;
+    if (log->page.out.count > (may_have_summary ? MOST_HELD_FOR_SUMMARY : WORTH_WRITING))
+        write_out(log);
 }
 
 void log_begin(FrayLog *log, const char *title) {
@@ -239,19 +288,25 @@ void log_begin(FrayLog *log, const char *title) {
     timeline_clear(&log->battle, &log->memory, "Troops", "Clashes");
     timeline_clear(&log->battles, &log->memory, "Troops over all the battles", "Clashes");
     timeline_clear(&log->campaign, &log->memory, "Troops over the campaign", "");
+    log->atlas.arena.memory = &log->memory;
+    log->summary.arena = &log->page.arena;
+    log->page.comes_in_parts = true;
     page_begin(&log->page, title);
+    log->head = log->page.out.count;
 }
 
 void log_flush(FrayLog *log) {
     finish_roll(log);
     finish_reports(log);
-    page_flush(&log->page);
+    write_out(log);
 }
 
 void log_end(FrayLog *log) {
-    log_flush(log);
+    finish_roll(log);
+    finish_reports(log);
     if (log->page.depth > 0) end_battle(log);
     if (log->campaign.seen > 1 || log->battle_count > 1)
         draw_timeline(log, log->campaign.seen > 1 ? &log->campaign : &log->battles);
+    insert_summary(log);
     page_close(&log->page);
 }

@@ -1,8 +1,7 @@
 // A run's events, laid out as they arrive.
 #pragma once
 
-#include "base/map.h"
-#include "report/page.h"
+#include "report/atlas.h"
 
 // Troops over time. Past a few hundred moments, it keeps every other one.
 typedef struct {
@@ -12,6 +11,8 @@ typedef struct {
     int seen, stride;
 } Timeline;
 
+enum { ALREADY_WRITTEN = -1 };
+
 struct FrayLog {
     Memory memory;
     Page page;
@@ -19,6 +20,10 @@ struct FrayLog {
     Pieces roll;   // A roll's line waits in case a verdict follows.
     Table reports; // Reports that come together are aligned together.
     Timeline battle, battles, campaign;
+    // For the head of a page that has pictures.
+    Atlas atlas;
+    Buffer summary;
+    int head; // Where in the page's output that goes, or ALREADY_WRITTEN.
     int battle_count, clashes;
     bool failed;
 };

@@ -1,6 +1,62 @@
 // Markdown for forums and chats. Many of those have no tables, so tables are aligned text in code
-// blocks.
+// blocks. A chat takes only so much in one message, so a log or a set of odds comes in parts, with
+// a comment between them that a forum does not show.
 #include "report/page.h"
+
+// ---- Parts ----
+
+// Discord takes 2,000 characters. These are bytes, which are never fewer.
+enum { PART_BYTES = 1900, BLOCK_BYTES = 1800 };
+
+// Whatever has been written since `start` belongs together. If the present part has no room for it
+// and `more` besides, it begins another.
+static void end_block(Page *page, int start, int more) {
+    Buffer *out = &page->out;
+    int size = out->count - start;
+    if (page->comes_in_parts && page->part_size > 0 && page->part_size + size + more > PART_BYTES) {
+        const char *block = text_clone(&page->scratch, buffer_text(out) + start);
+        buffer_truncate(out, start);
+        buffer_format(out, "\n<!-- part %d -->\n\n%s", ++page->cuts + 1, block + (*block == '\n'));
+        page->part_size = 0;
+    }
+    page->part_size += size;
+}
+
+// How much of a text goes in one block: whole lines if it can, or else whole words, or else whole
+// characters with their backslashes.
+static int block_length(const Page *page, const char *text, int most) {
+    int length = (int)strnlen(text, page->comes_in_parts ? (size_t)most + 1 : INT32_MAX);
+    if (!page->comes_in_parts || length <= most) return length;
+    for (const char *gap = "\n "; *gap; gap++) {
+        for (int end = most; end > 0; end--) {
+            if (text[end - 1] == *gap) return end;
+        }
+    }
+    int end = most;
+    while ((text[end] & 0xC0) == 0x80)
+        end--;
+    int backslashes = 0;
+    while (backslashes < end && text[end - 1 - backslashes] == '\\')
+        backslashes++;
+    return end - backslashes % 2;
+}
+
+// Takes the line that has been written since `start`, and ends it.
+static void end_line(Page *page, int start, const char *ending, int more) {
+    const char *line = text_clone(&page->scratch, buffer_text(&page->out) + start);
+    buffer_truncate(&page->out, start);
+    do {
+        int length = block_length(page, line, BLOCK_BYTES);
+        start = page->out.count;
+        page_add_gap(page);
+        buffer_bytes(&page->out, line, length);
+        buffer_add(&page->out, ending);
+        end_block(page, start, more);
+        line += length;
+    } while (*line);
+}
+
+// ---- Writing ----
 
 static void add_escaped(Page *page, const char *text, bool starts_line) {
     text = printable(page, text);
@@ -21,17 +77,18 @@ static void add_escaped(Page *page, const char *text, bool starts_line) {
 }
 
 static void write_heading(Page *page, int level, const char *text) {
+    enum { ROOM_BENEATH = 400 };
+    int start = page->out.count;
     page->gap = true;
-    page_add_gap(page);
     buffer_repeat(&page->out, "#", MIN(level, 3));
     buffer_add(&page->out, " ");
     add_escaped(page, text, false);
-    buffer_add(&page->out, "\n");
+    end_line(page, start, "\n", ROOM_BENEATH);
     page->gap = true;
 }
 
 static void write_line(Page *page, const Piece *pieces, int count) {
-    page_add_gap(page);
+    int start = page->out.count;
     bool starts_line = true;
     for (int i = 0; i < count; i++) {
         const char *text = pieces[i].text;
@@ -45,21 +102,33 @@ static void write_line(Page *page, const Piece *pieces, int count) {
         starts_line &= text[strspn(text, " 0123456789")] == '\0';
     }
     // Two spaces keep the next line from running on.
-    buffer_add(&page->out, "  \n");
+    end_line(page, start, "  \n", 0);
 }
 
 // The fence is longer than any run of backticks inside, so nothing there can close it.
-static void add_fenced(Page *page, const char *language, const char *text) {
+static void add_one_fence(Page *page, const char *language, const char *text) {
     int longest = 2;
     for (const char *at = text; (at = strchr(at, '`')); at += strspn(at, "`"))
         longest = MAX(longest, (int)strspn(at, "`"));
+    int start = page->out.count;
     page->gap = true;
     page_add_gap(page);
     buffer_repeat(&page->out, "`", longest + 1);
-    buffer_format(&page->out, "%s\n%s", language, text);
+    buffer_format(&page->out, "%s\n%s%s", language, text, text_ends(text, "\n") ? "" : "\n");
     buffer_repeat(&page->out, "`", longest + 1);
     buffer_add(&page->out, "\n");
+    end_block(page, start, 0);
     page->gap = true;
+}
+
+static void add_fenced(Page *page, const char *language, const char *text) {
+    // Each of the two fences could be as long as what is between them.
+    int most = strstr(text, "```") ? BLOCK_BYTES / 3 : BLOCK_BYTES;
+    while (*text) {
+        int length = block_length(page, text, most);
+        add_one_fence(page, language, text_copy(&page->scratch, text, length));
+        text += length;
+    }
 }
 
 static void write_tables(Page *page, const Table *tables, int count) {
@@ -67,7 +136,7 @@ static void write_tables(Page *page, const Table *tables, int count) {
     align_tables(page, tables, count, "", false);
     const char *text = text_clone(&page->scratch, buffer_text(&page->out) + start);
     buffer_truncate(&page->out, start);
-    if (*text) add_fenced(page, "text", text);
+    add_fenced(page, "text", text);
 }
 
 static void add_prose_line(Page *page, const char *line) {

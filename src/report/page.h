@@ -67,6 +67,9 @@ struct Page {
     int depth;    // Of open sections.
     bool started; // Something has been written.
     bool gap;     // A blank line is due before whatever comes next.
+    // Markdown for a chat is cut into parts. These count the cuts, and the bytes since the last.
+    bool comes_in_parts;
+    int cuts, part_size;
 };
 
 void page_open(Page *page, Memory *memory, const FrayHost *host, const FrayOutput *output);

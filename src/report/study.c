@@ -205,6 +205,7 @@ static Map reports_by_label(Arena *arena, const FrayStudy *study) {
 
 void write_study(Page *page, const void *context) {
     const FrayStudy *study = context;
+    page->comes_in_parts = true;
     page_begin(page, study->title);
     write_method(page, study);
     Map labels = reports_by_label(&page->arena, study);

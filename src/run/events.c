@@ -42,7 +42,8 @@ FrayEvent export_event(Runner *runner) {
                        .text = export_text(runner, vm_operand(vm, EVENT_TEXT)),
                        .source = export_text(runner, vm_operand(vm, EVENT_SOURCE)),
                        .grids = grids,
-                       .grid_count = count};
+                       .grid_count = count,
+                       .known_to = export_row(runner, vm_operand(vm, EVENT_AUDIENCE))};
 }
 
 static const char *shown_text(Arena *arena, const Vm *vm, const FrayValue *value) {
@@ -76,10 +77,25 @@ FrayValue report_value(Arena *arena, const Vm *vm) {
     return value;
 }
 
+static bool is_wanted(const Runner *runner, const FrayEvent *event) {
+    bool is_in_log = event->kind != FRAY_EVENT_REPORT && event->kind != FRAY_EVENT_ROSTER;
+    // What closes the log sums up all of it.
+    if (is_in_log && runner->since && event->day < runner->since && !event->closing) return false;
+    if (!runner->view) return true;
+    for (int i = 0; i < event->known_to.count; i++) {
+        if (text_equal(event->known_to.cells[i], runner->view)) return true;
+    }
+    return false;
+}
+
 void send_event(Runner *runner, FrayEvent event) {
     if (!event.text) event.text = "";
     if (!event.source) event.source = "";
     event.closing = runner->statement == runner->script->model->statement_count;
+    if (runner->narrates) event.day = runner_day(runner);
     vm_charge(&runner->vm, EVENT_STEPS);
-    if (runner->event && !runner->muted) runner->event(runner->context, &event);
+    if (!runner->event || runner->muted || !is_wanted(runner, &event)) return;
+    // Who else knows of something is itself a secret.
+    if (runner->view) event.known_to = (FrayRow){0};
+    runner->event(runner->context, &event);
 }

@@ -36,6 +36,16 @@ FrayRoll runner_roll(Runner *runner) {
     return roll;
 }
 
+int *rolls_like(Runner *runner, const char *title) {
+    if (runner->roll_day != runner_day(runner)) {
+        arena_reset(&runner->day_arena);
+        runner->rolls_today = (Map){0};
+        runner->roll_day = runner_day(runner);
+    }
+    int entry = map_intern(&runner->day_arena, &runner->rolls_today, title, text_length(title));
+    return &runner->rolls_today.items[entry].number;
+}
+
 void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count) {
     enum { STEPS_TO_ADD_A_DIE = 8 };
     Vm *vm = &runner->vm;
@@ -51,7 +61,11 @@ void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count) {
     bool is_only_added = dice_kind(dice) == DICE_SUM && !runner->narrates;
     vm_charge(vm, (int64_t)face_count * (is_only_added ? STEPS_TO_ADD_A_DIE : CELL_STEPS));
     runner->rolls_made++;
-    if (runner->narrates) send_event(runner, (FrayEvent){FRAY_EVENT_ROLL, .roll = *roll});
+    if (runner->records) ++*rolls_like(runner, roll->title);
+    if (runner->narrates) {
+        FrayRow audience = export_row(runner, vm_operand(vm, ROLL_AUDIENCE));
+        send_event(runner, (FrayEvent){FRAY_EVENT_ROLL, .roll = *roll, .known_to = audience});
+    }
     if (dice_kind(dice) == DICE_FACES)
         vm_answer_faces(vm, faces, face_count);
     else
@@ -123,7 +137,9 @@ static void send_answer(Runner *runner, const FrayQuestion *question, const char
     if (*question->army) asked = text_format(&runner->scratch, "%s: %s", question->army, asked);
     FrayValue answer = {FRAY_STRING,  .numerator = option, .denominator = 1,
                         .text = text, .shown = text,       .identity = ""};
-    send_event(runner, (FrayEvent){FRAY_EVENT_ANSWER, asked, .value = answer});
+    FrayRow audience = export_row(runner, vm_operand(&runner->vm, ASK_AUDIENCE));
+    send_event(runner,
+               (FrayEvent){FRAY_EVENT_ANSWER, asked, .value = answer, .known_to = audience});
 }
 
 void runner_settle_question(Runner *runner, const FrayQuestion *question, int option) {

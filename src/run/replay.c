@@ -19,7 +19,7 @@ static const Entry *next_entry(Runner *runner) {
 bool runner_is_caught_up(Runner *runner) { return !next_entry(runner); }
 
 static void use_entry(Runner *runner) {
-    if (runner->next_entry == runner->unmute_at) runner->muted = false;
+    if (runner->next_entry >= runner->unmute_at) runner->muted = false;
     runner->next_entry++;
     vm_refill_steps(&runner->vm);
 }
@@ -113,18 +113,35 @@ static bool replay_answer(Runner *runner, const Entry *entry) {
 }
 
 static bool replay_ruling(Runner *runner, const Entry *entry) {
-    const Map *rulings = &runner->script->rulings;
-    int known = map_find(rulings, entry->text, text_length(entry->text));
-    int number = known < 0 ? 0 : rulings->items[known].number;
+    Ruling ruling = ruling_of_entry(entry, &runner->orders_given);
+    int number = script_find_ruling(runner->script, &runner->scratch, ruling);
     if (!number) return differ(runner, entry, "that statement has an error in it");
     runner->ruling_entry = runner->next_entry;
     use_entry(runner);
-    if (runner->narrates) send_event(runner, (FrayEvent){FRAY_EVENT_RULING, .text = entry->text});
+    FrayEvent event = {entry->kind == ENTRY_ORDER ? FRAY_EVENT_ORDER : FRAY_EVENT_RULING,
+                       .text = entry->text};
+    if (entry->side) event.known_to = (FrayRow){&entry->side, 1};
+    if (runner->narrates) send_event(runner, event);
     vm_answer(&runner->vm, number);
     return true;
 }
 
+// A journal with no entry for this pause was written before Fray made it, and just goes on.
+static bool replay_orders(Runner *runner, const Entry *entry) {
+    if (entry->kind == ENTRY_ORDER) return replay_ruling(runner, entry);
+    if (entry->kind == ENTRY_WAIT) {
+        Entry now = {ENTRY_WAIT, .result = days_to_wait(runner)};
+        if (entry->result != now.result) return comes_to(runner, entry, now);
+        PUSH(&runner->arena, runner->turns, runner->turn_start);
+        use_entry(runner);
+    }
+    runner->turn_start = NO_ENTRY;
+    take_default(&runner->vm);
+    return true;
+}
+
 static bool replay_pause(Runner *runner, const Entry *entry) {
+    if (days_to_wait(runner) > 0) return replay_orders(runner, entry);
     if (entry->kind == ENTRY_RULING) return replay_ruling(runner, entry);
     if (entry->kind != ENTRY_GO) return comes_to(runner, entry, (Entry){.kind = ENTRY_GO});
     use_entry(runner);

@@ -2,7 +2,9 @@
 // then by the seed.
 #include "run/run.h"
 
+#include "run/events.h"
 #include "run/prompts.h"
+#include "run/sides.h"
 
 #include <inttypes.h>
 
@@ -111,6 +113,8 @@ static Purpose purpose_of(const Run *run) {
     // A host that supplies dice needs their titles, and so does a journal.
     if ((request->event && !request->quiet) || request->roll) purpose |= PURPOSE_NARRATES;
     if (run->runner.journal) purpose |= PURPOSE_AT_TABLE;
+    if (request->view) purpose |= PURPOSE_NARRATES | PURPOSE_VIEWS;
+    if (request->pictures && !request->quiet) purpose |= PURPOSE_DRAWS_MAPS;
     if (request->ask || request->allot) purpose |= PURPOSE_ASKS;
     if (run->runner.test > 0) purpose |= PURPOSE_TESTS;
     if (request->default_reports) purpose |= PURPOSE_REPORTS_BY_DEFAULT;
@@ -118,10 +122,27 @@ static Purpose purpose_of(const Run *run) {
     return purpose;
 }
 
+// A side is never shown days that have not happened. Its view ends with how things stand.
+static Stop close_view(Run *run) {
+    Runner *runner = &run->runner;
+    send_event(runner, (FrayEvent){FRAY_EVENT_BATTLE_END, .known_to = {&runner->view, 1}});
+    run->status = runner_show(runner, true, true);
+    return STOP_CAUGHT_UP;
+}
+
+static void mark_end_of_journal(Runner *runner) {
+    const char *text = "The journal ends here. What follows has not happened: Fray rolls it.";
+    send_event(runner, (FrayEvent){FRAY_EVENT_HEADING, .text = text});
+}
+
 static Stop settle_every_prompt(Run *run) {
-    for (;;) {
+    for (bool is_first = true;; is_first = false) {
         Stop stop = runner_advance(&run->runner);
         if (!is_prompt(stop)) return stop;
+        if (is_first && run->runner.journal) {
+            if (run->runner.view) return close_view(run);
+            mark_end_of_journal(&run->runner);
+        }
         if (stop == STOP_PAUSE) take_default(&run->runner.vm);
         if (stop == STOP_QUESTION && !settle_question(run)) return STOP_FAILED;
         if (stop == STOP_ROLL && !settle_roll(run)) return STOP_FAILED;
@@ -132,6 +153,13 @@ static void run_to_end(void *context) {
     Run *run = context;
     Runner *runner = &run->runner;
     const FrayRun *request = run->request;
+    Arena names = {.memory = &run->memory};
+    if (request->view)
+        runner->view = side_called(runner->script, &names, request->view, FOR_A_VIEW);
+    if (request->view && !runner->view) {
+        run->status = FRAY_SETTING_ERROR;
+        return;
+    }
     if (!runner_start(runner, &run->memory, purpose_of(run))) {
         run->status = out_of_memory(&runner->script->host, &runner->script->memory, (Span){0});
         return;
@@ -142,19 +170,22 @@ static void run_to_end(void *context) {
     }
     Stop stop = settle_every_prompt(run);
     if (stop == STOP_DONE) check_rolls_are_used(runner);
-    run->status = runner_conclude(runner, stop);
+    if (run->status == FRAY_OK) run->status = runner_conclude(runner, stop);
 }
 
 FrayStatus run_script(FrayScript *script, const FrayRun *request, int test) {
     Run run = {.memory = memory_from(&script->host, script->plan.source.max_memory),
                .request = request};
+    bool has_played = script->journal.entries.count > 0;
+    bool stops_with_journal = request->view && script->journal.text.count > 0;
     run.runner =
         (Runner){.script = script,
                  .context = &run,
                  .event = request->event ? pass_event : NULL,
+                 .since = request->since,
                  .test = test,
                  .takes_supplied_rolls = true,
-                 .journal = script->journal.entries.count && !test ? &script->journal : NULL};
+                 .journal = (has_played || stops_with_journal) && !test ? &script->journal : NULL};
     random_start(&run.random, request->seed, 0);
     bool finished = memory_guard(&run.memory, run_to_end, &run);
     memory_release(&run.memory);

@@ -1,5 +1,6 @@
 #include "run/runner.h"
 
+#include "inspect/values.h"
 #include "roster/saving.h"
 #include "run/events.h"
 #include "run/replay.h"
@@ -16,6 +17,8 @@ bool runner_start(Runner *runner, Memory *memory, Purpose purpose) {
     runner->faces = (Longs){0};
     runner->next_entry = 0;
     runner->ruling_entry = NO_ENTRY;
+    runner->turn_start = NO_ENTRY;
+    runner->day_arena = (Arena){.memory = memory};
     vm_start(&runner->vm, &runner->arena, program, &script->host, script->plan.source.max_steps);
     return true;
 }
@@ -23,6 +26,12 @@ bool runner_start(Runner *runner, Memory *memory, Purpose purpose) {
 void runner_release(Runner *runner) {
     arena_release(&runner->arena);
     arena_release(&runner->scratch);
+    arena_release(&runner->day_arena);
+}
+
+int64_t runner_day(const Runner *runner) {
+    const Model *model = runner->script->model;
+    return view_variable((RunView){model, &runner->vm}, model->today);
 }
 
 // ---- Requests that need no decision. Each gives false if the run must stop. ----
@@ -92,11 +101,18 @@ static bool serve(Runner *runner, Request request) {
     case REQUEST_ROLLS: return serve_rolls(runner);
     case REQUEST_ROSTER: return serve_roster(runner);
     case REQUEST_STATEMENT: return serve_statement(runner);
-    case REQUEST_TEST: return true;
+    case REQUEST_TEST:
+    case REQUEST_VIEWER: return true;
     case REQUEST_ASK:
     case REQUEST_RULING: assert(false && "these are prompts");
     }
     return false;
+}
+
+static Slot answer_to(Runner *runner, Request request) {
+    if (request == REQUEST_TEST) return runner->test;
+    if (request != REQUEST_VIEWER) return 0;
+    return text_new(&runner->vm.state.heap, runner->view, text_length(runner->view));
 }
 
 // ---- The run ----
@@ -121,7 +137,7 @@ static bool run_to_stop(Runner *runner, Stop *stop) {
         *stop = vm_fault(vm) == FAULT_NONE ? STOP_DIFFERENCE : STOP_FAILED;
         return true;
     }
-    vm_answer(vm, request == REQUEST_TEST ? runner->test : 0);
+    vm_answer(vm, answer_to(runner, request));
     return false;
 }
 
@@ -133,7 +149,10 @@ Stop runner_advance(Runner *runner) {
         if (!is_prompt(stop) && stop != STOP_DONE) return stop;
         if (stop == STOP_PAUSE) {
             runner->ruling_entry = NO_ENTRY;
-            if (runner->at_pause) runner->at_pause(runner->context);
+            bool is_for_orders = days_to_wait(runner) > 0;
+            if (is_for_orders && runner->turn_start == NO_ENTRY)
+                runner->turn_start = runner->next_entry;
+            if (!is_for_orders && runner->at_pause) runner->at_pause(runner->context);
         }
         if (runner_is_caught_up(runner)) return stop;
         if (!replay_entry(runner, stop)) return STOP_DIFFERENCE;
@@ -148,7 +167,8 @@ FrayStatus runner_show(const Runner *runner, bool everything, bool explains) {
                    .problems.arena = &copy.arena,
                    .narrates = true,
                    .context = runner->context,
-                   .event = runner->event};
+                   .event = runner->event,
+                   .view = runner->view};
     // The copy has the same heap, but an empty stack, and starts in a routine of its own.
     vm_start(&copy.vm, &copy.arena, vm->program, vm->host, vm->max_steps);
     State *state = &copy.vm.state;

@@ -9,7 +9,7 @@
 typedef enum {
     STOP_ROLL,
     STOP_QUESTION,
-    STOP_PAUSE, // Before a clash, for rulings.
+    STOP_PAUSE, // Before a clash for rulings, or before a `wait` for orders.
     STOP_DONE,
     STOP_FAILED,
     STOP_DIFFERENCE, // The script does not do what the journal's next entry says.
@@ -40,6 +40,8 @@ typedef struct Runner {
     bool (*report)(void *context, Vm *vm); // Instead of an event. False if it has failed the run.
     bool muted;                            // No events are sent,
     int unmute_at;                         // until the entry with this number has been replayed.
+    const char *view;                      // If this is set, only what that side knows is sent,
+    int64_t since;                         // and if this is, only from that day on.
 
     // For an audit. Any other run notes only that the last statement is over.
     void (*between_statements)(void *context);
@@ -52,6 +54,13 @@ typedef struct Runner {
     int ruling_entry; // Of the statement being carried out, or NO_ENTRY.
     bool records;     // The troops are added to the journal as the run goes beyond it.
     bool stops_when_caught_up;
+    int orders_given;
+    Ints turns;     // The first entry of each turn that has been played,
+    int turn_start; // and of the one whose orders are being given, or NO_ENTRY.
+    // With `records`: how many rolls of each title there have been on `roll_day`.
+    Arena day_arena;
+    Map rolls_today;
+    int64_t roll_day;
 
     // For `test` blocks, `rolls(...)` and --rolls.
     int test;
@@ -66,6 +75,10 @@ typedef struct Runner {
 bool runner_start(Runner *runner, Memory *memory, Purpose purpose);
 void runner_release(Runner *runner);
 Stop runner_advance(Runner *runner);
+// Only for a run that narrates.
+int64_t runner_day(const Runner *runner);
+// At a pause: those of the `wait` that comes next, or 0 before a clash.
+static inline int64_t days_to_wait(const Runner *runner) { return vm_operand(&runner->vm, 0); }
 // Sends events that describe the two sides of the battle or, with `everything`, the whole game. It
 // runs on a copy, so nothing that it does, rolls or gets wrong can touch the run. Errors are sent
 // only if it `explains`.

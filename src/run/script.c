@@ -131,8 +131,10 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
     script->plan.source.text = script->plan.source.journal = NULL;
     if (script->problems.list.count) return;
     list_params(script);
+    int orders = 0;
     EACH (entry, script->journal.entries) {
-        if (entry->kind == ENTRY_RULING) script_ruling(script, entry->text, false);
+        if (entry->kind == ENTRY_RULING || entry->kind == ENTRY_ORDER)
+            script_ruling(script, ruling_of_entry(entry, &orders), false);
     }
 }
 
@@ -140,9 +142,6 @@ typedef struct {
     FrayScript *script;
     Purpose purpose;
     const Program *program;
-    const char *text;
-    bool explain;
-    int number;
 } Job;
 
 bool script_guard(FrayScript *script, void (*work)(void *), void *context) {
@@ -179,31 +178,6 @@ const Program *script_program(FrayScript *script, Purpose purpose) {
     }
     Job job = {script, purpose, .program = NULL};
     return script_guard(script, compile_program, &job) ? job.program : NULL;
-}
-
-static void add_ruling(void *context) {
-    Job *job = context;
-    FrayScript *script = job->script;
-    int entry = map_intern(&script->arena, &script->rulings, job->text, text_length(job->text));
-    job->number = script->rulings.items[entry].number;
-    if (job->number) return;
-    job->number = script->rulings.items[entry].number = check_ruling(script->checker, job->text);
-    if (job->explain) problems_send(&script->problems, &script->host);
-    script->problems.list.count = 0;
-    if (!job->number) return;
-    // The game that asked is about to start again, but odds or another game may still be using
-    // their old programs.
-    EACH (compiled, script->programs) {
-        Purpose purpose = (*compiled)->purpose;
-        bool is_a_games = purpose & PURPOSE_TAKES_RULINGS && !(purpose & PURPOSE_ODDS);
-        if (is_a_games && script->games <= 1) arena_release(&(*compiled)->arena);
-    }
-    script->programs.count = 0;
-}
-
-int script_ruling(FrayScript *script, const char *text, bool explain) {
-    Job job = {script, .text = text, .explain = explain};
-    return script_guard(script, add_ruling, &job) ? job.number : 0;
 }
 
 // ---- Errors that must be sent when no guard is open ----

@@ -2,7 +2,7 @@
 // one.
 #pragma once
 
-#include "check/check.h"
+#include "check/rulings.h"
 #include "journal/journal.h"
 
 typedef struct {
@@ -20,7 +20,7 @@ struct FrayScript {
     Checker *checker;
     Model *model;
     Journal journal;
-    Map rulings; // Each statement's number, by its text; 0 if it is faulty.
+    Map rulings; // Each statement's number, by its key; 0 if it is faulty.
     VEC(Compiled *) programs;
     VEC(FrayParam) params;
     int games;   // Each is running one of the programs.
@@ -45,9 +45,24 @@ bool script_guard(FrayScript *script, void (*work)(void *), void *context);
 // The next two may be called while another Memory's guard is open, so they keep their own. This is
 // NULL if memory ran out. The program lasts until a new ruling is added.
 const Program *script_program(FrayScript *script, Purpose purpose);
+
+// A statement that is added to the script as it is played.
+typedef struct {
+    const char *text;
+    Authority authority;
+    int order;        // Which of the game's orders it is, from 1. It is 0 for a ruling.
+    Node *statements; // If it has been parsed already, as part of a file.
+} Ruling;
+
+// For an entry of either kind. `orders` counts the game's orders, and goes up if this is one.
+Ruling ruling_of_entry(const Entry *entry, int *orders);
 // Gives the statement's number, checking it if it is new. 0 if it is faulty, and then with
 // `explain` its errors are sent.
-int script_ruling(FrayScript *script, const char *text, bool explain);
+int script_ruling(FrayScript *script, Ruling ruling, bool explain);
+// The same for one that has been checked already. `scratch` is for its key.
+int script_find_ruling(const FrayScript *script, Arena *scratch, Ruling ruling);
+// Gives the block of statements in a file of orders, or NULL after sending its errors.
+Node *script_parse_orders(FrayScript *script, const FrayOrders *file);
 
 // Sends the error for running out of memory.
 FrayStatus out_of_memory(const FrayHost *host, const Memory *memory, Span place);

@@ -5,22 +5,18 @@
 #include "table/amounts.h"
 #include "table/typing.h"
 
-// For `restart`, in place of the number of an entry.
-enum { FROM_THE_TOP = -1, FROM_THE_NEXT_PROMPT = INT32_MAX };
-
-static FrayStatus short_of_memory(FrayGame *game) {
+FrayStatus game_short_of_memory(FrayGame *game) {
     return out_of_memory(&game->script->host, &game->script->memory, (Span){0});
 }
 
-static FrayStatus refuse(FrayGame *game, FrayStatus status, const char *message) {
+FrayStatus game_refuse(FrayGame *game, FrayStatus status, const char *message) {
     Problems problems = {.arena = &game->arena};
     problem_at(&problems, (Span){0}, "%s", message);
     problems_send(&problems, &game->script->host);
     return status;
 }
 
-// Starts again from the top. Events are heard from the given entry on.
-static bool restart(FrayGame *game, int audible_from) {
+bool game_restart(FrayGame *game, int audible_from) {
     Runner *runner = &game->runner;
     runner_release(runner);
     *runner = (Runner){.script = game->script,
@@ -64,7 +60,7 @@ static bool check_player(FrayGame *game, const char *player) {
     buffer_format(&message, "there is no army called `%s` for a player to roll for\n", player);
     if (armies.count > 0)
         buffer_format(&message, "It can be %s.", text_list(arena, &armies, " or "));
-    refuse(game, FRAY_SETTING_ERROR, message.items);
+    game_refuse(game, FRAY_SETTING_ERROR, message.items);
     return false;
 }
 
@@ -136,19 +132,20 @@ FrayStatus game_start(FrayGame *game) {
     if (!take_players(game)) return FRAY_SETTING_ERROR;
     bool has_begun = journal->entries.count > 0 || script->difference;
     if (has_begun && added_setting(game))
-        return refuse(game, FRAY_SETTING_ERROR,
-                      text_format(&game->arena,
-                                  "the game in %s was not started with that setting for `%s`\n"
-                                  "A game keeps the --set and --with that it began with. Change "
-                                  "the script instead, or start a new journal.",
-                                  journal->path, added_setting(game)));
+        return game_refuse(
+            game, FRAY_SETTING_ERROR,
+            text_format(&game->arena,
+                        "the game in %s was not started with that setting for `%s`\n"
+                        "A game keeps the --set and --with that it began with. Change "
+                        "the script instead, or start a new journal.",
+                        journal->path, added_setting(game)));
     uint64_t seed = journal->text.count ? journal->seed : game->table.seed;
     if (!has_begun) journal_start(journal, &script->plan, seed);
     list_names(game);
 
     // A past that has been rewritten is not shown as if it had happened.
-    if (!restart(game, script->difference ? FROM_THE_NEXT_PROMPT : FROM_THE_TOP))
-        return short_of_memory(game);
+    if (!game_restart(game, script->difference ? FROM_THE_NEXT_PROMPT : FROM_THE_TOP))
+        return game_short_of_memory(game);
     game->stop = replay_journal(game);
     if (game->stop == STOP_INTERRUPTED) return FRAY_INTERRUPTED;
     script_refuse_changed_past(script);
@@ -160,11 +157,12 @@ FrayStatus game_start(FrayGame *game) {
 
     adopt_files(game, script->shows_more);
     if (journal->text.count <= MAX_JOURNAL_BYTES) return FRAY_OK;
-    return refuse(game, FRAY_SCRIPT_ERROR,
-                  text_format(&game->arena,
-                              "with a copy of the script's files, the journal would be larger than "
-                              "the limit of %d MB",
-                              MAX_JOURNAL_BYTES >> 20));
+    return game_refuse(
+        game, FRAY_SCRIPT_ERROR,
+        text_format(&game->arena,
+                    "with a copy of the script's files, the journal would be larger than "
+                    "the limit of %d MB",
+                    MAX_JOURNAL_BYTES >> 20));
 }
 
 // With no players named, every roll is theirs.
@@ -184,14 +182,11 @@ static bool is_players_roll(FrayGame *game) {
     return false;
 }
 
-// A roll's dice follow from its number, so taking one back and rolling it again gives the same. The
-// number is complemented so as to stay clear of the streams of sampled trials, which count up from
-// 0.
-static void roll_for_table(FrayGame *game, const FrayRoll *roll, RollOrigin origin) {
+void game_roll(FrayGame *game, const FrayRoll *roll, RollOrigin origin, uint64_t stream) {
     Arena *scratch = &game->runner.scratch;
     Dice dice = vm_dice(&game->runner.vm);
     Random random;
-    random_start(&random, game->journal.seed, ~(uint64_t)game->runner.rolls_made);
+    random_start(&random, game->journal.seed, stream);
     Longs faces = {NEW_ARRAY(scratch, int64_t, dice.count), (int)dice.count, 0};
     random_faces(&random, dice, faces.items);
     Entry entry = {ENTRY_ROLL, .dice = roll->dice, .text = roll->title, .origin = origin};
@@ -200,8 +195,23 @@ static void roll_for_table(FrayGame *game, const FrayRoll *roll, RollOrigin orig
     journal_add(&game->journal, entry);
 }
 
-static Stop run_to_prompt(FrayGame *game) {
+// A roll's dice follow from its number, so taking one back and rolling it again gives the same. The
+// number is complemented so as to stay clear of the streams of sampled trials, which count up from
+// 0.
+static void roll_for_table(FrayGame *game, const FrayRoll *roll, RollOrigin origin) {
+    game_roll(game, roll, origin, ~(uint64_t)game->runner.rolls_made);
+}
+
+bool game_may_roll_on(FrayGame *game, int size_at_start) {
     enum { MOST_UNASKED_BYTES = 16 << 20 };
+    if (game->journal.text.count - size_at_start <= MOST_UNASKED_BYTES) return true;
+    vm_fail(&game->runner.vm, FAULT_MISTAKE,
+            "this keeps rolling with nothing for the players to do\n"
+            "If it can go on for ever, give it a way to end.");
+    return false;
+}
+
+static Stop run_to_prompt(FrayGame *game) {
     Runner *runner = &game->runner;
     int start = game->journal.text.count;
     for (;;) {
@@ -210,12 +220,7 @@ static Stop run_to_prompt(FrayGame *game) {
         if (stop != STOP_ROLL) return stop;
         game->prompt.roll = runner_roll(runner);
         if (is_players_roll(game)) return stop;
-        if (game->journal.text.count - start > MOST_UNASKED_BYTES) {
-            vm_fail(&runner->vm, FAULT_MISTAKE,
-                    "this keeps rolling with nothing for the players to do\n"
-                    "If it can go on for ever, give it a way to end.");
-            return STOP_FAILED;
-        }
+        if (!game_may_roll_on(game, start)) return STOP_FAILED;
         roll_for_table(game, &game->prompt.roll, ROLL_UNASKED);
     }
 }
@@ -241,11 +246,13 @@ FrayStatus game_advance(FrayGame *game) {
         if (went_well || runner->ruling_entry == NO_ENTRY) break;
         // A ruling that goes wrong part-way is taken back whole.
         journal_truncate(&game->journal, runner->ruling_entry);
-        if (!restart(game, FROM_THE_NEXT_PROMPT)) return short_of_memory(game);
+        if (!game_restart(game, FROM_THE_NEXT_PROMPT)) return game_short_of_memory(game);
     }
     bool was_interrupted = game->stop == STOP_INTERRUPTED;
     if (was_interrupted) game->stop = STOP_FAILED;
     game->prompt.kind = prompt_kind(game->stop);
+    game->prompt.day = runner_day(runner);
+    game->prompt.days = game->stop == STOP_PAUSE ? days_to_wait(runner) : 0;
     game->prompt.entries = runner->next_entry;
     game->prompt.entries_left = game->journal.entries.count - runner->next_entry;
     return was_interrupted ? FRAY_INTERRUPTED : FRAY_OK;
@@ -258,13 +265,27 @@ Entry answer_entry(const FrayQuestion *question, int option) {
     return entry;
 }
 
+static Entry amounts_entry(Arena *arena, const FrayQuestion *question, int64_t *amounts) {
+    return (Entry){ENTRY_ANSWER, .text = question->text,
+                   .answer = amounts_text(arena, question, amounts),
+                   .amounts = {amounts, question->options.count, 0}};
+}
+
+Entry default_answer(Arena *arena, const FrayQuestion *question) {
+    if (!question->most) return answer_entry(question, question->fallback);
+    size_t size = sizeof(int64_t) * (size_t)question->options.count;
+    return amounts_entry(arena, question, arena_copy(arena, question->fallback_amounts, size));
+}
+
 static FrayStatus add_ruling(FrayGame *game, const char *text) {
     FrayScript *script = game->script;
-    if (!script_ruling(script, text, true))
-        return script->broken ? short_of_memory(game) : FRAY_SCRIPT_ERROR;
+    Entry added = {game->prompt.days > 0 ? ENTRY_ORDER : ENTRY_RULING, .text = text};
+    int orders = game->runner.orders_given;
+    if (!script_ruling(script, ruling_of_entry(&added, &orders), true))
+        return script->broken ? game_short_of_memory(game) : FRAY_SCRIPT_ERROR;
     int entry = game->journal.entries.count;
-    journal_add(&game->journal, (Entry){ENTRY_RULING, .text = text});
-    return restart(game, entry) ? FRAY_OK : short_of_memory(game);
+    journal_add(&game->journal, added);
+    return game_restart(game, entry) ? FRAY_OK : game_short_of_memory(game);
 }
 
 static bool answer_roll(FrayGame *game, const char *line, Buffer *why) {
@@ -281,21 +302,21 @@ static bool answer_roll(FrayGame *game, const char *line, Buffer *why) {
 
 static bool answer_with_amounts(FrayGame *game, const char *line, Buffer *why) {
     const FrayQuestion *question = &game->prompt.question;
-    int count = question->options.count;
-    int64_t *amounts =
-        arena_copy(why->arena, question->fallback_amounts, sizeof *amounts * (size_t)count);
-    if (*line && !read_amounts(&game->script->host, question, line, amounts, why)) return false;
-    journal_add(&game->journal, (Entry){ENTRY_ANSWER, .text = question->text,
-                                        .answer = amounts_text(why->arena, question, amounts),
-                                        .amounts = {amounts, count, 0}});
+    int64_t *amounts = NEW_ARRAY(why->arena, int64_t, question->options.count);
+    if (!read_amounts(&game->script->host, question, line, amounts, why)) return false;
+    journal_add(&game->journal, amounts_entry(why->arena, question, amounts));
     return true;
 }
 
 static bool answer_question(FrayGame *game, const char *line, Buffer *why) {
     const FrayQuestion *question = &game->prompt.question;
+    if (!*line) {
+        journal_add(&game->journal, default_answer(why->arena, question));
+        return true;
+    }
     if (question->most) return answer_with_amounts(game, line, why);
-    int option = question->fallback;
-    if (*line && !read_option(&game->script->host, question, line, &option, why)) return false;
+    int option;
+    if (!read_option(&game->script->host, question, line, &option, why)) return false;
     journal_add(&game->journal, answer_entry(question, option));
     return true;
 }
@@ -304,10 +325,11 @@ static bool answer_question(FrayGame *game, const char *line, Buffer *why) {
 static bool answer_pause(FrayGame *game, const char *line, Buffer *why) {
     if (*line) {
         buffer_add(why, "no dice are wanted yet\n"
-                        "Go on to the clash first, and then give the roll when it is asked for.");
+                        "Go on first, and then give the roll when it is asked for.");
         return false;
     }
-    journal_add(&game->journal, (Entry){.kind = ENTRY_GO});
+    int64_t days = game->prompt.days;
+    journal_add(&game->journal, (Entry){days > 0 ? ENTRY_WAIT : ENTRY_GO, .result = days});
     return true;
 }
 
@@ -339,7 +361,7 @@ FrayStatus game_answer(FrayGame *game, const char *line) {
 // Whether somebody at the table made the entry, by typing or by pressing Enter.
 static bool is_answer(const Entry *entry) {
     if (entry->kind == ENTRY_ROLL) return entry->origin != ROLL_UNASKED;
-    return entry->kind == ENTRY_ANSWER || entry->kind == ENTRY_RULING || entry->kind == ENTRY_GO;
+    return entry->kind != ENTRY_TROOPS && entry->kind != ENTRY_PLAYERS;
 }
 
 FrayStatus game_undo(FrayGame *game, const char **undone) {
@@ -354,18 +376,20 @@ FrayStatus game_undo(FrayGame *game, const char **undone) {
     *undone =
         entry->kind == ENTRY_GO ? "going on to the clash" : journal_describe(&game->arena, entry);
     journal_truncate(&game->journal, last);
-    return restart(game, FROM_THE_NEXT_PROMPT) ? FRAY_OK : short_of_memory(game);
+    return game_restart(game, FROM_THE_NEXT_PROMPT) ? FRAY_OK : game_short_of_memory(game);
 }
 
 FrayStatus game_cut(FrayGame *game) {
     if (game->stop != STOP_DIFFERENCE) return FRAY_OK;
     journal_truncate(&game->journal, game->runner.next_entry);
     adopt_files(game, true);
-    if (!restart(game, FROM_THE_NEXT_PROMPT)) return short_of_memory(game);
+    if (!game_restart(game, FROM_THE_NEXT_PROMPT)) return game_short_of_memory(game);
     replay_journal(game);
     return FRAY_OK;
 }
 
 FrayStatus game_show(FrayGame *game, bool everything) {
-    return game->stop == STOP_CAUGHT_UP ? FRAY_OK : runner_show(&game->runner, everything, true);
+    bool has_no_battle = game->stop == STOP_PAUSE && days_to_wait(&game->runner) > 0;
+    if (game->stop == STOP_CAUGHT_UP || (has_no_battle && !everything)) return FRAY_OK;
+    return runner_show(&game->runner, everything, true);
 }
