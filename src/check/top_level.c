@@ -17,6 +17,13 @@ static void add_statement(Checker *checker, Node *node) {
     PUSH(checker->arena, checker->statements, node);
 }
 
+// A call of one of the core module's rules, as if that had written it.
+static Node *core_statement(Checker *checker, const char *rule) {
+    Span place = {checker->loader->core->source};
+    Node *call = node_new(checker->arena, (Node){NODE_NAME, .span = place, .name = rule});
+    return node_new(checker->arena, (Node){NODE_EXPRESSION, .span = place, .value = call});
+}
+
 static void place_statements(Checker *checker, const Unit *unit);
 
 static void place_use(Checker *checker, Node *use) {
@@ -26,6 +33,7 @@ static void place_use(Checker *checker, Node *use) {
         checker->importer->declare(checker, use, &rows);
         EACH (row, rows)
             add_statement(checker, *row);
+        add_statement(checker, core_statement(checker, "_after_roster"));
         return;
     }
     if (use->items)
@@ -172,10 +180,10 @@ Term *build_top(Checker *checker, Function *function) {
         checker->scope->order = i;
         check_declarations_above(checker, checker->statements.items[i], &checked);
         add_step(checker, &steps, check_top_statement(checker, checker->statements.items[i]));
+        if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
         checker->importer->after_statement(checker, i, &steps);
     }
     checker->scope->order = -1;
-    if (!span_in_library(checker->here)) checker->model.script_end = checker->here;
     checker->here = function->span;
     add_step(checker, &steps, mark_statement(checker, checker->statements.count, PURPOSE_NARRATES));
     add_step(checker, &steps, unless_audited(checker, call_core(checker, "_end_script", PARTS())));

@@ -278,7 +278,8 @@ class NobodyIsGainedOrLost(unittest.TestCase):
 
 WAR_MACHINE_RULES = """
 use war_machine
-extend army { stock gold = 0, motto = "", stock share: Number = 0, rival: Army = none, omens: [Int] = [], pay => self.troops * 2 }
+extend army { stock gold = 0, motto = "", stock share: Number = 0, rival: Army = none }
+extend army { omens: [Int] = [], pay => self.troops * 2 }
 modifier blessed "Blessed": +15
 """
 WAR_MACHINE_ROSTER = """Name,Troops,Rating,Class,Merciful,Leader level,Notes

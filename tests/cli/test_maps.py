@@ -140,7 +140,8 @@ class Allot(FolderTest):
         self.answer(LOSSES, "0 2 1")
         journal = self.read("game.journal")
         self.write("game.journal", journal.replace("amounts 0 2 1", "amounts 0 3 0"))
-        self.assertIn("not one of the ways", self.fray("run", "game.fray", "--journal", "game.journal", status=1).stderr)
+        refused = self.fray("run", "game.fray", "--journal", "game.journal", status=1)
+        self.assertIn("not one of the ways", refused.stderr)
 
         self.answer("let stores = [\"oats\": 4]\nconfirm(\"Go?\")\nconfirm(\"On?\")", "yes")
         self.write("game.fray", "let stores = [\"oats\": 5]\nconfirm(\"Go?\")\nconfirm(\"On?\")")
