@@ -23,12 +23,28 @@ static const Symbol *symbol_named(const Order *order, const Node *node, SymbolKi
 
 // ---- Values ----
 
+// A variable that has been set to a place could be anyone's secret. One that makes it is just its
+// name.
+static bool is_place_or_side(const Model *model, const Symbol *symbol) {
+    if (symbol->kind != SYMBOL_VARIABLE || symbol->name[0] == '_') return false;
+    bool is_on_map = symbol->type == model->place || symbol->type == model->side;
+    return is_on_map && symbol_node(symbol)->value->kind == NODE_NEW;
+}
+
 // The same words serve for an enemy's army and for one that does not exist.
 static const char *complaint_about_army(const Order *order, const Node *node) {
-    return text_format(order->checker->arena,
-                       "`%s` is not one of this side's armies\n"
-                       "A player's file can name its own armies, and places. Check the spelling.",
-                       excerpt(order->checker, node));
+    Checker *checker = order->checker;
+    const char *name = excerpt(checker, node);
+    // Only places are suggested, since everyone knows the map.
+    Speller speller = {.word = name};
+    EACH (variable, checker->model.variables) {
+        if (is_place_or_side(&checker->model, *variable))
+            speller_offer(&speller, (*variable)->name);
+    }
+    const char *fix = speller.best ? text_format(checker->arena, "Did you mean `%s`?", speller.best)
+                                   : "A player's file can name only those. Check the spelling.";
+    return text_format(checker->arena,
+                       "`%s` is not one of this side's armies, or a place to go to\n%s", name, fix);
 }
 
 // `army_named("Clan Host fugitives")`
@@ -64,16 +80,11 @@ static bool admit_army(const Order *order, Node *node) {
     return true;
 }
 
-// A variable that has been set to a place could be anyone's secret. One that makes it is just its
-// name.
 static bool names_something_public(const Order *order, const Node *node) {
-    const Model *model = &order->checker->model;
     const Symbol *symbol = node->name[0] == '_' ? NULL : resolve_name(order->checker, node, NULL);
     if (!symbol) return false;
     if (symbol->kind == SYMBOL_MEMBER || symbol->kind == SYMBOL_TACTIC) return true;
-    bool is_on_map = symbol->type == model->place || symbol->type == model->side;
-    return symbol->kind == SYMBOL_VARIABLE && is_on_map &&
-           symbol_node(symbol)->value->kind == NODE_NEW;
+    return is_place_or_side(&order->checker->model, symbol);
 }
 
 static bool admit_value(const Order *order, Node *node);

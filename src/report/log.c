@@ -243,6 +243,8 @@ static void insert_summary(FrayLog *log) {
     EACH (series, log->campaign.chart.series)
         atlas_colour(&log->atlas, series->name);
     draw_atlas(&log->page, &log->atlas);
+    if (log->atlas.frames.count > 0 && log->head != ALREADY_WRITTEN)
+        log->page.renderer->heading(&log->page, 2, "The log");
     move_to_summary(log, end);
     if (log->summary.count == 0) return;
     int start = log->head == ALREADY_WRITTEN ? end : log->head;

@@ -2,6 +2,7 @@
 // one request and is then dropped whole, so nothing here is freed. engine.ts is the other side.
 #include "fray/fray.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -114,8 +115,10 @@ void EXPORT(open_log)(void) { request.log = fray_log_open(&host, &request.output
 void EXPORT(close_log)(void) { fray_log_close(request.log); }
 
 FrayStatus EXPORT(run)(void) {
-    return fray_run(request.script,
-                    &(FrayRun){.seed = request.seed, .context = request.log, .event = log_event});
+    return fray_run(request.script, &(FrayRun){.seed = request.seed,
+                                               .context = request.log,
+                                               .event = log_event,
+                                               .pictures = true});
 }
 
 static FrayStatus find_odds(FrayOdds *odds, FrayResult *result) {
@@ -174,12 +177,22 @@ FrayStatus EXPORT(undo)(void) {
 }
 
 void EXPORT(describe_game)(void) {
+    enum { DAY_BYTES = 32 };
     const FrayPrompt *prompt = &request.prompt;
     bool rolls = prompt->kind == FRAY_PROMPT_ROLL;
     bool asks = prompt->kind == FRAY_PROMPT_QUESTION;
     const FrayQuestion *question = &prompt->question;
     const char *title = asks ? question->text : "";
     const char *aside = asks ? question->army : "";
+    char today[DAY_BYTES];
+    char next_day[DAY_BYTES];
+    if (prompt->kind == FRAY_PROMPT_PAUSE && prompt->days > 0) {
+        (void)snprintf(today, sizeof today, "Day %lld", (long long)prompt->day);
+        (void)snprintf(next_day, sizeof next_day, "day %lld",
+                       (long long)(prompt->day + prompt->days));
+        title = today;
+        aside = next_day;
+    }
     js_prompt(prompt->kind, rolls ? prompt->roll.title : title, rolls ? prompt->roll.words : aside,
               rolls && prompt->roll.lists_faces, prompt->entries);
     for (int i = 0; asks && i < question->options.count; i++) {

@@ -50,9 +50,10 @@ function amountControls({ options, amounts }: Prompt, move: MakeMove): Node[] {
   return [make("form", { className: "row amounts", onsubmit }, ...labels, make("button", { className: "primary" }, `Take these ${total}`))];
 }
 
-function rulingControls(move: MakeMove): Node[] {
-  const input = make("input", { placeholder: 'legion has "Gate forced" -1', ariaLabel: "Ruling" });
-  return [lineForm(input, move, make("button", {}, "Add ruling")), row(button("Go on to the clash", () => move(answer("")), "primary"))];
+function statementControls(move: MakeMove, kind: string, example: string, onward: string): Node[] {
+  const input = make("input", { placeholder: example, ariaLabel: kind });
+  const add = make("button", {}, `Add ${kind.toLowerCase()}`);
+  return [lineForm(input, move, add), row(button(onward, () => move(answer("")), "primary"))];
 }
 
 export function controlsFor(prompt: Prompt, move: MakeMove): Node[] {
@@ -63,7 +64,15 @@ export function controlsFor(prompt: Prompt, move: MakeMove): Node[] {
     case "question":
       return [heading(prompt.title, prompt.aside), ...(prompt.amounts.length > 0 ? amountControls : optionButtons)(prompt, move)];
     case "pause":
-      return [heading("Before the clash", "Any statement can be a ruling."), ...rulingControls(move)];
+      // Only a pause before days pass has a title, which is the day.
+      if (prompt.title !== "") {
+        const controls = statementControls(move, "Order", "legion.march_to(ford)", `Go on to ${prompt.aside}`);
+        return [heading(prompt.title, "Any statement can be an order."), ...controls];
+      }
+      return [
+        heading("Before the clash", "Any statement can be a ruling."),
+        ...statementControls(move, "Ruling", 'legion has "Gate forced" -1', "Go on to the clash"),
+      ];
     case "end":
       return [heading("The script has ended.", "Add lines to the end of it to play on.")];
     case "failed":

@@ -3,7 +3,7 @@
 Each page is worked through from the top, in a folder of its own that starts with a copy of examples/.
 
 - A `fray` block is a whole script. It must run, and its `test` blocks must pass.
-- A `fray` or `csv` block whose first line is `# name.fray` or `# name.csv` is saved under that name. The line stays in
+- A `fray`, `csv` or `orders` block whose first line is like `# name.fray` is saved under that name. The line stays in
   the file, where it is a comment or a title row.
 - In a `console` block, each `$ fray ...` line is run, and may end in `> FILE`; `$ cat FILE` shows a file. The lines
   beneath must appear together and in order, except that `...` skips any number. Those that start with `>` are also
@@ -27,7 +27,7 @@ from support import ROOT, fray
 
 DOCS = ROOT / "docs"
 PAGES = [page for page in [ROOT / "README.md", *sorted(DOCS.glob("*.md"))] if page.exists()]
-MODULES = ["core", "terrain", "war_machine", "ogre_gate", "campaign"]
+MODULES = ["core", "terrain", "hunger", "war_machine", "ogre_gate", "campaign"]
 FENCE = re.compile(r"(?ms)^```(\w*)\n(.*?)^```$")
 
 
@@ -92,7 +92,7 @@ class Manual(unittest.TestCase):
     def check_block(self, folder: Path, block: Block) -> None:
         named = re.match(rf"# ([\w-]+\.{block.language})\n", block.text)
         name = named[1] if named else f"unnamed.{block.language}"
-        if block.language in ("fray", "csv"):
+        if block.language in ("fray", "csv", "orders"):
             (folder / name).write_text(block.text, encoding="utf-8")
         if block.language == "fray":
             self.succeeds(folder, "run", name, "--seed", "1")

@@ -1,6 +1,7 @@
 """The scripts in examples/ run, and do what their opening comments say."""
 
 import csv
+import os
 import re
 import shlex
 import shutil
@@ -77,9 +78,25 @@ class SingleBattles(ExampleCase):
 
 class Campaigns(ExampleCase):
     def test_a_season_has_a_pursuit_mercy_and_a_siege(self) -> None:
-        marks = ["the pursuit", "halved by mercy", "besiege", "Assault 1"]
-        logs = (self.log("legion_season", seed) for seed in range(1, 21))
-        self.assertTrue(any(all(mark in log for mark in marks) for log in logs))
+        logs = [self.log("legion_season", seed) for seed in range(1, 21)]
+        for mark in ("the pursuit", "halved by mercy", "lay siege", "The assault on", "to hunger", "is lifted"):
+            self.assertTrue(any(mark in log for log in logs), mark)
+
+    def test_the_reports_of_the_war_by_post_are_what_its_orders_give(self) -> None:
+        """FRAY_UPDATE=1 rewrites them."""
+        folder = self.scratch_copy() / "three_realms"
+        sides = ["crown", "clans", "guild"]
+        for turn in ("turn_1", "turn_2", "turn_3"):
+            files = [f"{turn}/referee.orders"] + [f"{side}={turn}/{side}.orders" for side in sides]
+            orders = [word for file in files for word in ("--orders", file)]
+            self.output("play", "war.fray", "--journal", "war.journal", "--seed", "3", *orders, cwd=folder)
+        for side in sides:
+            view = ["--view", side, "--since", "15", "--format", "markdown"]
+            report = self.output("run", "war.journal", *view, cwd=folder)
+            kept = EXAMPLES / "three_realms" / "reports" / f"{side}.md"
+            if os.environ.get("FRAY_UPDATE"):
+                kept.write_text(report, encoding="utf-8")
+            self.assertEqual(report, kept.read_text(encoding="utf-8"))
 
     def test_heroes_heal_between_the_battles_of_the_feud(self) -> None:
         self.assertTrue(any("is whole again" in self.log("sect_feud", seed) for seed in range(1, 21)))
