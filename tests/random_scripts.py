@@ -100,7 +100,7 @@ class Generator:
             lambda: f"{self.tally()}[{part()} mod 3]",
             lambda: f"sum([k * n for k, n in {self.tally()} {self.pick('+ -')} {self.tally()}])",
             lambda: f"sum(allot(\"Which?\", {part()} mod 3, [k: abs(n) for k, n in {self.tally()}]).keys)",
-            lambda: f"owed[{self.cell()}] + owed.keys.position({self.cell()})",
+            lambda: f"(owed[{self.cell()}] + owed.keys.position({self.cell()}))",
             lambda: f"{self.random.choice(self.rules)}({part()})" if self.rules else part(),
         )
 
@@ -162,6 +162,14 @@ class Generator:
             between += self.random.choice(["", "if green.on_field { green.leave_battle }\n"])
         return f'battle "Fight": {sides} {{\nif true {{ {opening} }}\nphases 2 {{\nclash{between}}}\n}}'
 
+    def meanwhile(self, depth: int) -> str:
+        """It cannot leave a loop or a rule round it, or start a battle that might come inside another."""
+        outer = self.in_loop, self.in_rule, self.in_battle
+        self.in_loop, self.in_rule, self.in_battle = False, False, True
+        before, after = self.block(depth)[1:-1], self.block(depth)[1:-1]
+        self.in_loop, self.in_rule, self.in_battle = outer
+        return f"meanwhile {{{before}wait {self.pick('1 1 2')} days{after}}}\nwait {self.pick('0 1 1')} days"
+
     def statement(self, depth: int) -> str:
         outer = len(self.locals)
         simple: list[Callable[[], str]] = [
@@ -197,6 +205,7 @@ class Generator:
             lambda: f"if {self.truth()} {self.block(depth)} else {self.block(depth)}",
             lambda: self.loop(depth),
             lambda: self.battle(depth),
+            lambda: self.meanwhile(depth),
         )
         assert len(self.locals) - outer <= 1
         return text

@@ -96,7 +96,19 @@ static bool admit_values(const Order *order, Node *first) {
     return true;
 }
 
+// It may come up in the other players' reports, as a name, and must not pass for more than that.
+static bool admit_text(const Order *order, const Node *text) {
+    enum { LONGEST = 60 };
+    Checker *checker = order->checker;
+    int length = text_characters(text->name, text_length(text->name));
+    bool is_blank = !*text_trim(checker->arena, text->name);
+    if (!is_blank && length <= LONGEST && !strpbrk(text->name, "\n\r")) return true;
+    refuse(checker, text->span, "a player's text must be one line, of 1 to %d characters", LONGEST);
+    return false;
+}
+
 static bool admit_value(const Order *order, Node *node) {
+    if (node->kind == NODE_TEXT) return admit_text(order, node);
     if (is_literal(node)) return true;
     if (node->kind == NODE_UNARY && is_literal(node->value)) return true;
     if (node->kind == NODE_ENTRY) return admit_value(order, node->value);

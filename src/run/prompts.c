@@ -36,13 +36,20 @@ FrayRoll runner_roll(Runner *runner) {
     return roll;
 }
 
-int *rolls_like(Runner *runner, const char *title) {
+// A player can name an army as another side has, so it also goes by whose the roll is.
+const char *kind_of_roll(Runner *runner, const char *title) {
+    Slot owner = vm_operand(&runner->vm, ROLL_ARMY);
+    Slot identifier = owner ? list_items(&runner->vm.state.heap, owner)[OWNER_IDENTIFIER] : 0;
+    return text_format(&runner->scratch, "%s %s", export_text(runner, identifier), title);
+}
+
+int *rolls_like(Runner *runner, const char *kind) {
     if (runner->roll_day != runner_day(runner)) {
         arena_reset(&runner->day_arena);
         runner->rolls_today = (Map){0};
         runner->roll_day = runner_day(runner);
     }
-    int entry = map_intern(&runner->day_arena, &runner->rolls_today, title, text_length(title));
+    int entry = map_intern(&runner->day_arena, &runner->rolls_today, kind, text_length(kind));
     return &runner->rolls_today.items[entry].number;
 }
 
@@ -61,7 +68,7 @@ void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count) {
     bool is_only_added = dice_kind(dice) == DICE_SUM && !runner->narrates;
     vm_charge(vm, (int64_t)face_count * (is_only_added ? STEPS_TO_ADD_A_DIE : CELL_STEPS));
     runner->rolls_made++;
-    if (runner->records) ++*rolls_like(runner, roll->title);
+    if (runner->records) ++*rolls_like(runner, kind_of_roll(runner, roll->title));
     if (runner->narrates) {
         FrayRow audience = export_row(runner, vm_operand(vm, ROLL_AUDIENCE));
         send_event(runner, (FrayEvent){FRAY_EVENT_ROLL, .roll = *roll, .known_to = audience});

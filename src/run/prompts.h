@@ -5,8 +5,10 @@
 #include "run/runner.h"
 
 FrayRoll runner_roll(Runner *runner);
-// In a game: the count of the rolls with this title that have been made today.
-int *rolls_like(Runner *runner, const char *title);
+// What the roll at which it has stopped has in common with those that are like it.
+const char *kind_of_roll(Runner *runner, const char *title);
+// In a game: the count of the rolls of that kind that have been made today.
+int *rolls_like(Runner *runner, const char *kind);
 // Settles the roll with `face_count` of `runner->faces` or, if that is 0, with just its result. It
 // fills in the rest of `roll`.
 void runner_settle_roll(Runner *runner, FrayRoll *roll, int face_count);

@@ -57,7 +57,7 @@ typedef struct Runner {
     int orders_given;
     Ints turns;     // The first entry of each turn that has been played,
     int turn_start; // and of the one whose orders are being given, or NO_ENTRY.
-    // With `records`: how many rolls of each title there have been on `roll_day`.
+    // With `records`: how many rolls of each kind there have been on `roll_day`.
     Arena day_arena;
     Map rolls_today;
     int64_t roll_day;

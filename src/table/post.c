@@ -64,8 +64,9 @@ static FrayStatus read_files(Turn *turn, const FrayOrders *files, int file_count
 // The dice depend on nothing that happens elsewhere, so correcting one order leaves other battles
 // as they were. The top bit keeps clear of the streams of sampled trials.
 static uint64_t stream_for(Runner *runner, const char *title) {
+    const char *kind = kind_of_roll(runner, title);
     const char *key = text_format(&runner->scratch, "%" PRId64 " %d %s", runner_day(runner),
-                                  *rolls_like(runner, title), title);
+                                  *rolls_like(runner, kind), kind);
     return hash_bytes(key, text_length(key)) | UINT64_C(1) << 63;
 }
 

@@ -9,7 +9,8 @@ static const char SCRIPT[] =
     "raiders }\n"
     "hero mei { army: sect, qi: 4, attack: 3 }\nhero wu { army: bandits }\n"
     "battle \"Walls\": bandits attacks sect {\n  mei does melee(wu)\n"
-    "  phases { sect uses ask(\"Tactic?\", [stand, flee]); clash }\n}\nreport \"Winner\": winner\n";
+    "  phases { sect uses ask(\"Tactic?\", [stand, flee]); clash }\n}\n"
+    "meanwhile { wait 2 days; sect.troops += d6 }\nwait 7 days\nreport \"Winner\": winner\n";
 
 static void type_lines(FrayGame *game, char *lines) {
     FrayPrompt prompt;

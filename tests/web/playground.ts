@@ -71,6 +71,19 @@ test("it is under 1 MB compressed", () => {
   assert.ok(sizes.reduce((sum, size) => sum + size) < 1_000_000);
 });
 
+visit("a game takes amounts, and orders before days pass", async (page) => {
+  await write(page, 'army guard { troops: 5 }\nsay allot("Which?", 2, ["oats": 3, "tents": 3])\nwait 3 days\nreport "Men": guard.troops');
+  await press(page, "Play");
+  await page.getByLabel("oats (of 3)").fill("1");
+  await page.getByLabel("tents (of 3)").fill("1");
+  await press(page, "Take these 2");
+  await shows(report(page), "oats: 1, tents: 1");
+  await typeAt(page, /Day 1/, "guard.troops += 37");
+  await shows(report(page), "Order:");
+  await press(page, "Go on to day 4");
+  await shows(report(page), "42");
+});
+
 visit("each example gives the same report as the command", async (page) => {
   const names = readdirSync("examples").flatMap((file) => /^(?!post_turn)(.*)\.fray$/.exec(file)?.[1] ?? []);
   assert.ok(names.length > 5);
