@@ -157,7 +157,8 @@ class Generator:
         self.in_battle = True
         opening, between = self.statement(0), self.block(depth, loop=True)[1:-1]
         self.in_battle = False
-        sides = self.random.choice(["red attacks blue"] * 3 + ["[red, green] attacks blue", "red attacks [green, blue]"])
+        larger = ["[red, green] attacks blue", "red attacks [green, blue]"]
+        sides = self.random.choice(["red attacks blue"] * 3 + larger)
         if "green" in sides:
             between += self.random.choice(["", "if green.on_field { green.leave_battle }\n"])
         return f'battle "Fight": {sides} {{\nif true {{ {opening} }}\nphases 2 {{\nclash{between}}}\n}}'
@@ -228,7 +229,8 @@ class Generator:
         self.dice_left = 1
         resolve = (
             f"override rule resolve {{\nif modifier_total(attacker) + {self.roll()} > modifier_total(defender) + 1 "
-            "{ foe_of(attacker).troops -= 2 } else { attackers.last.troops -= 1 }\n}\nafter clash { attacker.grit += 1 }"
+            "{ foe_of(attacker).troops -= 2 } else { attackers.last.troops -= 1 }\n}\n"
+            "after clash { attacker.grit += 1 }"
         )
         self.dice_left = 4
         body = [self.statement(2) for _ in range(self.random.randint(4, 9))]

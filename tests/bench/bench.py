@@ -147,7 +147,7 @@ def features() -> None:
             return ["play", script, "--journal", written("game.journal", f"Fray journal 1\nseed 1\n\n{entries}")]
 
         def fronts(setting: str) -> Command:
-            return ["run", HERE / "fronts.fray", "--quiet", "--seed", 1, "--set", setting]
+            return ["run", HERE / "fronts.fray", "--quiet", "--seed", 1, "--max-steps", 10**11, "--set", setting]
 
         cases: list[tuple[str, int, Callable[[int], Command]]] = [
             ("Compile and run, lines", 10_000, lines),

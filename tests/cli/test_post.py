@@ -163,7 +163,8 @@ class Views(WarTest):
     def test_the_referees_json_says_who_knows(self) -> None:
         self.turn(referee='say "Plot"\nsay "News" to everyone\nsay "Note" to [host, pikes]', crown="guard uses hold")
         known = {event.get("text"): event["known_to"] for event in self.json("run", "game.journal")["events"]}
-        wanted = {"Plot": [], "News": ["crown", "clans", "guild"], "Note": ["clans", "guild"], "guard uses hold": ["crown"]}
+        wanted = {"Plot": [], "News": ["crown", "clans", "guild"], "Note": ["clans", "guild"]}
+        wanted["guard uses hold"] = ["crown"]
         self.assertEqual({text: known[text] for text in wanted}, wanted)
         self.assertNotRegex(self.view("clans", "--format", "json"), "known_to|seed")
 

@@ -85,7 +85,8 @@ def random_war(seed: int, system: str) -> War:
     armies = [f"a{i}" for i in range(8)]
     roster = f"Name,Troops,Side,Place,Food days{',Rating' if rating else ''}\n"
     for i, name in enumerate(armies):
-        roster += f"{name},{dice.choice(troops)},{SIDES[i % 3]},{dice.choice(places)},{dice.choice(['', 6, 20])}{rating}\n"
+        men, place, food = dice.choice(troops), dice.choice(places), dice.choice(["", "6", "20"])
+        roster += f"{name},{men},{SIDES[i % 3]},{place},{food}{rating}\n"
     # Before a script's first `wait`, a change of alliance is only setting the scene, and is not logged.
     orders = [""] + ["\n".join(random_order(dice, armies, places, SIDES) for _ in range(8)) for _ in range(TURNS - 1)]
     return War(f"{system}, seed {seed}", rules, roster, orders, [dice.randint(1, 9) for _ in range(TURNS)])
@@ -143,6 +144,10 @@ class RandomWars(FolderTest):
                 self.assertEqual(starved, -hunger)
                 self.assertTrue(other == 0 or "capitulate" in log)
                 self.assertEqual(reports_of(self.json("run", "game.fray", "--seed", "1", "--no-optimize")), reports)
+                # When it cannot tell what `ready` depends on, the campaign looks at every army every day.
+                unknowable = "let yes = true\noverride rule ready = previous and yes\n"
+                self.write("game.fray", unknowable + war.script(NIGHT_WATCH))
+                self.assertEqual(reports_of(self.json("run", "game.fray", "--seed", "1")), reports)
         for words in ("lay siege", "The assault on", "The sally from", "The road from", "to hunger", "now allies"):
             self.assertIn(words, everything)
 
@@ -163,7 +168,8 @@ class RandomWars(FolderTest):
             with self.subTest(war.name):
                 self.write("forces.csv", war.roster)
                 self.play_by_post(war.script(with_orders=False), war.orders, f"{number}.journal")
-                by_post = [event for event in self.json("run", f"{number}.journal")["events"] if event["kind"] != "order"]
+                events = self.json("run", f"{number}.journal")["events"]
+                by_post = [event for event in events if event["kind"] != "order"]
                 rolls = ",".join(str(event["result"]) for event in by_post if event["kind"] == "roll")
                 self.write("game.fray", war.script())
                 whole = self.json("run", "game.fray", *(["--rolls", rolls] if rolls else []))["events"]
@@ -179,7 +185,8 @@ class RandomWars(FolderTest):
         more = random_map(random.Random(0), "far", 4) + 'road(p0, far0, 5_000)\nlet grey = new Side "Grey"\n'
         strangers = [f"s{i}" for i in range(dice.randint(2, 5))]
         for name in strangers:
-            fields = f"troops: {dice.choice(troops)}, side: {dice.choice(['blue', 'grey'])}, place: far{dice.randrange(4)}"
+            side, place = dice.choice(["blue", "grey"]), dice.randrange(4)
+            fields = f"troops: {dice.choice(troops)}, side: {side}, place: far{place}"
             more += f"army {name} {{ {fields}{', rating: 70' if rating else ''} }}\n"
         more += f"a1.reinforce({dice.randint(1, 99)}, day: 500)\n"
         more += f'after day {{ if d{dice.randint(2, 9)} == 1 {{ say "Plot {seed}" to blue; report "Plot": d20 }} }}\n'
