@@ -115,6 +115,7 @@ static const char *signature_of(const Lister *lister, const Symbol *symbol) {
 
     if (node->is_fixed) buffer_add(&text, "fixed ");
     if (node->is_narration) buffer_add(&text, "narration ");
+    if (node->is_order) buffer_add(&text, "order ");
     buffer_format(&text, "%s %s", symbol_kind_name(symbol->kind), symbol->name);
     if (symbol->kind != SYMBOL_TACTIC) add_parameters(&text, symbol);
     bool has_label = node->label && !text_equal(source_text(lister, node->label), "\"\"");

@@ -257,10 +257,17 @@ static void write_out(FrayLog *log) {
     page_flush(&log->page);
 }
 
+// A campaign shows itself at its first `wait`, and its page is then held back for the summary.
+static int most_to_hold(const FrayLog *log) {
+    enum { WORTH_WRITING = 16 << 10, UNTIL_A_CAMPAIGN = 1 << 20, FOR_A_SUMMARY = 32 << 20 };
+    if (!log->page.renderer->chart || log->head == ALREADY_WRITTEN) return WORTH_WRITING;
+    return log->campaign.seen > 0 ? FOR_A_SUMMARY : UNTIL_A_CAMPAIGN;
+}
+
 // ---- The whole log ----
 
 void log_event(FrayLog *log, const FrayEvent *event) {
-    enum { MOST_ALIGNED = 200, WORTH_WRITING = 16 << 10, MOST_HELD_FOR_SUMMARY = 32 << 20 };
+    enum { MOST_ALIGNED = 200 };
     if (event->kind == FRAY_EVENT_MAP || event->kind == FRAY_EVENT_SUMMARY) {
         note_picture(log, event);
     } else if (event->kind == FRAY_EVENT_TROOPS || event->kind == FRAY_EVENT_CLASH) {
@@ -280,9 +287,7 @@ void log_event(FrayLog *log, const FrayEvent *event) {
             write_event(log, event);
     }
     arena_reset(&log->page.scratch);
-    bool may_have_summary = log->page.renderer->chart && log->head != ALREADY_WRITTEN;
-    if (log->page.out.count > (may_have_summary ? MOST_HELD_FOR_SUMMARY : WORTH_WRITING))
-        write_out(log);
+    if (log->page.out.count > most_to_hold(log)) write_out(log);
 }
 
 void log_begin(FrayLog *log, const char *title) {
