@@ -2,6 +2,7 @@
 // one request and is then dropped whole, so nothing here is freed. engine.ts is the other side.
 #include "fray/fray.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -187,9 +188,8 @@ void EXPORT(describe_game)(void) {
     char today[DAY_BYTES];
     char next_day[DAY_BYTES];
     if (prompt->kind == FRAY_PROMPT_PAUSE && prompt->days > 0) {
-        (void)snprintf(today, sizeof today, "Day %lld", (long long)prompt->day);
-        (void)snprintf(next_day, sizeof next_day, "day %lld",
-                       (long long)(prompt->day + prompt->days));
+        (void)snprintf(today, sizeof today, "Day %" PRId64, prompt->day);
+        (void)snprintf(next_day, sizeof next_day, "day %" PRId64, prompt->day + prompt->days);
         title = today;
         aside = next_day;
     }

@@ -228,7 +228,7 @@ def listing(module: str) -> str:
 
 
 def kinds_of(module: str) -> dict[str, str]:
-    declaration = r"(?m)^(?:automatic |narration )?(param|modifier|tactic|action|table|rule) (\w+)"
+    declaration = r"(?m)^(?:automatic |narration |order )?(param|modifier|tactic|action|table|rule) (\w+)"
     found = re.findall(declaration, listing(module))
     return {name: kind for kind, name in found}
 
