@@ -225,7 +225,7 @@ static Term *check_out_of_line(Call *call) {
     return nothing(call->checker);
 }
 
-// Whether a rule, as the script has it, rolls, asks or changes anything.
+// Whether a rule, as the script has it, rolls, asks, says or changes anything.
 static Term *check_acts(Call *call) {
     Checker *checker = call->checker;
     const Node *name = call->arguments.items[0];

@@ -260,6 +260,29 @@ static bool takes_receiver(Checker *checker, Symbol *rule, const Term *receiver)
     return rule->parameters.count > 0 && fits_type(receiver->type, rule->parameters.items[0].type);
 }
 
+// After a dot a field beats a rule. But a field that the library has gained since its first release
+// gives way to a script's own rule, which may have been written before there was one.
+static bool gives_way(Checker *checker, const Field *field, Symbol *rule, const Term *receiver) {
+    static const char FIRST_FIELDS[] =
+        "advance allies armor_class army athletics attack attacker back basic_rating battle bonus "
+        "came_from clashes class closing command convalescents damage day days_without_food dead "
+        "defender defensive destination divination divine entries equipment escaped fatigue fight "
+        "flying foes_beaten food forced_miles from garrison group hardiness in_contact kin leader "
+        "leader_bonus leader_level level long_range loser loser_fatigue loser_losses losses lost "
+        "magical margin men mercies_owed merciful miles miles_along missiles modifier monsters "
+        "months_on_duty morale mounted move name name_level native newly_placed next_place note "
+        "officer_level officers opening other over pace parry past_weeks paved persuade place "
+        "pre_combat_rolls qi rating recovered reinforced reinforcements rest_ends retreat "
+        "retreating roads rout rout_ends routed routs second_weapon side siege siege_laid "
+        "siege_weeks speed spellcasters tactic terrain this_week title to total training "
+        "troop_level troops until value victor victories weapons weeks weeks_trained "
+        "weeks_with_leader winner winner_fatigue winner_holds winner_losses wounded wounds";
+    const Node *declaration = rule ? symbol_node(rule) : NULL;
+    if (!declaration || span_in_library(declaration->span) || !span_in_library(field->node->span))
+        return false;
+    return !text_among(field->name, FIRST_FIELDS) && takes_receiver(checker, rule, receiver);
+}
+
 Term *check_call(Checker *checker, Node *node, Type *hint) {
     if (!node->subject) return check_plain_call(checker, node, hint);
     Term *member = check_qualified_member(checker, node);
@@ -270,6 +293,7 @@ Term *check_call(Checker *checker, Node *node, Type *hint) {
     if (is_error(receiver)) return receiver;
     Field *field = find_field(checker, receiver->type, node->name, node->span.source);
     Symbol *rule = find_symbol(checker, node->name, node->span.source, CALLABLE);
+    if (field && gives_way(checker, field, rule, receiver)) field = NULL;
     if (field && !node->items) return read_field(checker, receiver, field);
     if (field && !rule)
         return refuse(checker, name_span(node),

@@ -64,7 +64,7 @@ static bool add_effects(Function *function, unsigned effects) {
     }
     bool has_more = effects & ~function->effects;
     function->effects |= effects;
-    function->acts = function->effects & EFFECT_ACTS;
+    function->acts = function->effects & (EFFECT_ACTS | EFFECT_NARRATES);
     return has_more;
 }
 

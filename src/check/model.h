@@ -213,7 +213,7 @@ struct Function {
     int weight;       // The terms in its body.
     bool runs_unread; // It can be called even when nobody reads the log.
     VEC(Function *) callers;
-    bool acts;              // It has one of EFFECT_ACTS, for a TERM_KNOWN to ask.
+    bool acts;              // It has one of EFFECT_ACTS, or writes the log. A TERM_KNOWN asks.
     bool stays_out_of_line; // It is never inlined.
     // For check/tasks.c.
     bool is_task, waits;
