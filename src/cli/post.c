@@ -61,6 +61,7 @@ static int play_turn(const Options *options, const FrayOrders *files) {
     post.log = checked(fray_log_open(&host, &output, ""));
     FrayPrompt prompt = {0};
     FrayStatus status = fray_game_turn(post.game, files, options->orders.count);
+    // The turn leaves the game at its next stop, so advancing only fetches the prompt.
     if (status == FRAY_OK) status = fray_game_advance(post.game, &prompt);
     bool is_saved = status == FRAY_OK && save_turn(options);
     if (is_saved) say_where_it_stands(&prompt);
@@ -70,7 +71,8 @@ static int play_turn(const Options *options, const FrayOrders *files) {
         return exit_status(status);
     }
     bool has_ended = is_saved && prompt.kind == FRAY_PROMPT_END;
-    return save_roster(&post.roster, options->save_roster, has_ended) && is_saved ? 0 : EXIT_SCRIPT;
+    bool is_roster_safe = save_roster(&post.roster, options->save_roster, has_ended);
+    return is_saved && is_roster_safe ? 0 : EXIT_SCRIPT;
 }
 
 int command_post(const Options *options) {

@@ -170,10 +170,11 @@ bool amounts_fit(const FrayQuestion *question, const int64_t *amounts, Buffer *w
     }
     if (total == question->total) return true;
     int64_t excess = (int64_t)total - question->total;
+    int64_t difference = excess > 0 ? excess : -excess;
+    const char *direction = excess > 0 ? "fewer" : "more";
     buffer_format(
         why, "that comes to %" PRId64 ", and it must come to %" PRId64 "\nGive %" PRId64 " %s.",
-        (int64_t)total, question->total, excess > 0 ? excess : -excess,
-        excess > 0 ? "fewer" : "more");
+        (int64_t)total, question->total, difference, direction);
     return false;
 }
 

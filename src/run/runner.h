@@ -79,6 +79,10 @@ Stop runner_advance(Runner *runner);
 int64_t runner_day(const Runner *runner);
 // At a pause: those of the `wait` that comes next, or 0 before a clash.
 static inline int64_t days_to_wait(const Runner *runner) { return vm_operand(&runner->vm, 0); }
+// Whether the run has paused before a `wait`, and so with no battle at hand.
+static inline bool awaits_orders(const Runner *runner, Stop stop) {
+    return stop == STOP_PAUSE && days_to_wait(runner) > 0;
+}
 // Sends events that describe the two sides of the battle or, with `everything`, the whole game. It
 // runs on a copy, so nothing that it does, rolls or gets wrong can touch the run. Errors are sent
 // only if it `explains`.

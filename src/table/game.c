@@ -389,7 +389,7 @@ FrayStatus game_cut(FrayGame *game) {
 }
 
 FrayStatus game_show(FrayGame *game, bool everything) {
-    bool has_no_battle = game->stop == STOP_PAUSE && days_to_wait(&game->runner) > 0;
+    bool has_no_battle = awaits_orders(&game->runner, game->stop);
     if (game->stop == STOP_CAUGHT_UP || (has_no_battle && !everything)) return FRAY_OK;
     return runner_show(&game->runner, everything, true);
 }

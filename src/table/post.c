@@ -70,10 +70,6 @@ static uint64_t stream_for(Runner *runner, const char *title) {
     return hash_bytes(key, text_length(key)) | UINT64_C(1) << 63;
 }
 
-static bool awaits_orders(const Runner *runner, Stop stop) {
-    return stop == STOP_PAUSE && days_to_wait(runner) > 0;
-}
-
 static Stop play_to_orders(FrayGame *game) {
     Runner *runner = &game->runner;
     int start = game->journal.text.count;
