@@ -309,6 +309,7 @@ typedef struct {
     bool repeats;
     double per_run_margin;
     const struct FraySample *sample; // The library's own record of the trials, or NULL.
+    double deviation;                // The standard deviation, if it has a mean.
 } FrayDistribution;
 
 // The 95% margin of the difference between one report's figures in two sets of odds: the chances of
@@ -324,6 +325,7 @@ typedef struct {
     const FrayDistribution *reports;
     int report_count;
     bool exact;
+    const char *remedy; // With an obstacle, what might get round it.
 } FrayResult;
 
 // Enough trials for a margin of a third of a percent.
@@ -336,12 +338,13 @@ typedef struct FraySampler FraySampler;
 FRAY_API FrayStatus fray_odds_new(FrayScript *script, FrayOdds **odds);
 FRAY_API void fray_odds_free(FrayOdds *odds);
 
-// Works them out exactly: within about half a second's work or, if `patient`, within the memory
-// limit.
+// Works them out exactly, while that seems likely to take no longer than a few seconds or than
+// sampling would; or if `patient`, within the limits on memory and steps.
 FRAY_API FrayStatus fray_odds_solve(FrayOdds *odds, bool patient);
 
-// After FRAY_TOO_LARGE: the place, and the values that multiplied the states.
+// After FRAY_TOO_LARGE: the place, and the values that multiplied the states; and what to try.
 FRAY_API const char *fray_odds_obstacle(const FrayOdds *odds);
+FRAY_API const char *fray_odds_remedy(const FrayOdds *odds);
 
 // A sampler runs numbered trials, and belongs to `odds`. Make one for each thread and share the
 // numbers out in any way: a trial depends on nothing but the seed and its number. A script's error

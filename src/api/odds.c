@@ -13,7 +13,8 @@ void fray_odds_free(FrayOdds *odds) {
 }
 
 FrayStatus fray_odds_solve(FrayOdds *odds, bool patient) { return solve_exactly(odds, patient); }
-const char *fray_odds_obstacle(const FrayOdds *odds) { return odds->obstacle; }
+const char *fray_odds_obstacle(const FrayOdds *odds) { return odds->obstacle.what; }
+const char *fray_odds_remedy(const FrayOdds *odds) { return odds->obstacle.remedy; }
 FrayStatus fray_sampler_new(FrayOdds *odds, uint64_t seed, FraySampler **sampler) {
     return sampler_new(odds, seed, sampler);
 }
@@ -45,6 +46,8 @@ FrayStatus fray_odds_result(FrayOdds *odds, FrayResult *result) {
                    ? FRAY_OK
                    : out_of_memory(&odds->script->host, &odds->memory, (Span){0});
     FrayStatus status = samplers_result(odds, result);
-    result->obstacle = odds->obstacle;
+    if (status == FRAY_OK && has_kept_error(odds)) return send_kept_error(odds);
+    result->obstacle = odds->obstacle.what;
+    result->remedy = odds->obstacle.remedy;
     return status;
 }

@@ -19,16 +19,20 @@ static MapBucket *bucket_for(const Map *map, uint32_t hash, const void *key, int
     }
 }
 
+void move_buckets(MapBucket *to, uint32_t to_mask, const MapBucket *from, uint32_t from_mask) {
+    for (uint32_t i = 0; i <= from_mask; i++) {
+        if (!from[i].entry) continue;
+        uint32_t at = from[i].hash;
+        while (to[at & to_mask].entry)
+            at++;
+        to[at & to_mask] = from[i];
+    }
+}
+
 static void grow(Arena *arena, Map *map) {
     uint32_t size = map->buckets ? 4 * (map->mask + 1) : 16;
     MapBucket *buckets = NEW_ARRAY(arena, MapBucket, size);
-    for (uint32_t i = 0; map->buckets && i <= map->mask; i++) {
-        if (!map->buckets[i].entry) continue;
-        uint32_t at = map->buckets[i].hash;
-        while (buckets[at & (size - 1)].entry)
-            at++;
-        buckets[at & (size - 1)] = map->buckets[i];
-    }
+    if (map->buckets) move_buckets(buckets, size - 1, map->buckets, map->mask);
     map->buckets = buckets;
     map->mask = size - 1;
 }

@@ -33,5 +33,7 @@ void *map_get_pointer(const Map *map, const void *key);
 void map_set_pointer(Arena *arena, Map *map, const void *key, void *value);
 void map_set(Arena *arena, Map *map, const char *name, void *value);
 
+// Fills a larger set of buckets, which are all free, from a smaller. A mask is their number less 1.
+void move_buckets(MapBucket *to, uint32_t to_mask, const MapBucket *from, uint32_t from_mask);
 // It is the same on every machine.
 uint64_t hash_bytes(const void *bytes, int length);

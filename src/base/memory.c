@@ -17,7 +17,7 @@ struct Chunk {
     Chunk *previous;
 };
 
-enum { CHUNK_SIZE = 32 << 10, LARGE = 4 << 10 };
+enum { CHUNK_SIZE = 32 << 10, LARGE = 4 << 10, HUGE = 8 << 20 };
 
 static void *system_reallocate(void *context, void *block, size_t size) {
     (void)context;
@@ -134,9 +134,11 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size) {
 }
 
 void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int wanted) {
-    int64_t grown = MAX(MAX(2 * (int64_t)*capacity, wanted), 4);
-    if (grown > INT_MAX || (uint64_t)grown > SIZE_MAX / 2 / item_size) run_out(arena->memory);
     size_t old_size = item_size * (size_t)*capacity;
+    // Spare room counts toward the memory limit, so a huge vector takes less of it.
+    int64_t spare = old_size < HUGE ? *capacity : *capacity / 8;
+    int64_t grown = MAX(MAX(*capacity + spare, wanted), 4);
+    if (grown >= INT_MAX || (uint64_t)grown > SIZE_MAX / 2 / item_size) run_out(arena->memory);
     size_t size = item_size * (size_t)grown;
     void *moved =
         old_size >= LARGE ? resize_chunk(arena, items, size) : take_uncleared(arena, size);

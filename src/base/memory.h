@@ -89,6 +89,12 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
         RESERVE(arena, vec, (vec).count + 1);          \
         (vec).items[(vec).count++] = pushed;           \
     } while (0)
+#define APPEND(arena, vec, from, added)                     \
+    do {                                                    \
+        RESERVE(arena, vec, (vec).count + (added));         \
+        COPY_ITEMS((vec).items + (vec).count, from, added); \
+        (vec).count += (added);                             \
+    } while (0)
 #define LAST(vec) ((vec).items[(vec).count - 1])
 #define POP(vec) ((vec).items[--(vec).count])
 // Points `item` at each item in turn. The vector must not grow meanwhile.
@@ -104,4 +110,5 @@ void *arena_grow(Arena *arena, void *items, size_t item_size, int *capacity, int
 
 typedef VEC(int) Ints;
 typedef VEC(int64_t) Longs;
+typedef VEC(double) Doubles;
 typedef VEC(const char *) Strings;

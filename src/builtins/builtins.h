@@ -27,6 +27,7 @@ enum { MAX_BUILTIN_ARGUMENTS = 8 };
 #define BUILTINS(X) \
     X(compare, NULL, NULL, 0) \
     X(position, NULL, NULL, 0) \
+    X(contains, NULL, NULL, 0) \
     X(join, NULL, NULL, BUILTIN_FRESH) \
     X(remove, NULL, NULL, BUILTIN_FRESH) \
     X(range, NULL, NULL, BUILTIN_FRESH | BUILTIN_FAILS) \

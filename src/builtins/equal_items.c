@@ -1,8 +1,9 @@
 // Builtins that find the equal items of lists, in time that grows only with their length.
+#include "builtins/equal_items.h"
+
 #include "base/map.h"
 #include "builtins/builtins.h"
 
-// Equal values, and only they, have equal keys.
 static void add_key(Heap *heap, Buffer *key, SlotKind kind, Slot value) {
     int count = kind == SLOT_REFERENCE ? list_count(value) : 0;
     Fraction plain = kind == SLOT_NUMBER ? fraction_reduce(number_of(heap, value))
@@ -15,10 +16,14 @@ static void add_key(Heap *heap, Buffer *key, SlotKind kind, Slot value) {
         add_key(heap, key, kind_of_item(item, i), list_items(heap, value)[i]);
 }
 
-static const Buffer *key_of(Heap *heap, Slot list, int index) {
+const Buffer *value_key(Heap *heap, SlotKind kind, Slot value) {
     Buffer *key = text_begin(heap);
-    add_key(heap, key, list_kind(heap, list), list_items(heap, list)[index]);
+    add_key(heap, key, kind, value);
     return key;
+}
+
+static const Buffer *key_of(Heap *heap, Slot list, int index) {
+    return value_key(heap, list_kind(heap, list), list_items(heap, list)[index]);
 }
 
 // The copies that have still to be taken from a list. A few are searched one by one, and more are

@@ -23,6 +23,10 @@ static int position(Heap *heap, Slot list, Slot item) {
 
 Slot builtin_position(Heap *heap, const Slot *args) { return position(heap, args[0], args[1]); }
 
+Slot builtin_contains(Heap *heap, const Slot *args) {
+    return position(heap, args[0], args[1]) != 0;
+}
+
 // It joins texts too.
 Slot builtin_join(Heap *heap, const Slot *args) {
     int count = list_count(args[0]);

@@ -80,10 +80,9 @@ Term *check_any_or_all(Call *call) {
                       call->built_in->name, span_excerpt(checker->arena, list->span),
                       describe_type(checker, list->type), call->built_in->name);
     bool is_any = call->built_in->detail == ANY_TRUE;
-    Term *position = builtin(checker, BUILTIN_position, BASIC(checker, INT),
-                             PARTS(list, truth(checker, is_any)));
-    return compare(checker, is_any ? OP_JUMP_UNEQUAL : OP_JUMP_EQUAL, position,
-                   integer(checker, 0));
+    Term *is_settled = builtin(checker, BUILTIN_contains, BASIC(checker, BOOL),
+                               PARTS(list, truth(checker, is_any)));
+    return is_any ? is_settled : negation(checker, is_settled);
 }
 
 // ---- Rearranging ----

@@ -240,10 +240,9 @@ static Term *check_in(Checker *checker, Node *node) {
                            truth(checker, true), found);
         return sequence(checker, &steps, found);
     }
-    Term *position = builtin(checker, BUILTIN_position, BASIC(checker, INT),
-                             PARTS(coerce(checker, list, list_of(checker, type)), item));
+    Term *items = coerce(checker, list, list_of(checker, type));
     return sequence(checker, &steps,
-                    compare(checker, OP_JUMP_UNEQUAL, position, integer(checker, 0)));
+                    builtin(checker, BUILTIN_contains, BASIC(checker, BOOL), PARTS(items, item)));
 }
 
 static Term *check_range(Checker *checker, Node *node) {

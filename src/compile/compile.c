@@ -5,11 +5,12 @@
 #include "ir/locations.h"
 #include "optimize/optimize.h"
 
-Program *compile(Arena *arena, const Model *model, Purpose purpose) {
+Program *compile(Arena *arena, const Model *model, Purpose purpose, ReportSet left_out) {
     Arena scratch = {.memory = arena->memory};
     Compiler compiler = {.arena = &scratch,
                          .model = model,
                          .purpose = purpose,
+                         .reports_left_out = left_out,
                          .program = NEW(arena, Program),
                          .program_arena = arena,
                          .locations = NEW_ARRAY(&scratch, Location, count_locations(model)),

@@ -4,4 +4,4 @@
 #include "check/model.h"
 
 // The program is made in `arena`, and is for that one purpose.
-Program *compile(Arena *arena, const Model *model, Purpose purpose);
+Program *compile(Arena *arena, const Model *model, Purpose purpose, ReportSet left_out);

@@ -53,6 +53,10 @@ static void put_steps(Emitter *emitter) {
     bool is_top_level = emitter->procedure == top_level(emitter->compiler);
     for (int at = 0; at < steps->count;) {
         const Step *step = &steps->items[at];
+        if (emitter->program->lists_every_step && step->needed) {
+            note_live(emitter, &emitter->allocation.live_before[at]);
+            next_place(emitter)->starts_step = true;
+        }
         at += put_step(emitter, step);
         if (is_top_level) storage_note_step(&emitter->storage, step, next_pc(emitter) - 1);
     }
@@ -70,7 +74,8 @@ static void put_procedure(Emitter *emitter, Procedure *procedure) {
     Program *program = emitter->program;
     Arena scratch = {.memory = emitter->arena->memory};
     emitter->procedure = procedure;
-    emitter->allocation = allocate_registers(&scratch, procedure);
+    emitter->allocation = allocate_registers(&scratch, procedure, &emitter->room_for_lists);
+    program->lists_every_step = emitter->allocation.live_before != NULL;
     emitter->label_pcs = NEW_ARRAY(&scratch, int, procedure->label_count + 1);
     emitter->jumps.count = 0;
     emitter->most_arguments = 0;
@@ -133,6 +138,8 @@ static void pair_instructions(Program *program) {
 }
 
 void emit(Compiler *compiler) {
+    // The lists grow with the steps times the registers, so a vast program goes without.
+    enum { MOST_LISTED = 300000 };
     Program *program = compiler->program;
     Emitter emitter = {.compiler = compiler,
                        .program = program,
@@ -140,6 +147,7 @@ void emit(Compiler *compiler) {
                        .storage = storage_new(compiler),
                        .forwarded = NO_RESULT};
     program->constants = heap_new(emitter.arena);
+    if (compiler->purpose & PURPOSE_EXACT_ODDS) emitter.room_for_lists = MOST_LISTED;
     add_blank_place(&emitter);
 
     const int *entries = put_procedures(&emitter);

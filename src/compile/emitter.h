@@ -22,6 +22,7 @@ typedef struct {
     Map preloaded; // The constants that wait in registers.
     // The instructions that must be patched once everything has been emitted.
     Ints calls, global_uses;
+    int room_for_lists; // Of the registers that are alive at every step.
 
     // The procedure in hand.
     const Procedure *procedure;

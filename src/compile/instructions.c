@@ -133,6 +133,8 @@ static int put_fused(Emitter *emitter, const Step *step) {
 // Which argument of the next step this one's result is, if that is a call and its only use; or -1.
 static int argument_to_forward(const Emitter *emitter, const Step *step) {
     const Step *call = step_after(emitter, step, 1);
+    // Such a result is in no register that could be listed as alive.
+    if (emitter->program->lists_every_step) return -1;
     // A loop's counter must stay in its own register.
     if (!call || call->op != OP_CALL || step->op == OP_NEXT) return -1;
     int found = -1;

@@ -32,6 +32,7 @@ typedef struct {
     Register *registers;
     Ints live; // During a walk, in no order.
     Allocation allocation;
+    int *room;
 } Allocator;
 
 // A step reads before it writes, so its result can take the place of an argument that dies there.
@@ -183,11 +184,19 @@ static void step_back(Allocator *allocator, int at) {
     if (step->op == OP_ROLL || is_loop_head) *live_here = copy_live(allocator);
 }
 
+static void list_live_before(Allocator *allocator, int at) {
+    allocator->allocation.live_before[at] = copy_live(allocator);
+    *allocator->room -= 1 + allocator->live.count;
+    if (*allocator->room <= 0) allocator->allocation.live_before = NULL;
+}
+
 static void walk_back(Allocator *allocator, const BasicBlock *block) {
     EACH (reg, block->live_out)
         make_live(allocator, *reg, write_time(block->end - 1));
-    for (int at = block->end - 1; at >= block->first; at--)
+    for (int at = block->end - 1; at >= block->first; at--) {
         step_back(allocator, at);
+        if (allocator->allocation.live_before) list_live_before(allocator, at);
+    }
     if (block->first == 0) allocator->allocation.live_on_entry = copy_live(allocator);
     while (allocator->live.count > 0)
         make_dead(allocator, LAST(allocator->live), read_time(block->first));
@@ -235,7 +244,7 @@ static void assign_machine_registers(Allocator *allocator) {
     }
 }
 
-Allocation allocate_registers(Arena *arena, Procedure *procedure) {
+Allocation allocate_registers(Arena *arena, Procedure *procedure, int *room) {
     int registers = procedure->registers.count + 1;
     Allocator allocator = {
         .arena = arena,
@@ -244,6 +253,9 @@ Allocation allocate_registers(Arena *arena, Procedure *procedure) {
         .registers = NEW_ARRAY(arena, Register, registers),
         .allocation = {.machine_register = NEW_ARRAY(arena, int, registers),
                        .live = NEW_ARRAY(arena, Ints, procedure->steps.count + 1)}};
+    allocator.room = room;
+    if (*room > 0)
+        allocator.allocation.live_before = NEW_ARRAY(arena, Ints, procedure->steps.count);
     find_blocks(&allocator);
     find_live_out(&allocator);
     EACH (block, allocator.blocks)

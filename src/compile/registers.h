@@ -11,7 +11,9 @@ typedef struct {
     // are where a run can be collected or compared. Other steps have an empty list with no items.
     Ints *live;
     Ints live_on_entry;
+    Ints *live_before; // By step. It is NULL if there was not room for it.
 } Allocation;
 
 // It also marks each step's dying arguments, and clears `needed` on those that can be left out.
-Allocation allocate_registers(Arena *arena, Procedure *procedure);
+// What `live_before` lists is taken from `*room`.
+Allocation allocate_registers(Arena *arena, Procedure *procedure, int *room);

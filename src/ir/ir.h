@@ -83,6 +83,7 @@ typedef struct {
     Arena *arena; // For what the finished program will not keep.
     const Model *model;
     Purpose purpose;
+    ReportSet reports_left_out;
     Program *program;
     Arena *program_arena;
 

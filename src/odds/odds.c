@@ -41,7 +41,8 @@ FrayStatus odds_new(FrayScript *script, const Journal *journal, const Entry *ext
     if (!odds) return out_of_memory(&script->host, &script->memory, (Span){0});
     odds->arena.memory = &odds->memory;
     odds->script = script;
-    odds->obstacle = "";
+    odds->obstacle = (Obstacle){"", ""};
+    odds->kept_error.arena = &odds->arena;
     FrayStatus status = guarded(&(Job){odds, .journal = journal, .extra = extra}, check_journal);
     if (status == FRAY_OK)
         *result = odds;
@@ -57,19 +58,18 @@ static bool note_report(void *context, Vm *vm) {
     return outcome >= 0;
 }
 
-bool odds_must_keep_sums(FrayOdds *odds, const Vm *vm) {
-    if (!vm->program->forgets_sums || vm_fault(vm) != FAULT_OVERFLOW) return false;
-    odds->keeps_sums = true;
-    odds->exact_opening.program = NULL;
-    return true;
+static Purpose sampling_purpose(const FrayOdds *odds) {
+    Purpose purpose = PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT;
+    return odds->journal.entries.count > 0 ? purpose | PURPOSE_TAKES_RULINGS : purpose;
 }
 
-static Purpose purpose_of(const FrayOdds *odds, const Opening *opening) {
-    Purpose purpose = PURPOSE_ODDS | PURPOSE_REPORTS_BY_DEFAULT;
-    if (odds->journal.entries.count > 0) purpose |= PURPOSE_TAKES_RULINGS;
-    if (opening != &odds->exact_opening) return purpose;
-    purpose |= PURPOSE_EXACT_ODDS;
+Purpose exact_purpose(const FrayOdds *odds) {
+    Purpose purpose = sampling_purpose(odds) | PURPOSE_EXACT_ODDS;
     return odds->keeps_sums ? purpose : purpose | PURPOSE_FORGETS_SUMS;
+}
+
+static bool is_for_sampling(const FrayOdds *odds, const Opening *opening) {
+    return opening == &odds->sampling_opening;
 }
 
 static Stop run_to_first_roll(Runner *runner) {
@@ -81,10 +81,10 @@ static Stop run_to_first_roll(Runner *runner) {
 }
 
 static void save_opening(FrayOdds *odds, Opening *opening, Vm *vm) {
-    if (opening == &odds->exact_opening)
-        state_canonicalize(vm->program, &vm->state, &vm->spare);
-    else
+    if (is_for_sampling(odds, opening))
         state_collect(vm->program, &vm->state, &vm->spare);
+    else
+        state_canonicalize(vm->program, &vm->state, &vm->spare);
     Slots *image = &vm->spare;
     state_save(vm->program, &vm->state, image);
     opening->image.items =
@@ -97,15 +97,18 @@ static void run_opening(void *context) {
     FrayOdds *odds = job->odds;
     Opening *opening = job->opening;
     Runner *runner = &job->runner;
-    *opening = (Opening){.tally = tally_new(&odds->arena)};
+    *opening = (Opening){opening->left_out, .tally = tally_new(&odds->arena)};
     opening->tally.run = -1; // What it reports comes before any trial's.
     *runner = (Runner){.script = odds->script, .context = job, .report = note_report};
+    runner->reports_left_out = opening->left_out;
     if (odds->journal.entries.count > 0) runner->journal = &odds->journal;
     job->status = FRAY_OUT_OF_MEMORY;
-    if (!runner_start(runner, &odds->memory, purpose_of(odds, opening))) return;
+    Purpose purpose = is_for_sampling(odds, opening) ? sampling_purpose(odds) : exact_purpose(odds);
+    if (!runner_start(runner, &odds->memory, purpose)) return;
 
     Stop stop = run_to_first_roll(runner);
-    if (stop == STOP_FAILED && odds_must_keep_sums(odds, &runner->vm)) {
+    if (stop == STOP_FAILED && may_come_of_forgetting_sums(&runner->vm)) {
+        odds->keeps_sums = true;
         runner_release(runner);
         run_opening(job);
         return;
@@ -158,3 +161,25 @@ FrayStatus explain_with_rolls(const FrayOdds *odds, const Vm *vm, const Longs *r
     problems_send(&problems, &odds->script->host);
     return FRAY_SCRIPT_ERROR;
 }
+
+typedef struct {
+    FrayOdds *odds;
+    const Vm *vm;
+} Failure;
+
+static void write_kept_error(void *context) {
+    const Failure *failure = context;
+    vm_explain(failure->vm, &failure->odds->kept_error,
+               "It takes a rare run of the dice to get here.");
+}
+
+void keep_error(FrayOdds *odds, const Vm *vm) {
+    if (!has_kept_error(odds)) memory_guard(&odds->memory, write_kept_error, &(Failure){odds, vm});
+}
+
+static void send_error(void *context) {
+    Job *job = context;
+    job->status = problems_send(&job->odds->kept_error, &job->odds->script->host);
+}
+
+FrayStatus send_kept_error(FrayOdds *odds) { return guarded(&(Job){odds}, send_error); }

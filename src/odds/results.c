@@ -2,6 +2,7 @@
 #include "odds/tally.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdlib.h>
 
 void tell_apart(Arena *arena, FrayValue *const *values, int count) {
@@ -71,6 +72,17 @@ static void add_margins(FrayDistribution *report, Shares shares) {
     if (report->numeric) report->mean_margin = margin_of(report, &(Measure){.kind = MEASURE_MEAN});
 }
 
+static double deviation_of(Shares shares, double mean) {
+    // The mean of a single value may be a rounding away from it.
+    if (shares.count == 1) return 0;
+    double variance = 0;
+    EACH (share, shares) {
+        double distance = value_size(&share->value) - mean;
+        variance += share->probability * distance * distance;
+    }
+    return sqrt(variance);
+}
+
 // `trials` is NULL for exact odds.
 static FrayDistribution distribution_of(Arena *arena, const Trials *trials, const Report *report,
                                         OutcomeList outcomes) {
@@ -98,7 +110,10 @@ static FrayDistribution distribution_of(Arena *arena, const Trials *trials, cons
         distribution.numeric &= value_is_number(&share->value);
         distribution.mean += share->probability * value_size(&share->value);
     }
-    if (!distribution.numeric) distribution.mean = 0;
+    if (distribution.numeric)
+        distribution.deviation = deviation_of(shares, distribution.mean);
+    else
+        distribution.mean = 0;
     if (trials) {
         distribution.sample = sample_of(arena, trials, report, outcomes);
         add_margins(&distribution, shares);
@@ -127,6 +142,7 @@ FrayResult tally_result(Tally *tally) {
              distribution_of(arena, trials, *report, outcomes[*report - tally->reports.items]));
     return (FrayResult){.trials = tally->trials.total,
                         .obstacle = "",
+                        .remedy = "",
                         .reports = reports.items,
                         .report_count = reports.count};
 }

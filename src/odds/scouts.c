@@ -57,11 +57,7 @@ static double settle_roll(Scouting *scouting, int boldness) {
     uint64_t whim = quick_word(&scouting->whims.quick);
     bool is_forced = (whim >> 1) % (UINT64_C(1) << boldness) == 0;
     double chance = is_forced ? force_faces(dice, whim & 1, faces) : 1;
-    int64_t result = dice_result(dice, faces);
-    if (dice_kind(dice) == DICE_FACES)
-        vm_answer_faces(vm, faces, (int)dice.count);
-    else
-        vm_answer(vm, result);
+    vm_answer_dice(vm, dice, faces);
     return chance;
 }
 

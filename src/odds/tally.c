@@ -45,7 +45,8 @@ static int observe_afresh(Tally *tally, Vm *vm, const Slot *operands, int stage)
     const Heap *heap = &vm->state.heap;
     Text label = text_of(heap, operands[REPORT_LABEL]);
     Text text = text_of(heap, operands[REPORT_TEXT]);
-    int report = intern_report(tally, label, (Sighting){stage, tally->run, tally->turn});
+    Sighting sighting = {stage, tally->run, tally->turn, report_site_at(vm->program, vm->state.pc)};
+    int report = intern_report(tally, label, sighting);
 
     FrayValueKind kind = (FrayValueKind)operands[REPORT_KIND];
     Fraction number = fraction_whole(operands[REPORT_VALUE]);
@@ -114,6 +115,11 @@ int tally_adopt(Tally *tally, const Tally *other, int outcome) {
         tally->outcomes.items[own].value = value;
     }
     return own;
+}
+
+void tally_weigh(Tally *tally, int outcome, double weight) {
+    tally->outcomes.items[outcome].weight += weight;
+    tally->outcomes.items[outcome].possible = true;
 }
 
 void tally_begin_run(Tally *tally, int64_t number) {

@@ -9,6 +9,7 @@
 typedef struct {
     int stage;
     int64_t run, turn;
+    int site; // For exact odds: see optimize/reports.c.
 } Sighting;
 
 int sighting_order(Sighting a, Sighting b);
@@ -60,6 +61,9 @@ Tally tally_new(Arena *arena);
 int tally_observe(Tally *tally, Vm *vm);
 // The same outcome in this tally.
 int tally_adopt(Tally *tally, const Tally *other, int outcome);
+
+// For exact odds.
+void tally_weigh(Tally *tally, int outcome, double weight);
 
 void tally_begin_run(Tally *tally, int64_t number);
 void tally_count(Tally *tally, int outcome);

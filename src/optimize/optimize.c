@@ -73,6 +73,7 @@ static void replace_branches_with_lookups(Compiler *compiler) {
 void optimize(Compiler *compiler) {
     bool optimizes = compiler->purpose & PURPOSE_OPTIMIZES;
     verify(compiler, "lower");
+    if (compiler->purpose & PURPOSE_EXACT_ODDS) choose_reports(compiler);
     if (optimizes) run_rounds(compiler);
 
     // Exact odds tell a roll's results apart by the branches that they take, so those must stay.

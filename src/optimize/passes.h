@@ -6,6 +6,8 @@
 
 // survey.c: fills in `compiler->locations`, and each procedure's `reached`.
 void survey_locations(Compiler *compiler);
+// reports.c: for exact odds, numbers the reports, and drops those that are left out.
+void choose_reports(Compiler *compiler);
 // promote.c: turns globals that only the top level uses into its registers.
 void promote_globals(Compiler *compiler);
 // simplify.c: propagates what is known forward, and settles branches.

@@ -177,10 +177,6 @@ void state_canonicalize(const Program *program, State *state, Slots *spare) {
 }
 
 // ---- Images ----
-//
-// An image is two slots of sizes and places, the stack, and then the heap without its constants.
-
-enum { IMAGE_PLACE, IMAGE_SIZES, IMAGE_HEADER };
 
 static int stack_size(const Program *program, const State *state) {
     return frame_end(program, state) - program_first_base(program);

@@ -54,7 +54,10 @@ void state_collect(const Program *program, State *state, Slots *spare);
 // were arrived at or shared. Two runs that then have the same image will do the same things.
 void state_canonicalize(const Program *program, State *state, Slots *spare);
 
-// An image is a flat copy of a state.
+// An image is a flat copy of a state: two slots of places and sizes, the stack, and then the heap
+// without its constants.
+enum { IMAGE_PLACE, IMAGE_SIZES, IMAGE_HEADER };
+
 void state_save(const Program *program, const State *state, Slots *image);
 int image_pc(const Slot *image);
 void state_restore(const Program *program, State *state, const Slot *image);

@@ -28,7 +28,8 @@ const OpcodeInfo opcodes[OPCODE_COUNT] = {
 
 Opcode general_opcode(Opcode op) {
     for (Opcode general = 0; general < OPCODE_COUNT; general++) {
-        if (opcodes[general].with_constant == op) return general;
+        if (opcodes[general].with_constant == op || opcodes[general].with_field == op)
+            return general;
     }
     return op;
 }

@@ -163,7 +163,7 @@ static inline bool opcode_has(Opcode op, OpcodeProperty property) {
     return (opcodes[op].properties & property) == property;
 }
 
-// The opcode of which this is the form with a constant, or else itself.
+// The opcode of which this is the form with a constant or a field, or else itself.
 Opcode general_opcode(Opcode op);
 
 enum {

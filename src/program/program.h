@@ -104,12 +104,20 @@ typedef struct {
     Span span;         // The user's own code that led here, if any did.
     const char *field; // The field that is read or set, in case its record is none.
     bool names_record; // The span is that record.
+    int report;        // For exact odds, a report's number: see optimize/reports.c.
 } Site;
+
+// It has a bit for each of those numbers.
+typedef uint64_t ReportSet;
+enum { MOST_REPORT_SITES = 64 };
+#define ALL_REPORTS UINT64_MAX
+static inline ReportSet report_set(int site) { return UINT64_C(1) << site; }
 
 // What is known of each instruction.
 typedef struct {
     int site;
-    int first_live, live_count; // The registers in use here, where the run can pause or poll.
+    int first_live, live_count; // The registers in use here, where the run can pause or poll,
+    bool starts_step;           // and here too if the program `lists_every_step`.
     // In the top level: the first instruction that can still be reached from here.
     int earliest_reach;
 } Place;
@@ -136,10 +144,15 @@ typedef struct {
     Layout globals;
     Longs preloaded; // The first frame's registers -1, -2 and so on.
     int top_frame, largest_frame;
+    int report_sites; // For exact odds: how many numbers its reports have, counting any left out.
     int status_entry, sides_entry; // Routines that describe a paused game, or 0.
+    bool lists_every_step;         // See odds/worlds, which needs to know what is alive.
     bool forgets_sums;             // An overflow may be a false alarm: see optimize/sums.c.
 } Program;
 
+static inline int report_site_at(const Program *program, int pc) {
+    return program->sites.items[program->places.items[pc].site].report;
+}
 static inline int program_first_base(const Program *program) { return program->preloaded.count; }
 static inline int program_heap_start(const Program *program) {
     return program->constants.count + program->globals.count;

@@ -7,8 +7,6 @@
 // Far enough below the 1e-12 that exact odds may leave open that many such rolls still fit inside
 // it.
 static const double EXPLOSION_TAIL = 1e-18;
-// Anything smaller is treated as impossible, before it turns into a slow denormal.
-static const double NEGLIGIBLE = 1e-300;
 
 // The probabilities of 0, 1, 2...
 typedef struct {
@@ -54,10 +52,9 @@ static Weights one_die(Arena *arena, Dice dice) {
     return die;
 }
 
-// The chance of each count of hits, where `hit` and `miss` are odds and need not add up to 1. Each
-// count's chance is a simple ratio of its neighbour's. Starting from 1 at the likeliest count, and
-// scaling at the end, means that nothing overflows.
-static void binomial(double *chances, int trials, double hit, double miss) {
+// Each count's chance is a simple ratio of its neighbour's. Starting from 1 at the likeliest count,
+// and scaling at the end, means that nothing overflows.
+void binomial(double *chances, int trials, double hit, double miss) {
     int likeliest = MIN((int)((trials + 1) * (hit / (hit + miss))), trials);
     chances[likeliest] = 1;
     double total = 1;
@@ -89,7 +86,7 @@ static Weights sum_of(Arena *arena, Weights die, int dice) {
         for (int face = 0; face < die.count; face++)
             add_scaled(next.of + face, sum.of, used, die.of[face]);
         for (int i = 0; i < used + die.count - 1; i++)
-            sum.of[i] = next.of[i] < NEGLIGIBLE ? 0 : next.of[i];
+            sum.of[i] = next.of[i] < LEAST_CHANCE ? 0 : next.of[i];
     }
     return sum;
 }
@@ -154,15 +151,14 @@ static Weights sum_of_kept(Arena *arena, Dice dice) {
     return reversed(arena, sum_of_lowest(arena, reversed(arena, die), count, kept));
 }
 
-// How many ways the dice can fall if their order does not matter. It stops short of infinity.
-static double multiset_count(Dice dice) {
+double multiset_count(Dice dice) {
     double count = 1;
     for (int64_t i = 1; i <= dice.count && count < DBL_MAX / 1e12; i++)
         count = count * (double)(dice.sides - 1 + i) / (double)i;
     return count;
 }
 
-static Distribution distribution_new(Arena *arena, int room, int width) {
+Distribution distribution_new(Arena *arena, int room, int width) {
     return (Distribution){0, width, NEW_ARRAY(arena, int64_t, (int64_t)room * width),
                           NEW_ARRAY(arena, double, room), 0};
 }
@@ -206,7 +202,7 @@ static Distribution multisets(Arena *arena, Dice dice) {
 static Distribution from_weights(Arena *arena, Weights weights, int64_t lowest, int64_t stride) {
     Distribution possible = distribution_new(arena, weights.count, 1);
     for (int i = 0; i < weights.count; i++) {
-        if (weights.of[i] < NEGLIGIBLE) continue;
+        if (weights.of[i] < LEAST_CHANCE) continue;
         possible.values[possible.count] = lowest + i * stride;
         possible.probabilities[possible.count++] = weights.of[i];
     }

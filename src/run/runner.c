@@ -7,7 +7,7 @@
 
 bool runner_start(Runner *runner, Memory *memory, Purpose purpose) {
     FrayScript *script = runner->script;
-    const Program *program = script_program(script, purpose);
+    const Program *program = script_program_without(script, purpose, runner->reports_left_out);
     if (!program) return false;
     runner->arena = (Arena){.memory = memory};
     runner->scratch = (Arena){.memory = memory};

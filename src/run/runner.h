@@ -35,6 +35,7 @@ typedef struct Runner {
     Longs faces; // Of the roll being settled.
 
     // What the owner hears.
+    ReportSet reports_left_out;
     void *context;
     void (*event)(void *context, const FrayEvent *event);
     bool (*report)(void *context, Vm *vm); // Instead of an event. False if it has failed the run.

@@ -141,6 +141,7 @@ void script_load(FrayScript *script, const FraySource *source, KeptUse kept_use)
 typedef struct {
     FrayScript *script;
     Purpose purpose;
+    ReportSet left_out;
     const Program *program;
 } Job;
 
@@ -154,8 +155,9 @@ static void compile_program(void *context) {
     FrayScript *script = job->script;
     if (job->purpose & PURPOSE_TAKES_RULINGS) check_for_table(script->checker);
     Compiled *compiled = NEW(&script->arena, Compiled);
-    *compiled = (Compiled){.purpose = job->purpose, .arena.memory = &script->memory};
-    job->program = compiled->program = compile(&compiled->arena, script->model, job->purpose);
+    *compiled = (Compiled){job->purpose, job->left_out, .arena.memory = &script->memory};
+    compiled->program = compile(&compiled->arena, script->model, job->purpose, job->left_out);
+    job->program = compiled->program;
     PUSH(&script->arena, script->programs, compiled);
 }
 
@@ -171,12 +173,13 @@ static Purpose full_purpose(const FrayScript *script, Purpose purpose) {
     return purpose;
 }
 
-const Program *script_program(FrayScript *script, Purpose purpose) {
+const Program *script_program_without(FrayScript *script, Purpose purpose, ReportSet left_out) {
     purpose = full_purpose(script, purpose);
     EACH (compiled, script->programs) {
-        if ((*compiled)->purpose == purpose) return (*compiled)->program;
+        bool is_same = (*compiled)->purpose == purpose && (*compiled)->left_out == left_out;
+        if (is_same) return (*compiled)->program;
     }
-    Job job = {script, purpose, .program = NULL};
+    Job job = {script, purpose, left_out, .program = NULL};
     return script_guard(script, compile_program, &job) ? job.program : NULL;
 }
 

@@ -7,6 +7,7 @@
 
 typedef struct {
     Purpose purpose;
+    ReportSet left_out;
     Program *program;
     Arena arena;
 } Compiled;
@@ -44,7 +45,10 @@ FrayStatus script_refuse_changed_past(const FrayScript *script);
 bool script_guard(FrayScript *script, void (*work)(void *), void *context);
 // The next two may be called while another Memory's guard is open, so they keep their own. This is
 // NULL if memory ran out. The program lasts until a new ruling is added.
-const Program *script_program(FrayScript *script, Purpose purpose);
+const Program *script_program_without(FrayScript *script, Purpose purpose, ReportSet left_out);
+static inline const Program *script_program(FrayScript *script, Purpose purpose) {
+    return script_program_without(script, purpose, 0);
+}
 
 // A statement that is added to the script as it is played.
 typedef struct {

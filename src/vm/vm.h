@@ -106,6 +106,15 @@ static inline void vm_answer_faces(Vm *vm, const int64_t *faces, int count) {
     vm_answer(vm, faces_new(&vm->state.heap, faces, count));
 }
 
+// Answers a roll from one face for each of its dice, which it may reorder.
+static inline void vm_answer_dice(Vm *vm, Dice dice, int64_t *faces) {
+    int64_t result = dice_result(dice, faces);
+    if (dice_kind(dice) == DICE_FACES)
+        vm_answer_faces(vm, faces, (int)dice.count);
+    else
+        vm_answer(vm, result);
+}
+
 // Which of a roll site's quick tables to use: QUICK_VARIANTS or more if it has none for these dice.
 static inline uint64_t roll_variant(const Instruction *roll, const Slot *registers) {
     int varying_registers = roll->d;

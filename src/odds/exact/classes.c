@@ -1,4 +1,4 @@
-// Expands a state, without running every throw through to the next state.
+// Expands a state by throws, without running every one through to the next state.
 //
 // The compiler has made each throw leave a trace of all that the script did with the dice: see
 // optimize/traces.c. Throws that leave the same trace end in the same state, and are a "class". So
@@ -52,12 +52,6 @@ static bool sort_throw(Sorter *sorter, double probability) {
     return !is_new || explorer_add_edge(explorer, 0);
 }
 
-// Copying a run back is cheap beside running it.
-static void charge_for_restoring(Explorer *explorer, int slots) {
-    enum { SLOTS_PER_STEP = 8 };
-    explorer->budget -= slots / SLOTS_PER_STEP;
-}
-
 static bool try_second_rolls(Sorter *sorter, double first_probability) {
     Explorer *explorer = sorter->explorer;
     Vm *vm = &explorer->vm;
@@ -67,8 +61,7 @@ static bool try_second_rolls(Sorter *sorter, double first_probability) {
     int trace_so_far = vm->trace.count;
     state_save(vm->program, &vm->state, &explorer->before_second_roll);
     for (int outcome = 0; outcome < second->count; outcome++) {
-        explorer_restore_image(explorer, explorer->before_second_roll.items);
-        charge_for_restoring(explorer, explorer->before_second_roll.count);
+        explorer_restore(explorer, &explorer->before_second_roll);
         vm->trace.count = trace_so_far;
         bool rolls_again;
         if (!explorer_roll(explorer, SECOND_ROLL, second, outcome, &rolls_again)) return false;
@@ -79,11 +72,9 @@ static bool try_second_rolls(Sorter *sorter, double first_probability) {
 
 static bool try_every_throw(Sorter *sorter, const Distribution *first) {
     Explorer *explorer = sorter->explorer;
-    int slots = explorer->images.items[explorer->current].length / (int)sizeof(Slot);
     sorter->partition.lost = first->cut_off;
     for (int outcome = 0; outcome < first->count; outcome++) {
-        explorer_restore(explorer, explorer->current);
-        charge_for_restoring(explorer, slots);
+        explorer_restore(explorer, &explorer->current_image);
         bool rolls_again;
         if (!explorer_roll(explorer, FIRST_ROLL, first, outcome, &rolls_again)) return false;
         double probability = first->probabilities[outcome];
@@ -119,19 +110,17 @@ static void keep_partition(Explorer *explorer, const Partition *found, int site)
         map_intern(arena, &explorer->partitions, first_trace->items, trace_bytes(first_trace));
     partition->older = explorer->partitions.items[entry].value;
     explorer->partitions.items[entry].value = partition;
-    explorer->has_partition[site] = true;
+    explorer->rolls[site].has_partition = true;
 }
 
 static bool expand_afresh(Explorer *explorer, const Distribution *first, int site, double *lost) {
     Sorter sorter = {.explorer = explorer};
-    int first_edge = explorer->chain.edges.count;
     arena_reset(&explorer->scratch);
     if (!try_every_throw(&sorter, first)) return false;
 
     const Partition *partition = &sorter.partition;
     for (int i = 0; i < partition->classes.count; i++)
-        explorer->chain.edges.items[first_edge + i].probability =
-            partition->classes.items[i].probability;
+        explorer->states.chain.new_chances.items[i] = partition->classes.items[i].probability;
     *lost = partition->lost;
     if (is_worth_keeping(&sorter)) keep_partition(explorer, partition, site);
     return true;
@@ -143,7 +132,7 @@ static bool expand_afresh(Explorer *explorer, const Distribution *first, int sit
 
 // Makes a throw from the current state. Unless any will do, a second roll must be of the same dice.
 static bool repeat_throw(Explorer *explorer, Throw throw, bool any_second_roll) {
-    explorer_restore(explorer, explorer->current);
+    explorer_restore(explorer, &explorer->current_image);
     bool rolls_again;
     const Distribution *first = throw.distributions[FIRST_ROLL];
     if (!explorer_roll(explorer, FIRST_ROLL, first, throw.outcomes[FIRST_ROLL], &rolls_again))
@@ -183,8 +172,6 @@ static bool expand_by_kept_partition(Explorer *explorer, const Distribution *fir
     int entry = map_find(&explorer->partitions, trace->items, trace_bytes(trace));
     if (entry < 0) return false;
 
-    int edges_before = explorer->chain.edges.count;
-    int reported_before = explorer->reported.count;
     const Partition *partition = explorer->partitions.items[entry].value;
     for (int tried = 0; partition && tried < MOST_TRIED && explorer->status == EXPLORING; tried++) {
         if (add_edges_of(explorer, partition, tried == 0)) {
@@ -192,25 +179,17 @@ static bool expand_by_kept_partition(Explorer *explorer, const Distribution *fir
             return true;
         }
         // The edges so far led to real states, but their probabilities may be wrong.
-        explorer->chain.edges.count = edges_before;
-        explorer->reported.count = reported_before;
+        chain_drop_edges(&explorer->states.chain);
         partition = partition->older;
     }
     return false;
 }
 
-bool explorer_expand(Explorer *explorer, int state) {
-    explorer_go_to(explorer, state);
+bool add_edges_by_throws(Explorer *explorer, double *lost) {
     int site = vm_roll_site(&explorer->vm);
     const Distribution *first = explorer_distribution(explorer);
     if (!first) return false;
-
-    ChainState expanded = {.first_edge = explorer->chain.edges.count, .expanded = true};
-    bool is_done =
-        explorer->has_partition[site] && expand_by_kept_partition(explorer, first, &expanded.lost);
-    if (explorer->status != EXPLORING) return false;
-    if (!is_done && !expand_afresh(explorer, first, site, &expanded.lost)) return false;
-    expanded.edge_count = explorer->chain.edges.count - expanded.first_edge;
-    explorer->chain.states.items[state] = expanded;
-    return true;
+    if (explorer->rolls[site].has_partition && expand_by_kept_partition(explorer, first, lost))
+        return true;
+    return explorer->status == EXPLORING && expand_afresh(explorer, first, site, lost);
 }

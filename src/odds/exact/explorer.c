@@ -15,15 +15,9 @@ static bool stop(Explorer *explorer, ExplorerStatus status) {
     return false;
 }
 
-static bool spend(Explorer *explorer, int64_t work) {
-    enum { POLL_BITS = 20 }; // The host is asked about once in a million steps.
-    const FrayHost *host = &explorer->odds->script->host;
-    int64_t before = explorer->budget;
-    explorer->budget -= work;
-    bool polls = host->interrupted && before >> POLL_BITS != explorer->budget >> POLL_BITS;
-    if (polls && host->interrupted(host->context)) return stop(explorer, EXPLORER_INTERRUPTED);
-    if (explorer->budget < 0) return stop(explorer, EXPLORER_SPENT);
-    return true;
+bool explorer_spend(Explorer *explorer, int64_t work) {
+    if (budget_spend(&explorer->budget, work)) return true;
+    return stop(explorer, explorer->budget.is_interrupted ? EXPLORER_INTERRUPTED : EXPLORER_SPENT);
 }
 
 // Accounts for the run that the VM has just made.
@@ -38,86 +32,59 @@ static bool went_well(Explorer *explorer, VmStatus status) {
     }
     int64_t work = STEPS_PER_RUN + vm_steps_used(vm) + vm->trace.count;
     vm_refill_steps(vm);
-    return spend(explorer, work);
+    return explorer_spend(explorer, work);
 }
 
 // ---- States ----
 
 // Gives the number of the state that the VM is in, adding it if it is new.
 static int find_state(Explorer *explorer) {
-    Arena *arena = &explorer->arena;
     Vm *vm = &explorer->vm;
-    Slots *image = &explorer->image;
     state_canonicalize(vm->program, &vm->state, &vm->spare);
-    state_save(vm->program, &vm->state, image);
-    explorer->budget -= STEPS_PER_STATE + STEPS_PER_SLOT * image->count;
+    state_save(vm->program, &vm->state, &explorer->image);
+    explorer->budget.left -= STEPS_PER_STATE + STEPS_PER_SLOT * explorer->image.count;
+    return state_of_image(&explorer->states, &explorer->image);
+}
 
-    // Room is made first, so that running out of memory cannot leave the three out of step.
-    int count = explorer->images.count;
-    RESERVE(arena, explorer->chain.states, count + 1);
-    RESERVE(arena, explorer->origins, count + 1);
-    int state =
-        map_intern(arena, &explorer->images, image->items, image->count * (int)sizeof(Slot));
-    if (state == count) {
-        PUSH(arena, explorer->chain.states, {0});
-        PUSH(arena, explorer->origins, {.parent = explorer->current, .throw = explorer->throw});
-    }
-    return state;
+static void adopt_new_states(Explorer *explorer) {
+    while (explorer->parents.count < count_states(&explorer->states))
+        PUSH(&explorer->arena, explorer->parents, explorer->current);
 }
 
 void explorer_start(Explorer *explorer) {
-    const FrayOdds *odds = explorer->odds;
-    const Opening *opening = &odds->exact_opening;
-    explorer->has_partition = NEW_ARRAY(&explorer->arena, bool, opening->program->rolls.count);
-    vm_start(&explorer->vm, &explorer->arena, opening->program, &odds->script->host,
+    const Opening *opening = explorer->opening;
+    explorer->dice = (KnownDice){&explorer->arena, &explorer->budget};
+    vm_start(&explorer->vm, &explorer->arena, opening->program, explorer->budget.host,
              step_limit(explorer));
     vm_restore(&explorer->vm, opening->image.items);
-    int first = find_state(explorer);
-    explorer->origins.items[first].estimate = 1;
+    explorer->current = find_state(explorer);
+    assert(explorer->current == CHAIN_START);
+    adopt_new_states(explorer);
+    prepare_to_expand(explorer);
 }
 
-void explorer_restore_image(Explorer *explorer, const Slot *image) {
-    explorer->vm.max_steps = MAX(MIN(step_limit(explorer), explorer->budget), 1);
-    vm_restore(&explorer->vm, image);
-}
-
-void explorer_restore(Explorer *explorer, int state) {
-    explorer_restore_image(explorer, explorer->images.items[state].key);
+void explorer_restore(Explorer *explorer, const Slots *image) {
+    enum { SLOTS_PER_STEP = 8 }; // Copying a run back is cheap beside running it.
+    explorer->budget.left -= image->count / SLOTS_PER_STEP;
+    explorer->vm.max_steps = MAX(MIN(step_limit(explorer), explorer->budget.left), 1);
+    vm_restore(&explorer->vm, image->items);
 }
 
 void explorer_go_to(Explorer *explorer, int state) {
     explorer->current = state;
     explorer->throw = (Throw){0};
-    explorer_restore(explorer, state);
+    unpack_image(&explorer->states, state, &explorer->current_image);
+    explorer_restore(explorer, &explorer->current_image);
 }
 
 // ---- Throws ----
 
 const Distribution *explorer_distribution(Explorer *explorer) {
-    // However patient the user is, a distribution that costs more would not fit in memory.
-    static const double MOST_STEPS = 2e9;
-    static const double OPERATIONS_PER_STEP = 2;
-    Arena *arena = &explorer->arena;
-    Dice dice = vm_dice(&explorer->vm);
-    int known = map_find(&explorer->distributions, &dice, sizeof dice);
-    if (known >= 0) return explorer->distributions.items[known].value;
-
-    double steps = distribution_cost(dice) / OPERATIONS_PER_STEP;
-    explorer->roll_too_large = steps > MIN((double)explorer->budget, MOST_STEPS);
-    if (explorer->roll_too_large) {
-        stop(explorer, EXPLORER_SPENT);
-        return NULL;
-    }
-    if (!spend(explorer, (int64_t)steps)) return NULL;
-    Distribution *distribution = NEW(arena, Distribution);
-    *distribution = dice_distribution(arena, dice);
-    known = map_intern(arena, &explorer->distributions, &dice, sizeof dice);
-    explorer->distributions.items[known].value = distribution;
-    return distribution;
-}
-
-static const int64_t *values_of(const Distribution *distribution, int outcome) {
-    return distribution->values + (int64_t)outcome * distribution->width;
+    const Distribution *distribution = known_distribution(&explorer->dice, vm_dice(&explorer->vm));
+    if (distribution || !explorer_spend(explorer, 0)) return distribution;
+    explorer->roll_too_large = true;
+    stop(explorer, EXPLORER_SPENT);
+    return NULL;
 }
 
 // A trace starts with which roll it is, and of what dice, so that no two rolls' can be confused.
@@ -137,7 +104,7 @@ bool explorer_roll(Explorer *explorer, int which, const Distribution *distributi
     explorer->throw.outcomes[which] = outcome;
     vm->rolls_traced = which + 1;
 
-    const int64_t *values = values_of(distribution, outcome);
+    const int64_t *values = values_of_outcome(distribution, outcome);
     if (dice_kind((Dice){.style = vm_operand(vm, ROLL_STYLE)}) == DICE_FACES)
         vm_answer_faces(vm, values, distribution->width);
     else
@@ -151,43 +118,23 @@ bool explorer_roll(Explorer *explorer, int which, const Distribution *distributi
 
 // ---- Edges ----
 
-bool explorer_add_edge(Explorer *explorer, double probability) {
-    Edge edge = {probability, .target = CHAIN_END, .first_report = explorer->reported.count};
+bool explorer_run_on(Explorer *explorer, int said, int *target) {
     explorer->vm.rolls_traced = 0;
+    explorer->reported.count = 0;
     VmStatus status = run_unattended(&explorer->vm, &explorer->tally, &explorer->reported);
     if (!went_well(explorer, status)) return false;
-    if (status == VM_ROLL) edge.target = find_state(explorer);
-    PUSH(&explorer->arena, explorer->chain.edges, edge);
+    EACH (outcome, explorer->reported)
+        said = said_with(&explorer->states, said, *outcome);
+    int next = status == VM_ROLL ? find_state(explorer) : CHAIN_END;
+    if (next == explorer->sought) explorer->throw_found = explorer->throw;
+    *target = state_after_saying(&explorer->states, said, next);
+    adopt_new_states(explorer);
     return true;
 }
 
-Ints explorer_reported(const Explorer *explorer, int edge) {
-    const Edge *edges = explorer->chain.edges.items;
-    bool is_last = edge + 1 == explorer->chain.edges.count;
-    int first = edges[edge].first_report;
-    int end = is_last ? explorer->reported.count : edges[edge + 1].first_report;
-    if (first == end) return (Ints){0};
-    return (Ints){.items = explorer->reported.items + first, .count = end - first};
-}
-
-static void add_results(Arena *arena, Longs *results, const Throw *throw) {
-    for (int which = FIRST_ROLL; which < MOST_ROLLS_IN_THROW && throw->distributions[which];
-         which++) {
-        const Distribution *distribution = throw->distributions[which];
-        const int64_t *values = values_of(distribution, throw->outcomes[which]);
-        for (int i = 0; i < distribution->width; i++)
-            PUSH(arena, *results, values[i]);
-    }
-}
-
-Longs explorer_rolls(Explorer *explorer) {
-    Arena *arena = &explorer->arena;
-    VEC(Throw) latest_first = {0};
-    PUSH(arena, latest_first, explorer->throw);
-    for (int state = explorer->current; state > 0; state = explorer->origins.items[state].parent)
-        PUSH(arena, latest_first, explorer->origins.items[state].throw);
-    Longs results = {0};
-    while (latest_first.count > 0)
-        add_results(arena, &results, &POP(latest_first));
-    return results;
+bool explorer_add_edge(Explorer *explorer, double chance) {
+    int target;
+    if (!explorer_run_on(explorer, NOTHING_SAID, &target)) return false;
+    chain_add_edge(&explorer->states.chain, target, chance);
+    return true;
 }

@@ -1,15 +1,19 @@
 // Builds the chain of a script's states, for exact odds. docs/exact_odds.md has a worked example.
 //
-// A state is a run that is paused at a roll, in canonical form. It is kept as its own "image", a
-// flat copy of the run. Equal images are the same state, so nothing that differs can be merged.
+// A state is a run that is paused at a roll, in canonical form. It is known by its "image", a flat
+// copy of the run. Equal images are the same state, so nothing that differs can be merged.
 //
-// To expand a state is to give it its edges. A "throw" is one way for the dice to fall from it: a
-// result of its roll, and of the next roll too if the script uses the two together.
+// To expand a state is to give it its edges, and there are two ways of doing that.
+//
+//   By throws. A "throw" is one way for the dice to fall from the state: a result of its roll, and
+//   of the next roll too if the script uses the two together. The VM runs each. See classes.c.
+//
+//   By a stretch, which follows every way at once through any number of rolls. See odds/worlds.
 #pragma once
 
-#include "odds/exact/chain.h"
+#include "odds/exact/states.h"
 #include "odds/odds.h"
-#include "rules/distribution.h"
+#include "odds/worlds/stretch.h"
 
 enum { FIRST_ROLL, SECOND_ROLL, MOST_ROLLS_IN_THROW };
 
@@ -18,14 +22,6 @@ typedef struct {
     int outcomes[MOST_ROLLS_IN_THROW];                      // Positions in those.
 } Throw;
 
-// What is kept for each state beside its image and its edges.
-typedef struct {
-    int parent; // With `throw`, how it was first reached.
-    Throw throw;
-    double estimate; // Of the chance of getting here.
-    bool queued;
-} Origin;
-
 typedef enum {
     EXPLORING,
     EXPLORER_FAILED, // The script has, and the VM holds the fault.
@@ -33,43 +29,72 @@ typedef enum {
     EXPLORER_SPENT, // It would take too much work.
 } ExplorerStatus;
 
+typedef enum {
+    ONLY_THROWS,
+    QUICKER_WAY,     // At each roll, whichever it turns out to be.
+    STRETCHES_FIRST, // Wherever one can be made. This is for tests.
+} Ways;
+
+// What has been learnt of one of the program's rolls.
+typedef struct {
+    bool has_partition;
+    bool prefers_stretches;
+    int expansions, next_try; // Until it does, a stretch is tried ever less often.
+} RollHistory;
+
 typedef struct {
     Memory memory;
     Arena arena;
     Arena scratch;
     FrayOdds *odds;
+    const Opening *opening;
     Vm vm;
     ExplorerStatus status;
-    int64_t budget; // The work that is left, in units of about one VM step.
+    Budget budget;
+    KnownDice dice;
+    // If the budget ran out in one of these ways.
     bool roll_too_large;
+    int loop_too_large; // A state in it, or 0.
 
-    // The first three are numbered alike, by state.
-    Map images;
-    VEC(Origin) origins;
-    Chain chain;
+    States states;
+    Ints parents;  // By state: the one from which it was first reached.
     Tally tally;   // It numbers the outcomes that are reported.
-    Ints reported; // The outcomes along each edge in turn.
+    Ints reported; // Since the throw was made.
 
-    int current; // The state being expanded,
-    Throw throw; // and the throw being tried.
-    Slots image; // Room to save a state in.
-    Map distributions;
+    int current;         // The state being expanded,
+    Slots current_image; // its image,
+    Throw throw;         // and the throw being tried.
+    Slots image;         // Room to save a state in.
+
+    // For expand.c.
+    Ways ways;
+    RollHistory *rolls;
+    Stretch stretch;
+    bool has_stretched;
+    bool may_trim; // A stretch may leave out what is negligible.
+
+    // For exits.c.
+    KeySet contexts;
+    VEC(struct Grid *) grids; // By context.
 
     // For classes.c.
-    Map partitions;      // By the trace of their first throw.
-    bool *has_partition; // By roll site.
+    Map partitions; // By the trace of their first throw.
     int64_t partition_slots;
     Slots before_second_roll;
+
+    // For route.c: the state that is being looked for, and a throw that leads there.
+    int sought;
+    Throw throw_found;
 } Explorer;
 
 // ---- explorer.c. Those that give a truth are false if exploring cannot go on. ----
 
-// Makes the odds' opening the first state.
+// Makes the opening the first state.
 void explorer_start(Explorer *explorer);
+bool explorer_spend(Explorer *explorer, int64_t work);
 // Puts the VM into a saved state.
-void explorer_restore_image(Explorer *explorer, const Slot *image);
-void explorer_restore(Explorer *explorer, int state);
-// Does that, and makes it the current state, with no throw tried yet.
+void explorer_restore(Explorer *explorer, const Slots *image);
+// Makes it the current state, with no throw tried yet, and puts the VM there.
 void explorer_go_to(Explorer *explorer, int state);
 
 // For the roll at which the VM is paused. NULL if it would cost too much.
@@ -78,25 +103,36 @@ const Distribution *explorer_distribution(Explorer *explorer);
 // trace. It stops at the throw's second roll, or when the throw is complete.
 bool explorer_roll(Explorer *explorer, int which, const Distribution *distribution, int outcome,
                    bool *rolls_again);
-// Runs on from a complete throw to the next state, and adds the edge that leads there.
-bool explorer_add_edge(Explorer *explorer, double probability);
+// Runs the VM on to the next state. `said` is what has been reported since the current one.
+bool explorer_run_on(Explorer *explorer, int said, int *target);
+// Does that from a complete throw, and adds the edge that leads there.
+bool explorer_add_edge(Explorer *explorer, double chance);
 
-// What is reported along an edge, as the numbers of outcomes.
-Ints explorer_reported(const Explorer *explorer, int edge);
-// The results that lead from the start to the current state, and on through the current throw.
-Longs explorer_rolls(Explorer *explorer);
+// ---- expand.c ----
 
-// ---- classes.c ----
-
+void prepare_to_expand(Explorer *explorer);
 bool explorer_expand(Explorer *explorer, int state);
 
-// ---- repeats.c ----
+// ---- classes.c and exits.c. Each adds the current state's edges, and gives what they leave out.
+// ----
 
-// Marks the reports that one run can make twice. The tally has the explorer's outcomes under the
-// same numbers.
-void find_repeated_reports(const Explorer *explorer, Tally *tally);
+bool add_edges_by_throws(Explorer *explorer, double *lost);
+// It is called just after the stretch has been followed.
+bool add_edges_of_stretch(Explorer *explorer, double *lost);
+
+// ---- route.c ----
+
+// The results that lead from the start to the current state, and on through the current throw.
+// Every state must have been expanded by throws. It leaves the VM as it is, but the chain of no
+// more use.
+Longs explorer_rolls(Explorer *explorer);
+
+// ---- answer.c ----
+
+// How often a run reports each outcome, given the visits to each state.
+Tally explorer_answer(const Explorer *explorer, Arena *arena, const double *visits);
 
 // ---- obstacle.c ----
 
-// Says where the states multiplied, and which values did it.
-void explain_obstacle(Explorer *explorer, Buffer *text);
+// Says where the states multiplied, which values did it, and what might help.
+Obstacle explain_obstacle(Explorer *explorer, Arena *arena);

@@ -102,15 +102,13 @@ typedef struct {
     int states;
 } Crowd;
 
-static int pc_of(const Explorer *explorer, int state) {
-    return image_pc(explorer->images.items[state].key);
-}
-
 static Crowd find_crowd(const Explorer *explorer, Arena *arena) {
     int *waiting = NEW_ARRAY(arena, int, explorer->vm.program->code.count);
-    int busiest = pc_of(explorer, explorer->current);
-    for (int state = 0; state < explorer->images.count; state++) {
-        int pc = pc_of(explorer, state);
+    const States *states = &explorer->states;
+    int busiest = pc_of_state(states, explorer->current);
+    for (int state = 0; state < count_states(states); state++) {
+        if (!has_image(states, state)) continue;
+        int pc = pc_of_state(states, state);
         waiting[pc]++;
         if (waiting[pc] > waiting[busiest]) busiest = pc;
     }
@@ -120,17 +118,16 @@ static Crowd find_crowd(const Explorer *explorer, Arena *arena) {
 // It takes evenly spaced states, few enough to be quick. The VM is left in one of them.
 static void survey_crowd(Survey *survey, Explorer *explorer, Crowd crowd) {
     enum { MOST_SLOTS_SURVEYED = 400000 };
-    int stride = 0;
+    int stride = 1;
     int passed = 0;
-    for (int state = 0; state < explorer->images.count; state++) {
-        if (pc_of(explorer, state) != crowd.pc) continue;
-        if (stride == 0) {
-            int64_t slots_each = explorer->images.items[state].length / (int)sizeof(Slot);
-            stride = 1 + (int)(crowd.states * slots_each / MOST_SLOTS_SURVEYED);
-        }
+    const States *states = &explorer->states;
+    for (int state = 0; state < count_states(states); state++) {
+        if (!has_image(states, state) || pc_of_state(states, state) != crowd.pc) continue;
         if (passed++ % stride != 0) continue;
-        explorer_restore(explorer, state);
+        explorer_go_to(explorer, state);
         note_state(survey, &explorer->vm);
+        stride =
+            1 + (int)((int64_t)crowd.states * explorer->current_image.count / MOST_SLOTS_SURVEYED);
     }
 }
 
@@ -157,7 +154,7 @@ static Strings most_varied(Survey *survey) {
     return named;
 }
 
-void explain_obstacle(Explorer *explorer, Buffer *text) {
+static void explain_it(Explorer *explorer, Buffer *text) {
     Arena *arena = text->arena;
     Vm *vm = &explorer->vm;
     if (explorer->roll_too_large) {
@@ -179,4 +176,10 @@ void explain_obstacle(Explorer *explorer, Buffer *text) {
     Strings named = most_varied(&survey);
     if (named.count > 0)
         buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
+}
+
+Obstacle explain_obstacle(Explorer *explorer, Arena *arena) {
+    Buffer b = {.arena = arena};
+    explain_it(explorer, &b);
+    return (Obstacle){buffer_text(&b), ""};
 }

@@ -1,32 +1,102 @@
-// Exact odds from start to finish: which states to expand, when to stop, and what the answer is.
+// Which states to expand, and when to stop.
 //
 // The likely states go first, until what is left unexplored is negligible. That is the only end
 // that a script with no last state can have. Then a little more work is spent on the rest, in the
 // hope of leaving nothing out at all.
-#include "odds/exact/explorer.h"
+#include "odds/exact/search.h"
+
+#include "odds/chain/visits.h"
+#include "odds/exact/outlook.h"
 
 // The chance that an answer may leave out.
 static const double NEGLIGIBLE = 1e-12;
 
+// About a second's work.
+static const int64_t SECOND = 1000000000;
+
 typedef struct {
     Explorer explorer;
-    Ints queue;
-    bool patient;
-    FrayStatus status;
-    const char *obstacle;
+    Attempt *attempt;
+    AttemptResult result;
+    int64_t granted;     // All the work that the budget has been given.
+    int64_t next_review; // When so much has been done, it is asked whether to go on.
 
-    // From the latest solving of the chain.
-    bool has_unexpanded;
-    double likeliest_unexpanded;
+    // By state.
+    Doubles estimates; // Of the chance of getting there.
+    VEC(bool) is_queued;
+    Ints queue;
 } Search;
+
+static int64_t work_done(const Search *search) {
+    return search->granted - search->explorer.budget.left;
+}
+
+static void allow_in_all(Search *search, int64_t work) {
+    int64_t more = work - search->granted;
+    search->granted += more;
+    search->explorer.budget.left += more;
+    search->explorer.stretch.floor_at += more;
+}
+
+// ---- How long to go on ----
+
+// An exact answer is worth a short wait even if sampling would be quicker.
+static const int64_t LEAST_USUAL_WORK = 3 * SECOND;
+
+static int64_t first_allowance(const Search *search) {
+    static const int64_t PATIENCE = 15; // Times the limit on one run's steps.
+    const Attempt *attempt = search->attempt;
+    if (attempt->effort == EFFORT_GLANCE) return attempt->glance_work;
+    if (attempt->effort == EFFORT_USUAL) return LEAST_USUAL_WORK;
+    int64_t step_limit = attempt->odds->script->plan.source.max_steps;
+    return MAX(MIN(step_limit, INT64_MAX / 2 / PATIENCE) * PATIENCE, LEAST_USUAL_WORK);
+}
+
+// The further into a run, the more states there are. So if a tenth of an average run has been
+// explored, the whole will take at least a hundred times the work so far.
+static bool is_worth_going_on(Search *search) {
+    static const int64_t MOST_USUAL_WORK = 30 * SECOND;
+    Explorer *explorer = &search->explorer;
+    double sampling = MIN(cost_of_sampling(explorer), (double)MOST_USUAL_WORK);
+    allow_in_all(search, MAX(LEAST_USUAL_WORK, (int64_t)sampling));
+    search->next_review = 2 * work_done(search);
+    double share = share_explored(explorer, search->estimates.items);
+    if ((double)work_done(search) <= share * share * (double)search->granted) return true;
+    explorer->status = EXPLORER_SPENT;
+    return false;
+}
 
 // ---- Expanding ----
 
-static void queue_if_likely(Search *search, int state, double threshold) {
-    Origin *origin = &search->explorer.origins.items[state];
-    if (origin->queued || origin->estimate < threshold) return;
-    origin->queued = true;
+static void cover_new_states(Search *search) {
+    Arena *arena = &search->explorer.arena;
+    while (search->estimates.count < count_states(&search->explorer.states)) {
+        PUSH(arena, search->estimates, 0);
+        PUSH(arena, search->is_queued, false);
+    }
+}
+
+static void enqueue(Search *search, int state) {
+    search->is_queued.items[state] = true;
     PUSH(&search->explorer.arena, search->queue, state);
+}
+
+static void pass_estimate_on(Search *search, int state, double threshold) {
+    const Chain *chain = &search->explorer.states.chain;
+    double *estimates = search->estimates.items;
+    const bool *is_queued = search->is_queued.items;
+    double own = estimates[state];
+    int groups = edge_groups(chain, state);
+    for (int group = 0; group < groups; group++) {
+        Edges edges = edges_of(chain, state, group);
+        edges.scale *= own;
+        for (int i = 0; i < edges.count; i++) {
+            int target = edge_target(&edges, i);
+            if (is_queued[target]) continue;
+            estimates[target] += edge_chance(&edges, i);
+            if (estimates[target] >= threshold) enqueue(search, target);
+        }
+    }
 }
 
 // Expands every state that seems at least so likely. Going breadth first, the ways into a state
@@ -34,80 +104,67 @@ static void queue_if_likely(Search *search, int state, double threshold) {
 static bool expand_down_to(Search *search, double threshold) {
     Explorer *explorer = &search->explorer;
     search->queue.count = 0;
-    for (int state = 0; state < explorer->origins.count; state++)
-        queue_if_likely(search, state, threshold);
+    for (int state = 0; state < search->estimates.count; state++) {
+        bool is_due =
+            !search->is_queued.items[state] && search->estimates.items[state] >= threshold;
+        if (is_due) enqueue(search, state);
+    }
     for (int next = 0; next < search->queue.count; next++) {
         int state = search->queue.items[next];
-        if (!explorer_expand(explorer, state)) return false;
-        Origin *origins = explorer->origins.items;
-        Edges edges = edges_of(&explorer->chain, state);
-        EACH (edge, edges) {
-            if (edge->target == CHAIN_END) continue;
-            origins[edge->target].estimate += origins[state].estimate * edge->probability;
-            queue_if_likely(search, edge->target, threshold);
-        }
+        bool is_saying = is_expanded(&explorer->states.chain, state);
+        if (!is_saying && !explorer_expand(explorer, state)) return false;
+        cover_new_states(search);
+        pass_estimate_on(search, state, threshold);
+        if (work_done(search) > search->next_review && !is_worth_going_on(search)) return false;
     }
-    return true;
+    return explorer_spend(explorer, 2 * (int64_t)search->estimates.count);
 }
 
-// ---- The answer ----
-
+// The states that have not been queued.
 typedef struct {
-    const Explorer *explorer;
-    const double *visits;
-    double unresolved;
-} Answer;
+    bool has_unexpanded;
+    double total, likeliest;
+} Frontier;
 
-static void add_weight(Tally *tally, int outcome, double weight) {
-    tally->outcomes.items[outcome].weight += weight;
-    tally->outcomes.items[outcome].possible = true;
-}
-
-// An outcome's weight is how often it is reported in an average run. So each edge adds how often it
-// is taken, which is its state's visits times its own probability.
-static void weigh_edges(Tally *tally, const Explorer *explorer, const double *visits) {
-    const Chain *chain = &explorer->chain;
-    for (int state = 0; state < chain->states.count; state++) {
-        const ChainState *from = &chain->states.items[state];
-        for (int edge = from->first_edge; edge < from->first_edge + from->edge_count; edge++) {
-            double times_taken = visits[state] * chain->edges.items[edge].probability;
-            Ints reported = explorer_reported(explorer, edge);
-            EACH (outcome, reported)
-                add_weight(tally, *outcome, times_taken);
-        }
+static Frontier survey_frontier(const Search *search) {
+    Frontier frontier = {0};
+    for (int state = 0; state < search->estimates.count; state++) {
+        if (search->is_queued.items[state]) continue;
+        frontier.has_unexpanded |= !is_expanded(&search->explorer.states.chain, state);
+        frontier.total += search->estimates.items[state];
+        frontier.likeliest = MAX(frontier.likeliest, search->estimates.items[state]);
     }
-}
-
-static void record_answer(void *context) {
-    const Answer *answer = context;
-    const Explorer *explorer = answer->explorer;
-    FrayOdds *odds = explorer->odds;
-    const Opening *opening = &odds->exact_opening;
-    Tally tally = tally_new(&odds->arena);
-    // Taken first and in order, the explorer's outcomes keep their numbers.
-    for (int i = 0; i < explorer->tally.outcomes.count; i++)
-        tally_adopt(&tally, &explorer->tally, i);
-    EACH (outcome, opening->reported)
-        add_weight(&tally, tally_adopt(&tally, &opening->tally, *outcome), 1);
-    weigh_edges(&tally, explorer, answer->visits);
-    find_repeated_reports(explorer, &tally);
-    odds->solution = tally;
-    odds->unresolved = answer->unresolved;
-    odds->solved = true;
-}
-
-// It is built in the odds' own memory, so that it survives whatever becomes of the explorer.
-static bool keep_answer(Explorer *explorer, const double *visits, double unresolved) {
-    Answer answer = {explorer, visits, unresolved};
-    if (memory_guard(&explorer->odds->memory, record_answer, &answer)) return true;
-    explorer->status = EXPLORER_SPENT;
-    return false;
+    return frontier;
 }
 
 // ---- Solving ----
 
+typedef struct {
+    Search *search;
+    const double *visits;
+} Answer;
+
+static void record_answer(void *context) {
+    const Answer *answer = context;
+    Search *search = answer->search;
+    search->attempt->answer =
+        explorer_answer(&search->explorer, &search->attempt->odds->arena, answer->visits);
+}
+
+// It is built in the odds' own memory, so that it survives whatever becomes of the explorer.
+static bool keep_answer(Search *search, const double *visits, double unresolved) {
+    if (!memory_guard(&search->attempt->odds->memory, record_answer, &(Answer){search, visits}))
+        return false;
+    search->attempt->unresolved = unresolved;
+    search->result = ATTEMPT_SOLVED;
+    return true;
+}
+
 static void fail_as_endless(Explorer *explorer, int state) {
     Vm *vm = &explorer->vm;
+    // A saying has just the one edge, which leads to a state with an image.
+    if (!has_image(&explorer->states, state))
+        state = edges_of(&explorer->states.chain, state, 0).targets[0];
     explorer_go_to(explorer, state);
     vm_fail(vm, FAULT_MISTAKE,
             "this never ends: however the dice fall from here, it comes round again\n"
@@ -116,67 +173,73 @@ static void fail_as_endless(Explorer *explorer, int state) {
     explorer->status = EXPLORER_FAILED;
 }
 
-// Gives the chance of a run's being lost from view. It also puts right the estimates of the
-// unexpanded states, which until now have missed whatever reached them late or by a loop.
-static double survey_unresolved(Search *search, const double *visits) {
-    Explorer *explorer = &search->explorer;
-    double unresolved = 0;
-    search->has_unexpanded = false;
-    search->likeliest_unexpanded = 0;
-    for (int state = 0; state < explorer->chain.states.count; state++) {
-        const ChainState *at = &explorer->chain.states.items[state];
-        if (at->expanded) {
-            unresolved += visits[state] * at->lost;
-            continue;
-        }
-        unresolved += visits[state];
-        explorer->origins.items[state].estimate = visits[state];
-        search->has_unexpanded = true;
-        search->likeliest_unexpanded = MAX(search->likeliest_unexpanded, visits[state]);
+// Keeps the answer if it is good enough. False if it is not, and there is no hope of a better one.
+static bool judge_visits(Search *search, const double *visits) {
+    const Chain *chain = &search->explorer.states.chain;
+    double lost = 0;
+    double unexplored = 0;
+    for (int state = 0; state < chain->states.count; state++) {
+        lost += visits[state] * lost_at(chain, state);
+        if (!is_expanded(chain, state)) unexplored += visits[state];
+        // Until now an estimate has missed whatever came late or by a loop. What is in a saying has
+        // been passed on already.
+        search->estimates.items[state] = is_expanded(chain, state) ? 0 : visits[state];
     }
-    return unresolved;
+    if (lost + unexplored < NEGLIGIBLE) return keep_answer(search, visits, lost + unexplored);
+    if (lost < NEGLIGIBLE && unexplored > 0) return true;
+    if (search->explorer.stretch.floor > 0) search->result = ATTEMPT_LOST_MUCH;
+    return false;
 }
 
-// Solves the chain as it stands, and keeps the answer if it is good enough. False if it is not, and
-// there is no hope of a better one.
 static bool solve(Search *search) {
     Explorer *explorer = &search->explorer;
     arena_reset(&explorer->scratch);
-    Solution solution = chain_solve(&explorer->scratch, &explorer->chain, &explorer->budget);
+    Solution solution =
+        find_visits(&explorer->scratch, &explorer->states.chain, &explorer->budget.left);
     if (solution.outcome == CHAIN_TRAPPED) {
         fail_as_endless(explorer, solution.culprit);
         return false;
     }
-    if (solution.outcome == CHAIN_SOLVED) {
-        double unresolved = survey_unresolved(search, solution.visits);
-        if (unresolved < NEGLIGIBLE) return keep_answer(explorer, solution.visits, unresolved);
-        if (search->likeliest_unexpanded > 0) return true;
-    }
-    explorer->status = EXPLORER_SPENT;
-    return false;
+    explorer->loop_too_large = solution.outcome == CHAIN_TOO_COSTLY ? solution.culprit : 0;
+    bool goes_on = solution.outcome == CHAIN_SOLVED && judge_visits(search, solution.visits);
+    arena_reset(&explorer->scratch);
+    return goes_on;
 }
 
 // ---- The search ----
 
 static bool explore_until_negligible(Search *search) {
-    static const double FIRST_THRESHOLD = 1e-14;
-    static const double STEP_DOWN = 16;
-    double threshold = FIRST_THRESHOLD;
-    while (!search->explorer.odds->solved) {
-        if (!expand_down_to(search, threshold) || !solve(search)) return false;
-        threshold = MIN(threshold, search->likeliest_unexpanded) / STEP_DOWN;
+    static const double STEP_DOWN = 100;
+    static const double SEEMS_NEGLIGIBLE = NEGLIGIBLE / 10;
+    double threshold = 1;
+    int64_t next_solving = 0;
+    while (search->result != ATTEMPT_SOLVED) {
+        Frontier frontier = survey_frontier(search);
+        threshold = MIN(threshold, frontier.likeliest) / STEP_DOWN;
+        bool is_due = frontier.total < SEEMS_NEGLIGIBLE && work_done(search) >= next_solving;
+        if (!is_due && frontier.has_unexpanded && threshold > 0) {
+            if (!expand_down_to(search, threshold)) return false;
+            continue;
+        }
+        int64_t before = work_done(search);
+        if (!solve(search)) return false;
+        // Solving a great loop again and again could cost far more than exploring it.
+        next_solving = 2 * work_done(search) - before;
+        threshold = 1;
     }
     return true;
 }
 
 // There is already an answer, which stands unless this finds a better one or an error.
-static void explore_the_rest(Search *search, int64_t whole_budget) {
-    static const int64_t LEAST_EXTRA_WORK = 2000000;
+static void explore_the_rest(Search *search) {
+    static const int64_t LEAST_EXTRA_WORK = SECOND / 500;
+    static const int64_t MOST_EXTRA_WORK = SECOND / 10;
     Explorer *explorer = &search->explorer;
-    int64_t spent = whole_budget - explorer->budget;
-    explorer->budget = MIN(explorer->budget, 2 * spent + LEAST_EXTRA_WORK);
+    search->next_review = INT64_MAX;
+    int64_t done = work_done(search);
+    allow_in_all(search, done + MIN(LEAST_EXTRA_WORK + 2 * done, MOST_EXTRA_WORK));
     if (expand_down_to(search, 0)) {
-        explorer->budget = whole_budget;
+        allow_in_all(search, 2 * work_done(search) + MOST_EXTRA_WORK);
         solve(search);
     }
     // A value that grows without bound is sure to overflow somewhere out here, through no fault.
@@ -184,84 +247,88 @@ static void explore_the_rest(Search *search, int64_t whole_budget) {
         explorer->status = EXPLORER_SPENT;
 }
 
-static int64_t budget_for(const Search *search) {
-    static const int64_t USUAL_BUDGET = 600000000; // About half a second.
-    static const int64_t PATIENCE = 15;            // Times the limit on one run's steps.
-    if (!search->patient) return USUAL_BUDGET;
-    int64_t step_limit = search->explorer.odds->script->plan.source.max_steps;
-    return MAX(MIN(step_limit, INT64_MAX / PATIENCE) * PATIENCE, USUAL_BUDGET);
+static AttemptResult explain_failure(Explorer *explorer) {
+    if (may_come_of_forgetting_sums(&explorer->vm)) return ATTEMPT_NEEDS_SUMS;
+    if (explorer->has_stretched) {
+        keep_error(explorer->odds, &explorer->vm);
+        return ATTEMPT_MET_ERROR;
+    }
+    Longs rolls = explorer_rolls(explorer);
+    explain_with_rolls(explorer->odds, &explorer->vm, &rolls);
+    return ATTEMPT_FAILED;
 }
 
 static void run_search(void *context) {
     Search *search = context;
     Explorer *explorer = &search->explorer;
-    FrayOdds *odds = explorer->odds;
     explorer->tally = tally_new(&explorer->arena);
-    if (!opening_rolls(&odds->exact_opening)) {
-        keep_answer(explorer, NULL, 0);
+    explorer->states = states_new(&explorer->arena);
+    if (!opening_rolls(explorer->opening)) {
+        keep_answer(search, NULL, 0);
         return;
     }
-    explorer->budget = budget_for(search);
+    allow_in_all(search, first_allowance(search));
+    search->next_review = search->attempt->effort == EFFORT_USUAL ? SECOND / 4 : INT64_MAX;
     explorer_start(explorer);
-    int64_t whole_budget = explorer->budget;
-    if (explore_until_negligible(search) && search->has_unexpanded)
-        explore_the_rest(search, whole_budget);
-    if (explorer->status != EXPLORER_FAILED) return;
+    cover_new_states(search);
+    search->is_queued.items[CHAIN_END] = true;
+    search->estimates.items[CHAIN_START] = 1;
 
-    odds->solved = false;
-    if (odds_must_keep_sums(odds, &explorer->vm)) return;
-    Longs rolls = explorer_rolls(explorer);
-    search->status = explain_with_rolls(odds, &explorer->vm, &rolls);
+    // Once anything has been trimmed, there is no hope of leaving nothing out.
+    bool is_solved = explore_until_negligible(search);
+    if (is_solved && explorer->stretch.floor == 0 && survey_frontier(search).has_unexpanded)
+        explore_the_rest(search);
+    if (explorer->status != EXPLORER_FAILED) return;
+    search->result = ATTEMPT_TOO_LARGE; // In case there is no room to explain.
+    search->result = explain_failure(explorer);
 }
 
 // ---- Giving up ----
 
+typedef struct {
+    Explorer *explorer;
+    Obstacle obstacle;
+} Excuse;
+
 static void describe_obstacle(void *context) {
-    Search *search = context;
-    Buffer text = {.arena = &search->explorer.scratch};
-    explain_obstacle(&search->explorer, &text);
-    search->obstacle = buffer_text(&text);
+    Excuse *excuse = context;
+    excuse->obstacle = explain_obstacle(excuse->explorer, &excuse->explorer->scratch);
 }
 
 static void keep_obstacle(void *context) {
-    Search *search = context;
-    FrayOdds *odds = search->explorer.odds;
-    odds->obstacle = text_clone(&odds->arena, search->obstacle);
+    const Excuse *excuse = context;
+    FrayOdds *odds = excuse->explorer->odds;
+    odds->obstacle = (Obstacle){text_clone(&odds->arena, excuse->obstacle.what),
+                                text_clone(&odds->arena, excuse->obstacle.remedy)};
 }
 
-static void note_obstacle(Search *search) {
-    Explorer *explorer = &search->explorer;
-    search->obstacle = "there is not enough memory";
+static void note_obstacle(Explorer *explorer) {
+    Excuse excuse = {explorer, {"the start: there is not enough memory", "Raise --max-memory."}};
     // The limit is for the states, and there must still be room to say why they did not fit.
     explorer->memory.limit = SIZE_MAX;
-    if (explorer->origins.count > 0) memory_guard(&explorer->memory, describe_obstacle, search);
-    memory_guard(&explorer->odds->memory, keep_obstacle, search);
+    if (explorer->current_image.count > 0)
+        memory_guard(&explorer->memory, describe_obstacle, &excuse);
+    memory_guard(&explorer->odds->memory, keep_obstacle, &excuse);
 }
 
-static FrayStatus attempt(FrayOdds *odds, bool patient) {
-    if (odds->solved) return FRAY_OK;
-    FrayStatus status = odds_open(odds, &odds->exact_opening);
-    if (status != FRAY_OK) return status;
-
-    const FrayScript *script = odds->script;
-    Search search = {.explorer.odds = odds, .patient = patient};
+AttemptResult make_attempt(Attempt *attempt) {
+    const FrayScript *script = attempt->odds->script;
+    Search search = {.attempt = attempt, .result = ATTEMPT_TOO_LARGE};
     Explorer *explorer = &search.explorer;
-    explorer->memory = memory_from(&script->host, script->plan.source.max_memory);
-    explorer->arena.memory = &explorer->memory;
-    explorer->scratch.memory = &explorer->memory;
+    *explorer = (Explorer){.memory = memory_from(&script->host, script->plan.source.max_memory),
+                           .arena.memory = &explorer->memory,
+                           .scratch.memory = &explorer->memory,
+                           .odds = attempt->odds,
+                           .opening = attempt->opening,
+                           .budget = {&script->host, &explorer->memory},
+                           .ways = attempt->ways,
+                           .may_trim = attempt->may_trim};
     // Running out of memory is just one more way of leaving the odds unsolved.
     memory_guard(&explorer->memory, run_search, &search);
-    if (search.status == FRAY_OK && !odds->solved)
-        search.status =
-            explorer->status == EXPLORER_INTERRUPTED ? FRAY_INTERRUPTED : FRAY_TOO_LARGE;
-    if (search.status == FRAY_TOO_LARGE) note_obstacle(&search);
+    if (search.result == ATTEMPT_TOO_LARGE && explorer->status == EXPLORER_INTERRUPTED)
+        search.result = ATTEMPT_INTERRUPTED;
+    if (search.result == ATTEMPT_TOO_LARGE && attempt->effort != EFFORT_GLANCE)
+        note_obstacle(explorer);
     memory_release(&explorer->memory);
-    return search.status;
-}
-
-FrayStatus solve_exactly(FrayOdds *odds, bool patient) {
-    FrayStatus status = attempt(odds, patient);
-    // An attempt discards its opening if it finds that the program must keep its sums.
-    bool needs_another_program = status == FRAY_TOO_LARGE && !odds->exact_opening.program;
-    return needs_another_program ? attempt(odds, patient) : status;
+    return search.result;
 }

@@ -1,0 +1,117 @@
+#include "odds/chain/chain.h"
+
+Chain chain_new(Arena *arena) {
+    Chain chain = {.arena = arena};
+    RESERVE(arena, chain.targets, 1);
+    chain_expand(&chain, chain_add_state(&chain), 0);
+    return chain;
+}
+
+int chain_add_state(Chain *chain) {
+    PUSH(chain->arena, chain->states, {.fan = UNEXPANDED});
+    return chain->states.count - 1;
+}
+
+// ---- Adding edges ----
+
+void chain_add_edge(Chain *chain, int target, double chance) {
+    PUSH(chain->arena, chain->new_targets, target);
+    PUSH(chain->arena, chain->new_chances, chance);
+}
+
+int chain_add_places(Chain *chain, const int *places, const double *chances, int count) {
+    int first = chain->places.count;
+    APPEND(chain->arena, chain->places, places, count);
+    APPEND(chain->arena, chain->place_chances, chances, count);
+    return first;
+}
+
+void chain_add_crossing(Chain *chain, Crossing crossing) {
+    PUSH(chain->arena, chain->crossings, crossing);
+    chain->crossed_edge_count += crossing.count;
+}
+
+void chain_drop_edges(Chain *chain) {
+    chain->new_targets.count = 0;
+    chain->new_chances.count = 0;
+    chain->crossings.count = chain->first_new_crossing;
+}
+
+// ---- Expanding ----
+
+static ChainState listed_state(Chain *chain, Edges edges, double lost) {
+    Doubles *fan = &chain->fan;
+    fan->count = 0;
+    PUSH(chain->arena, *fan, lost);
+    APPEND(chain->arena, *fan, edges.chances, edges.count);
+    int number =
+        key_set_intern(chain->arena, &chain->fans, fan->items, fan->count * (int)sizeof(double));
+
+    ChainState state = {number, .first = chain->targets.count};
+    APPEND(chain->arena, chain->targets, edges.targets, edges.count);
+    chain->edge_count += edges.count;
+    return state;
+}
+
+// In a state that has crossings, the other edges make one more, along a line of their own.
+static void cross_single_edges(Chain *chain) {
+    Ints line = {0};
+    APPEND(chain->arena, line, chain->new_targets.items, chain->new_targets.count);
+    PUSH(chain->arena, chain->lines, line);
+    Crossing crossing = {1, chain->lines.count - 1, chain->places.count, line.count};
+    for (int place = 0; place < line.count; place++)
+        chain_add_places(chain, &place, &chain->new_chances.items[place], 1);
+    chain_add_crossing(chain, crossing);
+}
+
+static ChainState crossed_state(Chain *chain, double lost) {
+    if (chain->new_targets.count > 0) cross_single_edges(chain);
+    int first = chain->first_new_crossing;
+    PUSH(chain->arena, chain->crossed, {first, chain->crossings.count - first, lost});
+    chain->first_new_crossing = chain->crossings.count;
+    return (ChainState){CROSSED, .first = chain->crossed.count - 1};
+}
+
+void chain_expand(Chain *chain, int state, double lost) {
+    bool is_crossed = chain->crossings.count > chain->first_new_crossing;
+    Edges single = {1, chain->new_chances.items, chain->new_targets.items,
+                    .count = chain->new_targets.count};
+    chain->states.items[state] =
+        is_crossed ? crossed_state(chain, lost) : listed_state(chain, single, lost);
+    chain_drop_edges(chain);
+}
+
+int chain_add_step(Chain *chain, int target) {
+    static const double CERTAIN = 1;
+    Edges only = {1, &CERTAIN, &target, .count = 1};
+    PUSH(chain->arena, chain->states, listed_state(chain, only, 0));
+    return chain->states.count - 1;
+}
+
+// ---- Reading ----
+
+double lost_at(const Chain *chain, int state) {
+    ChainState from = chain->states.items[state];
+    if (from.fan == UNEXPANDED) return 0;
+    if (from.fan == CROSSED) return chain->crossed.items[from.first].lost;
+    return *(const double *)key_set_key(&chain->fans, from.fan).bytes;
+}
+
+void list_edges(Arena *arena, const Chain *chain, int state, EdgeList *list) {
+    list->count = 0;
+    for (int group = 0; group < edge_groups(chain, state); group++) {
+        Edges edges = edges_of(chain, state, group);
+        for (int i = 0; i < edges.count; i++)
+            PUSH(arena, *list, {edge_chance(&edges, i), edge_target(&edges, i)});
+    }
+}
+
+void share_out(const Chain *chain, int state, double amount, double *by_state) {
+    int groups = edge_groups(chain, state);
+    for (int group = 0; group < groups; group++) {
+        Edges edges = edges_of(chain, state, group);
+        edges.scale *= amount;
+        for (int i = 0; i < edges.count; i++)
+            by_state[edge_target(&edges, i)] += edge_chance(&edges, i);
+    }
+}

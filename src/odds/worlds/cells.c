@@ -1,0 +1,154 @@
+// Cells are numbered as they are first used, so a world costs only as much as the stretch touches.
+#include "builtins/equal_items.h"
+#include "odds/worlds/stretch.h"
+
+// ---- Homes ----
+
+static int add_home(Stretch *stretch, Home home) {
+    PUSH(stretch->arena, stretch->homes, home);
+    return stretch->homes.count - 1;
+}
+
+void forget_homes(Stretch *stretch) {
+    EACH (home, stretch->homes) {
+        if (home->space == IN_STACK) stretch->stack_cells.items[home->address] = 0;
+        if (home->space == IN_HEAP) stretch->heap_cells.items[home->address] = 0;
+    }
+    stretch->homes.count = 0;
+    CLEAR_ITEMS(stretch->fact_cells, MOST_FACTS);
+    add_home(stretch, (Home){NOWHERE}); // This is SAID_CELL.
+}
+
+static int *entry_for(Stretch *stretch, Ints *cells, int address) {
+    while (cells->count <= address)
+        PUSH(stretch->arena, *cells, 0);
+    return &cells->items[address];
+}
+
+int register_cell(Stretch *stretch, const World *world, int reg) {
+    int address = world->base + reg;
+    int *number = entry_for(stretch, &stretch->stack_cells, address);
+    if (*number) return *number;
+    // What lies beyond the state's own frames is left over from another run.
+    const State *state = &stretch->vm.state;
+    bool has_value = address < frame_end(stretch->vm.program, state);
+    Slot first = has_value ? state->stack.items[address] : 0;
+    *number = add_home(stretch, (Home){IN_STACK, address, .first = first});
+    return *number;
+}
+
+int heap_cell(Stretch *stretch, int address, const SlotInfo *info) {
+    int *number = entry_for(stretch, &stretch->heap_cells, address);
+    if (*number) return *number;
+    Slot first = stretch->vm.state.heap.items[address];
+    *number = add_home(stretch, (Home){IN_HEAP, address, info, first});
+    return *number;
+}
+
+int fact_cell(Stretch *stretch, int fact) {
+    if (!stretch->fact_cells[fact]) stretch->fact_cells[fact] = add_home(stretch, (Home){NOWHERE});
+    return stretch->fact_cells[fact];
+}
+
+// ---- Reading and writing ----
+
+World *copy_world(Stretch *stretch, const World *world) {
+    enum { SPARE_CELLS = 16 };
+    World *copy = ROOM_FOR(stretch, World, 1);
+    *copy = *world;
+    copy->cells.capacity = world->cells.count + SPARE_CELLS;
+    copy->cells.items = ROOM_FOR(stretch, Cell, copy->cells.capacity);
+    COPY_ITEMS(copy->cells.items, world->cells.items, world->cells.count);
+    charge(stretch, 2 * (int64_t)copy->cells.capacity);
+    return copy;
+}
+
+static void fill_in_cells(Stretch *stretch, World *world) {
+    RESERVE(&stretch->scratch, world->cells, stretch->homes.count);
+    for (; world->cells.count < stretch->homes.count; world->cells.count++) {
+        const Home *home = &stretch->homes.items[world->cells.count];
+        world->cells.items[world->cells.count] = certain(home->first);
+    }
+}
+
+Cell *cell_at(Stretch *stretch, World *world, int number) {
+    if (number >= world->cells.count) fill_in_cells(stretch, world);
+    return &world->cells.items[number];
+}
+
+Cell read_register(Stretch *stretch, World *world, int reg) {
+    bool holds_constant = world->depth == 0 && reg < 0;
+    if (holds_constant) return certain(stretch->vm.state.stack.items[world->base + reg]);
+    return *cell_at(stretch, world, register_cell(stretch, world, reg));
+}
+
+void write_register(Stretch *stretch, World *world, int reg, Cell cell) {
+    *cell_at(stretch, world, register_cell(stretch, world, reg)) = cell;
+}
+
+// ---- What is dead ----
+
+// Deals with the registers of the innermost frame that lie below `end`.
+static void forget_dead_registers(Stretch *stretch, World *world, int end) {
+    const Program *program = stretch->vm.program;
+    const Place *place = &program->places.items[world->pc];
+    // The live registers are listed in order.
+    int next_live = place->first_live;
+    int live_end = place->first_live + place->live_count;
+    for (int address = world->base; address < MIN(end, stretch->stack_cells.count); address++) {
+        const LiveRegister *live = next_live < live_end ? &program->live.items[next_live] : NULL;
+        bool is_live = live && live->reg == address - world->base;
+        if (is_live) next_live++;
+        int number = stretch->stack_cells.items[address];
+        if (!number) continue;
+        if (is_live)
+            world->cells.items[number].kind = live->kind;
+        else
+            world->cells.items[number] = certain(0);
+    }
+}
+
+int earliest_reach_of(const Stretch *stretch, const World *world) {
+    int top_pc = world->depth > 0 ? world->top_pc : world->pc;
+    return stretch->vm.program->places.items[top_pc].earliest_reach;
+}
+
+static void forget_dead_fields(const Stretch *stretch, World *world) {
+    int earliest_reach = earliest_reach_of(stretch, world);
+    for (int number = 0; number < world->cells.count; number++) {
+        const SlotInfo *info = stretch->homes.items[number].info;
+        if (!info) continue;
+        if (info->last_read >= earliest_reach)
+            world->cells.items[number].kind = info->kind;
+        else
+            world->cells.items[number] = certain(0);
+    }
+}
+
+void forget_dead(Stretch *stretch, World *world) {
+    if (!stretch->vm.program->places.items[world->pc].starts_step) return;
+    fill_in_cells(stretch, world);
+    forget_dead_registers(stretch, world, INT32_MAX);
+    forget_dead_fields(stretch, world);
+    forget_dead_facts(stretch, world);
+    charge(stretch, 3 * (int64_t)world->cells.count);
+}
+
+void forget_dead_in_caller(Stretch *stretch, World *world) {
+    const Instruction *call = &stretch->vm.program->code.items[world->pc];
+    fill_in_cells(stretch, world);
+    forget_dead_registers(stretch, world, world->base + call->b);
+}
+
+// ---- Telling values apart ----
+
+Slot value_number(Stretch *stretch, SlotKind kind, Slot value) {
+    enum { STEPS_PER_KEY = 40 };
+    if (kind == SLOT_PLAIN) return value;
+    // Records and constants have the same slots in every stretch, none of which is negative.
+    bool is_constant = slot_offset(value) < stretch->vm.program->constants.count;
+    if (kind == SLOT_REFERENCE && (list_count(value) == 0 || is_constant)) return value;
+    const Buffer *key = value_key(&stretch->vm.state.heap, kind, value);
+    charge(stretch, STEPS_PER_KEY + key->count);
+    return -1 - key_set_intern(stretch->arena, &stretch->value_numbers, key->items, key->count);
+}

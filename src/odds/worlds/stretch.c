@@ -1,0 +1,293 @@
+// The world that is furthest behind always goes next. Every jump but a loop's goes forward, so by
+// the time that a world leaves a meeting, all that can come to it have done so and been merged.
+#include "odds/worlds/stretch.h"
+
+static const Instruction *instruction_at(const Stretch *stretch, int pc) {
+    return &stretch->vm.program->code.items[pc];
+}
+
+// ---- Marks and lessons ----
+
+// Only at the start of a step is it known which registers are alive.
+static void end_stretches_at(Stretch *stretch, int pc) {
+    while (!stretch->vm.program->places.items[pc].starts_step)
+        pc--;
+    stretch->marks[pc].ends = true;
+}
+
+static bool needs_vm(const Instruction *instruction) {
+    switch (instruction->op) {
+    case OP_YIELD: return instruction->d != REQUEST_REPORT;
+    case OP_CALL: return instruction->d != 0; // It starts a task.
+    case OP_NEW:
+    case OP_SUSPEND:
+    case OP_RESUME:
+    case OP_FAIL:
+    case OP_HALT: return true;
+    default: return false;
+    }
+}
+
+static void mark_instructions(Stretch *stretch) {
+    const Program *program = stretch->vm.program;
+    stretch->marks = NEW_ARRAY(stretch->arena, Mark, program->code.count + 1);
+    int latest_roll = -1; // Or call, which may roll.
+    for (int pc = 0; pc < program->code.count; pc++) {
+        const Instruction *instruction = instruction_at(stretch, pc);
+        if (needs_vm(instruction)) end_stretches_at(stretch, pc);
+        if (instruction->op == OP_ROLL || instruction->op == OP_CALL) latest_roll = pc;
+        if (instruction->op == OP_CALL) {
+            stretch->marks[pc + 1].is_meeting = true;
+        } else if (opcodes[instruction->op].operands[2] == 'j') {
+            int target = jump_target(instruction, pc);
+            stretch->marks[target].is_meeting = true;
+            stretch->marks[pc].rolls = target <= latest_roll && target <= pc;
+        }
+        // A `while` with dice in it may never end, and is likely to come to the same states again.
+        if (instruction->op == OP_LOOP && stretch->marks[pc].rolls) end_stretches_at(stretch, pc);
+    }
+}
+
+void stretch_prepare(Stretch *stretch) {
+    stretch->scratch.memory = stretch->arena->memory;
+    stretch->tabulator.arena = stretch->arena;
+    for (Opcode op = 0; op < OPCODE_COUNT; op++)
+        stretch->general_ops[op] = general_opcode(op);
+    mark_instructions(stretch);
+}
+
+// Trouble in a loop's body that is being tried is the loop's to deal with.
+static bool halt(Stretch *stretch, StretchStatus status) {
+    stretch->status = stretch->trial ? FOLD_FAILED : status;
+    return false;
+}
+
+static bool learn_to_end_at(Stretch *stretch, int pc) {
+    if (!stretch->trial) end_stretches_at(stretch, pc);
+    return halt(stretch, LEARNT_LESSON);
+}
+
+bool leave_to_vm(Stretch *stretch) { return learn_to_end_at(stretch, stretch->pc); }
+
+bool is_going_round(const Stretch *stretch, const World *world) {
+    if (!world->round_pc || world->depth < world->round_depth) return false;
+    if (world->depth > world->round_depth) return true;
+    int head = jump_target(instruction_at(stretch, world->round_pc), world->round_pc);
+    return world->pc >= head && world->pc <= world->round_pc;
+}
+
+int most_rows(const Stretch *stretch, const World *world) {
+    enum { MOST_ROWS = 4000000, MOST_ROWS_IN_A_LOOP = 400000 };
+    return is_going_round(stretch, world) ? MOST_ROWS_IN_A_LOOP : MOST_ROWS;
+}
+
+bool cut_short(Stretch *stretch, const World *world) {
+    if (is_going_round(stretch, world)) return learn_to_end_at(stretch, world->round_pc);
+    return halt(stretch, ABANDONED);
+}
+
+static void mark_eager(Stretch *stretch, const Pool *pool) {
+    if (pool->from) mark_eager(stretch, pool->from);
+    if (pool->other) mark_eager(stretch, pool->other);
+    if (pool->kind != POOL_DICE) return;
+    stretch->marks[pool->origin].is_eager = true;
+    // Every face of a roll is best tried by the VM.
+    if (instruction_at(stretch, pool->origin)->op == OP_ROLL)
+        end_stretches_at(stretch, pool->origin);
+}
+
+bool give_up_on_pool(Stretch *stretch, const Pool *pool) {
+    if (!stretch->trial) mark_eager(stretch, pool);
+    return halt(stretch, LEARNT_LESSON);
+}
+
+void go_round(const Stretch *stretch, World *world) {
+    int pc = stretch->pc;
+    if (!stretch->marks[pc].rolls || stretch->trial) return;
+    bool is_inner_loop = is_going_round(stretch, world) &&
+                         (world->depth > world->round_depth || pc < world->round_pc);
+    if (is_inner_loop) return;
+    world->round_pc = pc;
+    world->round_depth = world->depth;
+}
+
+// ---- Keeping within bounds ----
+
+static const double STEPS_PER_PLAIN_STATE = 400;
+
+void count_dropped(Stretch *stretch, double weight) {
+    stretch->lost += weight * stretch->dropped;
+    stretch->dropped = 0;
+}
+
+bool stretch_was_quicker(const Stretch *stretch) {
+    static const double FEW_STATES = 32;
+    return stretch->plain_states >= FEW_STATES &&
+           (double)stretch->work < STEPS_PER_PLAIN_STATE * stretch->plain_states;
+}
+
+// It allows for the states that the throws so far may yet turn into.
+static double cost_by_throws(const Stretch *stretch) {
+    static const double STEPS_PER_THROW = 50;
+    return STEPS_PER_PLAIN_STATE * stretch->plain_states + STEPS_PER_THROW * stretch->plain_throws;
+}
+
+double stretch_floor(Stretch *stretch) {
+    if (stretch->budget->left < stretch->floor_at && !stretch->trial)
+        stretch->floor = stretch->later_floor;
+    return stretch->floor;
+}
+
+static bool pay_for_work(Stretch *stretch) {
+    static const double FREE_TRY = 20000;
+    bool can_pay = budget_spend(stretch->budget, stretch->work - stretch->work_paid);
+    stretch->work_paid = stretch->work;
+    stretch_floor(stretch);
+    bool is_losing =
+        stretch->is_doubtful && (double)stretch->work > FREE_TRY + cost_by_throws(stretch);
+    if (!can_pay || is_losing) stretch->status = ABANDONED;
+    return stretch->status == FOLLOWING;
+}
+
+static bool is_sweep_due(const Stretch *stretch) {
+    enum { SMALLEST_SWEEP = 4 << 20 };
+    return !stretch->trial && stretch->scratch_size > 2 * stretch->swept_size + SMALLEST_SWEEP;
+}
+
+static bool is_within_bounds(Stretch *stretch, const World *world) {
+    // The heap is never collected, since every world shares it.
+    enum { MOST_HEAP_SLOTS = 8 << 20, MOST_DEPTH = 64, MOST_ROLLS = 100000 };
+    enum { MOST_STEPS_WITHOUT_A_ROLL = 200000 };
+    const State *state = &stretch->vm.state;
+    bool is_too_large = state->heap.count - stretch->first_heap_size > MOST_HEAP_SLOTS ||
+                        stretch->waiting.count > MOST_WORLDS || stretch->rolls > MOST_ROLLS ||
+                        world->depth - state->depth > MOST_DEPTH;
+    if (is_too_large) return cut_short(stretch, world);
+    // The VM is the one to say that a loop never ends.
+    bool is_long = ++stretch->steps_since_roll > MOST_STEPS_WITHOUT_A_ROLL;
+    return is_long ? leave_to_vm(stretch) : pay_for_work(stretch);
+}
+
+// ---- One world ----
+
+static bool end_world(Stretch *stretch, World *world, Worlds *ended) {
+    if (stretch->trial) return halt(stretch, FOLD_FAILED);
+    stretch->held_count = 0;
+    forget_dead(stretch, world);
+    // A state must be a real run, so what is left of any pool needs its value.
+    EACH (cell, world->cells) {
+        if (cell->form == POOL_LIST) return give_up_on_pool(stretch, cell->list->pool);
+    }
+    if (!find_last_measures(stretch, world)) return stretch->status == FOLLOWING;
+    PUSH(&stretch->scratch, *ended, world);
+    return true;
+}
+
+// A loop's body is finished at the loop's last instruction, and must not leave in any other way.
+static bool is_out_of_trial(const Stretch *stretch, const World *world) {
+    const Trial *trial = stretch->trial;
+    if (!trial || world->depth > trial->depth) return false;
+    return world->depth < trial->depth || world->pc < trial->head || world->pc >= trial->end;
+}
+
+static bool finish_trial(Stretch *stretch, World *world, Worlds *ended) {
+    const Trial *trial = stretch->trial;
+    if (world->depth != trial->depth || world->pc != trial->end) return halt(stretch, FOLD_FAILED);
+    PUSH(&stretch->scratch, *ended, world);
+    return true;
+}
+
+// It goes as far as the next meeting, or further if it is the only world.
+static bool follow_world(Stretch *stretch, World *world, bool has_company, Worlds *ended) {
+    for (;;) {
+        if (is_out_of_trial(stretch, world)) return finish_trial(stretch, world, ended);
+        stretch->pc = world->pc;
+        if (stretch->marks[world->pc].ends) return end_world(stretch, world, ended);
+        double weight = world->weight;
+        StepResult result = take_step(stretch, world);
+        count_dropped(stretch, weight);
+        if (stretch->status != FOLLOWING || !is_within_bounds(stretch, world)) return false;
+        if (result == STEP_ENDS) return end_world(stretch, world, ended);
+        if (result == STEP_REPLACED) return true;
+
+        bool has_cause_to_wait = has_company || stretch->waiting.count > 0 || is_sweep_due(stretch);
+        if (has_cause_to_wait && stretch->marks[world->pc].is_meeting) break;
+    }
+    world->has_met_others = false;
+    PUSH(&stretch->scratch, stretch->waiting, world);
+    return true;
+}
+
+// ---- All the worlds ----
+
+// A call is finished before its caller goes on.
+static int order_of_worlds(const World *a, const World *b) {
+    return a->depth != b->depth ? ORDER(b->depth, a->depth) : ORDER(a->pc, b->pc);
+}
+
+static Worlds take_hindmost(Stretch *stretch) {
+    Worlds *waiting = &stretch->waiting;
+    const World *hindmost = waiting->items[0];
+    EACH (world, *waiting) {
+        if (order_of_worlds(*world, hindmost) < 0) hindmost = *world;
+    }
+    Worlds taken = {0};
+    int left = 0;
+    EACH (world, *waiting) {
+        if (order_of_worlds(*world, hindmost) != 0)
+            waiting->items[left++] = *world;
+        else if ((*world)->weight < stretch->floor && !stretch->trial)
+            stretch->lost += (*world)->weight;
+        else
+            PUSH(&stretch->scratch, taken, *world);
+    }
+    charge(stretch, 4 * (int64_t)waiting->count);
+    waiting->count = left;
+    return taken;
+}
+
+bool follow_worlds(Stretch *stretch, World *first, Worlds *ended) {
+    PUSH(&stretch->scratch, stretch->waiting, first);
+    while (stretch->waiting.count > 0) {
+        if (is_sweep_due(stretch)) sweep_scratch(stretch, &stretch->waiting, ended);
+        Worlds batch = take_hindmost(stretch);
+        stretch->held_count = 0;
+        bool may_merge = batch.count > 1 && stretch->marks[batch.items[0]->pc].is_meeting;
+        if (may_merge && !merge_worlds(stretch, &batch)) return false;
+        EACH (world, batch) {
+            if (!follow_world(stretch, *world, batch.count > 1, ended)) return false;
+        }
+    }
+    return true;
+}
+
+static World *begin_stretch(Stretch *stretch, const Slot *image) {
+    arena_reset(&stretch->scratch);
+    vm_restore(&stretch->vm, image);
+    forget_homes(stretch);
+    stretch->status = FOLLOWING;
+    stretch->scratch_size = stretch->swept_size = 0;
+    stretch->waiting = stretch->ended = (Worlds){0};
+    stretch->kept_alive = certain(0);
+    stretch->lost = stretch->dropped = 0;
+    stretch->work = stretch->work_paid = 0;
+    stretch->plain_states = stretch->plain_throws = 0;
+    stretch->rolls = stretch->steps_since_roll = 0;
+
+    const State *state = &stretch->vm.state;
+    stretch->first_heap_size = state->heap.count;
+    World first = {state->pc, state->base, state->depth, state_top_pc(stretch->vm.program, state),
+                   .weight = 1};
+    return copy_world(stretch, &first);
+}
+
+bool stretch_follow(Stretch *stretch, const Slot *image) {
+    do {
+        if (stretch->marks[image_pc(image)].ends) return false;
+        follow_worlds(stretch, begin_stretch(stretch, image), &stretch->ended);
+    } while (stretch->status == LEARNT_LESSON && budget_spend(stretch->budget, 0));
+    if (stretch->status != FOLLOWING) return false;
+    EACH (world, stretch->ended)
+        stretch->plain_states += count_runs(stretch, *world);
+    return pay_for_work(stretch);
+}
