@@ -103,22 +103,33 @@ Slot builtin_sort(Heap *heap, const Slot *args) {
     return sorted;
 }
 
+static Slot sum_numbers(Heap *heap, Slot list, int stride) {
+    Slot total = 0;
+    for (int i = stride - 1; i < list_count(list); i += stride) {
+        if (operate(heap, OP_NUMBER_ADD, total, list_items(heap, list)[i], &total)) continue;
+        operation_fail(heap, OP_NUMBER_ADD, 0, 0);
+        return 0;
+    }
+    return total;
+}
+
+// Only the total has to fit, so the order of the items cannot matter: see optimize/unordered.c.
+static Slot sum_ints(Heap *heap, Slot list, int stride) {
+    Wide total = 0;
+    for (int i = stride - 1; i < list_count(list); i += stride)
+        total += list_items(heap, list)[i];
+    if (total == (Slot)total) return (Slot)total;
+    operation_fail(heap, OP_ADD, 0, 0);
+    return 0;
+}
+
 // It adds up a map's values too.
 Slot builtin_sum(Heap *heap, const Slot *args) {
     SlotKind kind = list_kind(heap, args[0]);
     int stride = kind >= SLOT_MAP ? ENTRY_SLOTS : 1;
-    bool numbers = kind_of_item(kind, stride - 1) == SLOT_NUMBER;
-    Slot total = 0;
     heap->work += list_count(args[0]);
-    for (int i = stride - 1; i < list_count(args[0]); i += stride) {
-        Slot item = list_items(heap, args[0])[i];
-        if (numbers ? operate(heap, OP_NUMBER_ADD, total, item, &total)
-                    : operate(heap, OP_ADD, total, item, &total))
-            continue;
-        operation_fail(heap, numbers ? OP_NUMBER_ADD : OP_ADD, 0, 0);
-        return 0;
-    }
-    return total;
+    bool has_numbers = kind_of_item(kind, stride - 1) == SLOT_NUMBER;
+    return has_numbers ? sum_numbers(heap, args[0], stride) : sum_ints(heap, args[0], stride);
 }
 
 // The least item if the second argument is -1, and the greatest if it is 1.

@@ -39,6 +39,7 @@ static int arguments_wanted(const Verifier *verifier, const Step *step) {
     case OP_SET_GLOBAL: return 1;
     case OP_SET_FIELD:
     case OP_APPEND:
+    case OP_INSERT:
     case OP_LOOKUP:
     case OP_NEXT: return 2;
     case OP_ROLL: return ROLL_OPERANDS;

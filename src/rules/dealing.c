@@ -42,7 +42,8 @@ typedef struct {
     bool order_counts; // Some pool looks at one die in the light of another.
 
     Tabulator rows, next_rows;
-    int64_t *row; // Room to make one in.
+    Tabulator settled; // Just the measures, of the rows in which those can change no more.
+    int64_t *row;      // Room to make one in.
     int64_t face;
     Ints dealing; // The nodes whose dice can have that face.
     double lost;
@@ -112,8 +113,9 @@ static int64_t take_in(PoolMeasureKind kind, int64_t so_far, int64_t worth, int6
     return kind == MEASURE_HIGHEST ? MAX(so_far, worth) : MIN(so_far, worth);
 }
 
-// Makes the row that follows, once each POOL_DICE has been told how many of its dice are `showing`.
-static const int64_t *row_after(Dealer *dealer, const int64_t *before) {
+// Makes the `row` that follows, once each POOL_DICE has been told how many of its dice are
+// `showing`. Gives whether its measures are settled.
+static bool make_row(Dealer *dealer, const int64_t *before) {
     int64_t *row = dealer->row;
     COPY_ITEMS(row, before, dealer->width);
     EACH (node, dealer->nodes)
@@ -127,26 +129,26 @@ static const int64_t *row_after(Dealer *dealer, const int64_t *before) {
         int64_t worth = worth_of_face(term->measure->worth, dealer->face);
         row[term->column] = take_in(term->measure->kind, row[term->column], worth, node->showing);
     }
-    // Once the measures are settled, it no longer matters which dice were left.
-    int measures = dealer->question->count;
-    if (is_finished) CLEAR_ITEMS(row + measures, dealer->width - measures);
-    return row;
+    return is_finished;
 }
 
 static void add_next_row(Dealer *dealer, const int64_t *before, double chance) {
-    enum { STEPS_PER_ROW = 20, STEPS_PER_NODE = 3 };
+    enum { STEPS_PER_ROW = 20, STEPS_PER_NODE = 3, ROWS_IN_CACHE = 50000, STEPS_TO_MISS = 60 };
     if (chance < dealer->question->floor) {
         dealer->lost += chance;
         return;
     }
     dealer->question->steps += STEPS_PER_ROW + STEPS_PER_NODE * dealer->nodes.count;
-    tabulate(&dealer->next_rows, row_after(dealer, before), chance);
+    // A table that has outgrown the processor's cache is much slower to search.
+    if (dealer->next_rows.chances.count > ROWS_IN_CACHE) dealer->question->steps += STEPS_TO_MISS;
+    bool is_settled = make_row(dealer, before);
+    tabulate(is_settled ? &dealer->settled : &dealer->next_rows, dealer->row, chance);
 }
 
 static bool can_go_on(const Dealer *dealer) {
-    enum { MOST_ROWS = 2000000 };
+    enum { MOST_ROWS = 1000000 };
     return dealer->question->steps <= dealer->question->most_steps &&
-           dealer->next_rows.chances.count <= MOST_ROWS;
+           dealer->next_rows.chances.count + dealer->settled.chances.count <= MOST_ROWS;
 }
 
 static void move_on(Dealer *dealer) {
@@ -230,7 +232,8 @@ static Distribution classes_of_face(Dealer *dealer, Node *node, const int64_t *f
     node->showing = 1;
     for (int face = 0; face < die->count; face++) {
         dealer->face = die->values[face];
-        int class = tabulate(effects, row_after(dealer, first_row), die->probabilities[face]);
+        make_row(dealer, first_row);
+        int class = tabulate(effects, dealer->row, die->probabilities[face]);
         if (class == classes.count) classes.values[classes.count++] = dealer->face;
     }
     node->showing = 0;
@@ -276,6 +279,7 @@ static void deal(Dealer *dealer) {
     }
     tabulator_reset(&dealer->rows, dealer->width);
     tabulator_reset(&dealer->next_rows, dealer->width);
+    tabulator_reset(&dealer->settled, dealer->question->count);
     tabulate(&dealer->rows, first_row, 1);
 
     EACH (node, dealer->nodes) {
@@ -288,15 +292,12 @@ static void deal(Dealer *dealer) {
     deal_by_faces(dealer);
 }
 
-// With every die dealt, the rows differ only in their measures.
-static Distribution read_rows(Arena *arena, const Dealer *dealer) {
-    int width = dealer->question->count;
-    Distribution result = distribution_new(arena, dealer->rows.chances.count, width);
-    for (; result.count < dealer->rows.chances.count; result.count++) {
-        const int64_t *row = tabulated_row(&dealer->rows, result.count);
-        COPY_ITEMS(result.values + (int64_t)result.count * width, row, width);
-        result.probabilities[result.count] = dealer->rows.chances.items[result.count];
-    }
+static Distribution read_settled(Arena *arena, const Dealer *dealer) {
+    const Tabulator *settled = &dealer->settled;
+    Distribution result = distribution_new(arena, settled->chances.count, settled->width);
+    result.count = settled->chances.count;
+    memcpy(result.values, settled->rows.bytes.items, (size_t)settled->rows.bytes.count);
+    COPY_ITEMS(result.probabilities, settled->chances.items, result.count);
     result.cut_off = dealer->lost;
     return result;
 }
@@ -306,11 +307,13 @@ Distribution pool_distribution(Arena *arena, PoolQuestion *question) {
         .arena.memory = arena->memory, .face_arena.memory = arena->memory, .question = question};
     dealer.rows.arena = &dealer.arena;
     dealer.next_rows.arena = &dealer.arena;
+    dealer.settled.arena = &dealer.arena;
     make_plan(&dealer);
     deal(&dealer);
-    Distribution result = can_go_on(&dealer) ? read_rows(arena, &dealer) : (Distribution){0};
+    Distribution result = can_go_on(&dealer) ? read_settled(arena, &dealer) : (Distribution){0};
     key_set_release(&dealer.arena, &dealer.rows.rows);
     key_set_release(&dealer.arena, &dealer.next_rows.rows);
+    key_set_release(&dealer.arena, &dealer.settled.rows);
     arena_release(&dealer.face_arena);
     arena_release(&dealer.arena);
     return result;

@@ -63,5 +63,5 @@ typedef struct PoolMeasure {
     const Pool *pool;
     const FaceTable *worth;
     const struct PoolMeasure *rest; // For a sum: more to add, whose own `start` does not count.
-    const void *unused;             // This keeps it free of padding where pointers are narrow.
+    intptr_t is_bookmark; // The owner's own. It is as wide as a pointer, to leave no padding.
 } PoolMeasure;

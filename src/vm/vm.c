@@ -135,6 +135,7 @@ static void add_to_trace(Vm *vm, int how, Slot value) {
 // These are too long to repeat in every pair, and have labels of their own.
 #define DO_NEW     goto make_record
 #define DO_APPEND  goto append
+#define DO_INSERT  goto insert
 #define DO_BUILTIN goto call_builtin
 #define DO_ROLL    goto roll
 #define DO_YIELD   goto yield
@@ -190,6 +191,10 @@ make_record:
 
 append:
     result = list_append(heap, R[ip->b], (SlotKind)ip->d, R[ip->c]);
+    goto built;
+
+insert:
+    result = list_insert(heap, R[ip->b], R[ip->c]);
     goto built;
 
 call_builtin:

@@ -1,5 +1,7 @@
 #include "odds/chain/chain.h"
 
+#include <limits.h>
+
 Chain chain_new(Arena *arena) {
     Chain chain = {.arena = arena};
     RESERVE(arena, chain.targets, 1);
@@ -58,7 +60,7 @@ static void cross_single_edges(Chain *chain) {
     Ints line = {0};
     APPEND(chain->arena, line, chain->new_targets.items, chain->new_targets.count);
     PUSH(chain->arena, chain->lines, line);
-    Crossing crossing = {1, chain->lines.count - 1, chain->places.count, line.count};
+    Crossing crossing = {1, chain->lines.count - 1, chain->places.count, line.count, true};
     for (int place = 0; place < line.count; place++)
         chain_add_places(chain, &place, &chain->new_chances.items[place], 1);
     chain_add_crossing(chain, crossing);
@@ -106,12 +108,40 @@ void list_edges(Arena *arena, const Chain *chain, int state, EdgeList *list) {
     }
 }
 
+// A battle can have tens of millions of edges. So in these two, each loop is compiled apart for
+// edges that are simply in order, and is unrolled.
+
+static inline int find_lowest(Edges edges, const int *by_state) {
+    int lowest = INT_MAX;
+#pragma GCC unroll 4
+    for (int i = 0; i < edges.count; i++)
+        lowest = MIN(lowest, by_state[edge_target(&edges, i)]);
+    return lowest;
+}
+
+static inline void add_shares(Edges edges, double *by_state) {
+#pragma GCC unroll 4
+    for (int i = 0; i < edges.count; i++)
+        by_state[edge_target(&edges, i)] += edge_chance(&edges, i);
+}
+
+static inline Edges in_order(Edges edges) {
+    edges.places = NULL;
+    return edges;
+}
+
+int lowest_of_targets(const Edges *edges, const int *by_state) {
+    return edges->places ? find_lowest(*edges, by_state) : find_lowest(in_order(*edges), by_state);
+}
+
 void share_out(const Chain *chain, int state, double amount, double *by_state) {
     int groups = edge_groups(chain, state);
     for (int group = 0; group < groups; group++) {
         Edges edges = edges_of(chain, state, group);
         edges.scale *= amount;
-        for (int i = 0; i < edges.count; i++)
-            by_state[edge_target(&edges, i)] += edge_chance(&edges, i);
+        if (edges.places)
+            add_shares(edges, by_state);
+        else
+            add_shares(in_order(edges), by_state);
     }
 }

@@ -24,6 +24,7 @@ typedef struct {
     double chance; // Of the line.
     int line;
     int first, count; // In the chain's `places` and `place_chances`.
+    bool is_unbroken; // Each place comes straight after the one before, as is usual.
 } Crossing;
 
 typedef struct {
@@ -116,11 +117,14 @@ static inline Edges edges_of(const Chain *chain, int state, int group) {
                        .count = fan.length / (int)sizeof(double) - 1};
     }
     Crossing crossing = chain->crossings.items[chain->crossed.items[from.first].first + group];
-    return (Edges){.scale = crossing.chance,
-                   .chances = chain->place_chances.items + crossing.first,
-                   .targets = chain->lines.items[crossing.line].items,
-                   .places = chain->places.items + crossing.first,
-                   .count = crossing.count};
+    Edges edges = {crossing.chance, chain->place_chances.items + crossing.first,
+                   chain->lines.items[crossing.line].items, .count = crossing.count};
+    const int *places = chain->places.items + crossing.first;
+    if (crossing.is_unbroken)
+        edges.targets += places[0];
+    else
+        edges.places = places;
+    return edges;
 }
 
 double lost_at(const Chain *chain, int state);
@@ -134,5 +138,7 @@ typedef VEC(Edge) EdgeList;
 
 // All of a state's edges, in place of what the list had.
 void list_edges(Arena *arena, const Chain *chain, int state, EdgeList *list);
+// The lowest of the numbers that the targets have, or INT_MAX if there are none.
+int lowest_of_targets(const Edges *edges, const int *by_state);
 // Adds to each target's figure its share of an amount that leaves the state.
 void share_out(const Chain *chain, int state, double amount, double *by_state);

@@ -42,6 +42,12 @@ static int next_to_enter(const Search *search, Visit *visit) {
     int lowest = visit->lowest;
     for (; visit->group < groups; visit->group++, visit->edge = 0) {
         Edges edges = edges_of(search->chain, visit->state, visit->group);
+        // Most often every target has been met already, which is quicker to see than which has not.
+        int lowest_here = visit->edge == 0 ? lowest_of_targets(&edges, numbers) : NOT_MET;
+        if (lowest_here != NOT_MET) {
+            lowest = MIN(lowest, lowest_here);
+            continue;
+        }
         for (int edge = visit->edge; edge < edges.count; edge++) {
             int target = edge_target(&edges, edge);
             if (numbers[target] == NOT_MET) {

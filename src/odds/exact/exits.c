@@ -26,6 +26,7 @@ typedef struct {
     int *numbers;  // In the grid.
     int *examples; // In the world's table.
     double *chances;
+    bool is_unbroken; // The numbers go up by ones.
 } Choices;
 
 typedef struct {
@@ -99,8 +100,11 @@ static Choices find_choices(Explorer *explorer, GridSide *known, const Side *sid
         }
         choices.chances[*position - 1] += chance_of_row(side, row);
     }
-    for (int i = 0; i < choices.count; i++)
+    choices.is_unbroken = true;
+    for (int i = 0; i < choices.count; i++) {
         known->positions.items[choices.numbers[i]] = 0;
+        choices.is_unbroken &= choices.numbers[i] == choices.numbers[0] + i;
+    }
     charge(stretch, STEPS_PER_ROW * (int64_t)side->rows);
     return choices;
 }
@@ -122,9 +126,20 @@ static int line_for(Exit *exit, int down) {
     return grid->lines.items[down];
 }
 
+// NOT_REACHED has every bit set, and no state's number has the top one.
+static bool are_all_reached(const int *targets, int count) {
+    int bits = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++)
+        bits |= targets[i];
+    return bits >= 0;
+}
+
 static bool fill_line(Exit *exit, int line, int down, int first, int end) {
     const Choices *across = &exit->choices[ACROSS];
     int *targets = exit->explorer->states.chain.lines.items[line].items;
+    if (across->is_unbroken && are_all_reached(&targets[across->numbers[first]], end - first))
+        return true;
     for (int i = first; i < end; i++) {
         int *target = &targets[across->numbers[i]];
         if (*target != NOT_REACHED) continue;
@@ -181,7 +196,8 @@ static bool cross_runs(Exit *exit) {
         if (width == 0) continue;
         int line = line_for(exit, down->numbers[i]);
         if (!fill_line(exit, line, i, window.first, window.end)) return false;
-        chain_add_crossing(chain, (Crossing){chance, line, first_place + window.first, width});
+        Crossing crossing = {chance, line, first_place + window.first, width, across->is_unbroken};
+        chain_add_crossing(chain, crossing);
         if (!explorer_spend(explorer, STEPS_PER_LINE + STEPS_PER_PAIR * (int64_t)width))
             return false;
     }

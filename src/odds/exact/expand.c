@@ -33,15 +33,20 @@ void prepare_to_expand(Explorer *explorer) {
 // False if the state is to be expanded by throws after all.
 static bool try_stretch(Explorer *explorer, RollHistory *history) {
     enum { WAIT_GROWTH = 4 };
+    static const double CLEAR_LOSS = 1.5;
     if (explorer->ways == ONLY_THROWS) return false;
-    bool is_trusted = history->prefers_stretches || explorer->ways == STRETCHES_FIRST;
-    if (!is_trusted && history->expansions++ < history->next_try) return false;
+    bool is_review = ++history->expansions >= history->next_review && explorer->ways == QUICKER_WAY;
+    if (!is_review && !history->prefers_stretches && explorer->ways == QUICKER_WAY) return false;
 
     Stretch *stretch = &explorer->stretch;
-    stretch->is_doubtful = !is_trusted;
+    stretch->doubts = is_review ? history->expansions : 0;
     bool is_followed = stretch_follow(stretch, explorer->current_image.items);
-    history->prefers_stretches = is_followed && (is_trusted || stretch_was_quicker(stretch));
-    history->next_try = (int)MIN(WAIT_GROWTH * (int64_t)history->expansions, INT32_MAX);
+    if (is_review)
+        history->next_review = (int)MIN(WAIT_GROWTH * (int64_t)history->expansions, INT32_MAX);
+    // One state may be much smaller than the rest, so it takes a clear loss to turn back to throws.
+    double margin = history->prefers_stretches ? CLEAR_LOSS : 1;
+    history->prefers_stretches =
+        is_followed && (!is_review || stretch_was_quicker(stretch, margin));
     return history->prefers_stretches;
 }
 

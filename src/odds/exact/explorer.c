@@ -46,11 +46,6 @@ static int find_state(Explorer *explorer) {
     return state_of_image(&explorer->states, &explorer->image);
 }
 
-static void adopt_new_states(Explorer *explorer) {
-    while (explorer->parents.count < count_states(&explorer->states))
-        PUSH(&explorer->arena, explorer->parents, explorer->current);
-}
-
 void explorer_start(Explorer *explorer) {
     const Opening *opening = explorer->opening;
     explorer->dice = (KnownDice){&explorer->arena, &explorer->budget};
@@ -59,7 +54,6 @@ void explorer_start(Explorer *explorer) {
     vm_restore(&explorer->vm, opening->image.items);
     explorer->current = find_state(explorer);
     assert(explorer->current == CHAIN_START);
-    adopt_new_states(explorer);
     prepare_to_expand(explorer);
 }
 
@@ -128,7 +122,6 @@ bool explorer_run_on(Explorer *explorer, int said, int *target) {
     int next = status == VM_ROLL ? find_state(explorer) : CHAIN_END;
     if (next == explorer->sought) explorer->throw_found = explorer->throw;
     *target = state_after_saying(&explorer->states, said, next);
-    adopt_new_states(explorer);
     return true;
 }
 

@@ -39,7 +39,7 @@ typedef enum {
 typedef struct {
     bool has_partition;
     bool prefers_stretches;
-    int expansions, next_try; // Until it does, a stretch is tried ever less often.
+    int expansions, next_review; // That is judged again, ever less often.
 } RollHistory;
 
 typedef struct {
@@ -57,7 +57,6 @@ typedef struct {
     int loop_too_large; // A state in it, or 0.
 
     States states;
-    Ints parents;  // By state: the one from which it was first reached.
     Tally tally;   // It numbers the outcomes that are reported.
     Ints reported; // Since the throw was made.
 

@@ -40,16 +40,22 @@ static double steps_in_a_run(Explorer *explorer) {
 double cost_of_sampling(Explorer *explorer) { return FRAY_USUAL_TRIALS * steps_in_a_run(explorer); }
 
 double share_explored(Explorer *explorer, const double *chances) {
+    // The pilots cannot measure less than this.
+    static const double LEAST_SHARE = 0.02;
     const Chain *chain = &explorer->states.chain;
-    // The pilots start at evenly spaced points along the whole chance, of which some has finished.
+    // The chances miss whatever came late, so they are scaled to make up the whole.
+    double total = chances[CHAIN_END];
+    for (int state = CHAIN_START; state < chain->states.count; state++)
+        total += is_expanded(chain, state) ? 0 : chances[state];
+    // The pilots start at evenly spaced points along that, of which some has finished.
     double steps_left = 0;
     double passed = 0;
     int pilot = 0;
     for (int state = CHAIN_START; state < chain->states.count; state++) {
         if (is_expanded(chain, state)) continue;
-        passed += chances[state];
+        passed += chances[state] / total;
         for (; pilot < PILOTS && passed * PILOTS > pilot + 0.5; pilot++)
             steps_left += steps_from(explorer, state, pilot) / PILOTS;
     }
-    return MAX(1 - steps_left / steps_in_a_run(explorer), 0);
+    return MAX(1 - steps_left / steps_in_a_run(explorer), LEAST_SHARE);
 }

@@ -24,7 +24,10 @@ typedef struct {
     // By state.
     Doubles estimates; // Of the chance of getting there.
     VEC(bool) is_queued;
-    Ints queue;
+    Ints queue, next_queue; // Those that are being expanded, and those that they lead to.
+    bool has_skipped_targets;
+    int queued, expanded;
+    int states_at_review;
 } Search;
 
 static int64_t work_done(const Search *search) {
@@ -52,18 +55,29 @@ static int64_t first_allowance(const Search *search) {
     return MAX(MIN(step_limit, INT64_MAX / 2 / PATIENCE) * PATIENCE, LEAST_USUAL_WORK);
 }
 
-// The further into a run, the more states there are. So if a tenth of an average run has been
-// explored, the whole will take at least a hundred times the work so far.
+// The states that are queued already must be expanded, at about the cost of those before them. And
+// if new ones are still turning up quickly, so must those for the rest of an average run.
+static double least_work_in_all(Search *search) {
+    static const double QUICK_GROWTH = 1.3;
+    double work = (double)work_done(search) * search->queued / search->expanded;
+    bool is_growing = search->estimates.count > QUICK_GROWTH * search->states_at_review;
+    return is_growing ? work / share_explored(&search->explorer, search->estimates.items) : work;
+}
+
+// The first review only takes stock.
 static bool is_worth_going_on(Search *search) {
     static const int64_t MOST_USUAL_WORK = 30 * SECOND;
     Explorer *explorer = &search->explorer;
-    double sampling = MIN(cost_of_sampling(explorer), (double)MOST_USUAL_WORK);
-    allow_in_all(search, MAX(LEAST_USUAL_WORK, (int64_t)sampling));
+    if (search->states_at_review == 0) {
+        double sampling = MIN(cost_of_sampling(explorer), (double)MOST_USUAL_WORK);
+        allow_in_all(search, MAX(LEAST_USUAL_WORK, (int64_t)sampling));
+    } else if (least_work_in_all(search) > (double)search->granted) {
+        explorer->status = EXPLORER_SPENT;
+        return false;
+    }
+    search->states_at_review = search->estimates.count;
     search->next_review = 2 * work_done(search);
-    double share = share_explored(explorer, search->estimates.items);
-    if ((double)work_done(search) <= share * share * (double)search->granted) return true;
-    explorer->status = EXPLORER_SPENT;
-    return false;
+    return true;
 }
 
 // ---- Expanding ----
@@ -76,48 +90,60 @@ static void cover_new_states(Search *search) {
     }
 }
 
-static void enqueue(Search *search, int state) {
+static void queue_if_likely(Search *search, int state, double threshold) {
+    if (search->is_queued.items[state] || search->estimates.items[state] < threshold) return;
     search->is_queued.items[state] = true;
-    PUSH(&search->explorer.arena, search->queue, state);
+    search->queued++;
+    PUSH(&search->explorer.arena, search->next_queue, state);
 }
 
-static void pass_estimate_on(Search *search, int state, double threshold) {
-    const Chain *chain = &search->explorer.states.chain;
-    double *estimates = search->estimates.items;
-    const bool *is_queued = search->is_queued.items;
-    double own = estimates[state];
-    int groups = edge_groups(chain, state);
-    for (int group = 0; group < groups; group++) {
+static void queue_all_likely(Search *search, double threshold) {
+    for (int state = 0; state < search->estimates.count; state++)
+        queue_if_likely(search, state, threshold);
+    search->explorer.budget.left -= search->estimates.count;
+}
+
+static int count_edges(const Chain *chain, int state, int enough) {
+    int count = 0;
+    for (int group = 0; group < edge_groups(chain, state) && count < enough; group++)
+        count += edges_of(chain, state, group).count;
+    return count;
+}
+
+static bool expand_state(Search *search, int state, double threshold) {
+    enum { MANY_EDGES = 256 };
+    Explorer *explorer = &search->explorer;
+    const Chain *chain = &explorer->states.chain;
+    bool is_saying = is_expanded(chain, state);
+    if (!is_saying && !explorer_expand(explorer, state)) return false;
+    search->expanded++;
+    cover_new_states(search);
+    share_out(chain, state, search->estimates.items[state], search->estimates.items);
+    // With many edges from each, it is quicker to look at every state once the queue is done.
+    search->has_skipped_targets |= count_edges(chain, state, MANY_EDGES) >= MANY_EDGES;
+    for (int group = 0; !search->has_skipped_targets && group < edge_groups(chain, state);
+         group++) {
         Edges edges = edges_of(chain, state, group);
-        edges.scale *= own;
-        for (int i = 0; i < edges.count; i++) {
-            int target = edge_target(&edges, i);
-            if (is_queued[target]) continue;
-            estimates[target] += edge_chance(&edges, i);
-            if (estimates[target] >= threshold) enqueue(search, target);
-        }
+        for (int i = 0; i < edges.count; i++)
+            queue_if_likely(search, edge_target(&edges, i), threshold);
     }
+    return work_done(search) < search->next_review || is_worth_going_on(search);
 }
 
 // Expands every state that seems at least so likely. Going breadth first, the ways into a state
 // have mostly been added up by the time that it is judged.
 static bool expand_down_to(Search *search, double threshold) {
-    Explorer *explorer = &search->explorer;
-    search->queue.count = 0;
-    for (int state = 0; state < search->estimates.count; state++) {
-        bool is_due =
-            !search->is_queued.items[state] && search->estimates.items[state] >= threshold;
-        if (is_due) enqueue(search, state);
+    queue_all_likely(search, threshold);
+    while (search->next_queue.count > 0) {
+        SWAP(search->queue, search->next_queue);
+        search->next_queue.count = 0;
+        search->has_skipped_targets = false;
+        EACH (state, search->queue) {
+            if (!expand_state(search, *state, threshold)) return false;
+        }
+        if (search->has_skipped_targets) queue_all_likely(search, threshold);
     }
-    for (int next = 0; next < search->queue.count; next++) {
-        int state = search->queue.items[next];
-        bool is_saying = is_expanded(&explorer->states.chain, state);
-        if (!is_saying && !explorer_expand(explorer, state)) return false;
-        cover_new_states(search);
-        pass_estimate_on(search, state, threshold);
-        if (work_done(search) > search->next_review && !is_worth_going_on(search)) return false;
-    }
-    return explorer_spend(explorer, 2 * (int64_t)search->estimates.count);
+    return true;
 }
 
 // The states that have not been queued.
@@ -209,23 +235,24 @@ static bool solve(Search *search) {
 // ---- The search ----
 
 static bool explore_until_negligible(Search *search) {
+    static const double FIRST_THRESHOLD = 1e-16;
     static const double STEP_DOWN = 100;
-    static const double SEEMS_NEGLIGIBLE = NEGLIGIBLE / 10;
-    double threshold = 1;
+    double threshold = FIRST_THRESHOLD;
     int64_t next_solving = 0;
     while (search->result != ATTEMPT_SOLVED) {
+        if (!expand_down_to(search, threshold)) return false;
         Frontier frontier = survey_frontier(search);
-        threshold = MIN(threshold, frontier.likeliest) / STEP_DOWN;
-        bool is_due = frontier.total < SEEMS_NEGLIGIBLE && work_done(search) >= next_solving;
-        if (!is_due && frontier.has_unexpanded && threshold > 0) {
-            if (!expand_down_to(search, threshold)) return false;
-            continue;
+        bool can_go_lower = frontier.has_unexpanded && frontier.likeliest > 0;
+        bool is_due = frontier.total < NEGLIGIBLE && work_done(search) >= next_solving;
+        if (is_due || !can_go_lower) {
+            int64_t before = work_done(search);
+            if (!solve(search)) return false;
+            // Solving again and again must not cost more than exploring does.
+            next_solving = 2 * work_done(search) - before;
+            frontier = survey_frontier(search);
+            threshold = FIRST_THRESHOLD;
         }
-        int64_t before = work_done(search);
-        if (!solve(search)) return false;
-        // Solving a great loop again and again could cost far more than exploring it.
-        next_solving = 2 * work_done(search) - before;
-        threshold = 1;
+        threshold = MIN(threshold, frontier.likeliest / STEP_DOWN);
     }
     return true;
 }
@@ -268,7 +295,7 @@ static void run_search(void *context) {
         return;
     }
     allow_in_all(search, first_allowance(search));
-    search->next_review = search->attempt->effort == EFFORT_USUAL ? SECOND / 4 : INT64_MAX;
+    search->next_review = search->attempt->effort == EFFORT_USUAL ? SECOND / 8 : INT64_MAX;
     explorer_start(explorer);
     cover_new_states(search);
     search->is_queued.items[CHAIN_END] = true;

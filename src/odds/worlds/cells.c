@@ -140,6 +140,40 @@ void forget_dead_in_caller(Stretch *stretch, World *world) {
     forget_dead_registers(stretch, world, world->base + call->b);
 }
 
+// ---- What has become of the state ----
+
+static const char *name_in_register(const Program *program, int pc, int reg) {
+    const Place *place = &program->places.items[pc];
+    for (int i = 0; i < place->live_count; i++) {
+        const LiveRegister *live = &program->live.items[place->first_live + i];
+        if (live->reg == reg) return live->name;
+    }
+    return NULL;
+}
+
+// One that began at 0 is taken for a total that is being worked out, and not for part of a
+// position.
+static bool is_part_of_state(const Stretch *stretch, const World *world, const Home *home) {
+    if (home->first == 0) return false;
+    if (home->space == IN_HEAP) return true;
+    const State *start = &stretch->vm.state;
+    if (world->base != start->base) return home->address < MIN(world->base, start->base);
+    const char *name =
+        name_in_register(stretch->vm.program, start->pc, home->address - start->base);
+    return name &&
+           name == name_in_register(stretch->vm.program, world->pc, home->address - start->base);
+}
+
+bool has_changed_state(const Stretch *stretch, const World *world, const Table *table) {
+    for (int number = 0; number < world->cells.count; number++) {
+        const Table *own = world->cells.items[number].table;
+        bool is_wanted = own && (!table || own == table);
+        if (is_wanted && is_part_of_state(stretch, world, &stretch->homes.items[number]))
+            return true;
+    }
+    return false;
+}
+
 // ---- Telling values apart ----
 
 Slot value_number(Stretch *stretch, SlotKind kind, Slot value) {

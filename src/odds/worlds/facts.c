@@ -23,17 +23,18 @@ static PoolMeasure dice_of_cell(const Cell *cell) {
     return cell->form == POOL_MEASURE ? *cell->measure : (PoolMeasure){.pool = cell->list->pool};
 }
 
-// A set of facts has a bit for each.
-typedef unsigned FactSet;
-
 // Adds the facts that bear on these dice, directly or through other facts.
 static FactSet add_linked_facts(const World *world, const PoolMeasure *dice, FactSet found) {
     for (int fact = 0; fact < MOST_FACTS; fact++) {
         const PoolMeasure *known = world->facts[fact];
-        if (known && !(found & 1U << fact) && are_measures_linked(known, dice))
+        if (known && !has_fact(found, fact) && are_measures_linked(known, dice))
             found = add_linked_facts(world, known, found | 1U << fact);
     }
     return found;
+}
+
+FactSet facts_about(const World *world, const PoolMeasure *measure) {
+    return add_linked_facts(world, measure, 0);
 }
 
 static FactSet add_facts_of_cell(const World *world, const Cell *cell, FactSet found) {
@@ -58,7 +59,7 @@ void forget_dead_facts(Stretch *stretch, World *world) {
         alive = add_facts_of_cell(world, cell, alive);
     }
     for (int fact = 0; fact < MOST_FACTS; fact++) {
-        if (!world->facts[fact] || alive & 1U << fact) continue;
+        if (!world->facts[fact] || has_fact(alive, fact)) continue;
         world->facts[fact] = NULL;
         *cell_at(stretch, world, fact_cell(stretch, fact)) = certain(0);
     }
@@ -71,7 +72,7 @@ bool world_uses_pool(const World *world, const Pool *pool) {
         PoolMeasure own = dice_of_cell(cell);
         if (are_measures_linked(&own, &dice)) return true;
     }
-    return add_linked_facts(world, &dice, 0) != 0;
+    return facts_about(world, &dice) != 0;
 }
 
 static int highest_serial_in(const PoolMeasure *measure) {
@@ -188,16 +189,17 @@ Cell known_value(Stretch *stretch, World *world, Cell cell) {
 static int read_facts(Stretch *stretch, World *world, FactSet facts, Cell *cells) {
     int count = 0;
     for (int fact = 0; fact < MOST_FACTS; fact++) {
-        if (facts & 1U << fact) cells[count++] = *cell_at(stretch, world, fact_cell(stretch, fact));
+        if (has_fact(facts, fact))
+            cells[count++] = *cell_at(stretch, world, fact_cell(stretch, fact));
     }
     return count;
 }
 
 // Joining two tables changes the cells of both, so the facts are read afresh each time.
-static bool gather_facts(Stretch *stretch, World *world, FactSet facts, const Table **table) {
+bool gather_facts(Stretch *stretch, World *world, FactSet facts, const Table **table) {
     *table = NULL;
     for (int fact = 0; fact < MOST_FACTS; fact++) {
-        if (!(facts & 1U << fact)) continue;
+        if (!has_fact(facts, fact)) continue;
         Cell value = *cell_at(stretch, world, fact_cell(stretch, fact));
         if (!take_in_table(stretch, world, value.table, table)) return false;
     }
@@ -227,7 +229,7 @@ static Question question_for(const Stretch *stretch, const World *world, FactSet
     bool is_whole_so_far = stretch->floor == 0 && stretch->lost == 0;
     Question question = {.floor = is_whole_so_far ? 0 : POOL_FLOOR};
     for (int fact = 0; fact < MOST_FACTS; fact++) {
-        if (facts & 1U << fact) question.measures[question.count++] = world->facts[fact];
+        if (has_fact(facts, fact)) question.measures[question.count++] = world->facts[fact];
     }
     question.measures[question.count++] = wanted;
     return question;
@@ -237,12 +239,13 @@ bool find_measure(Stretch *stretch, World *world, Cell *cell) {
     *cell = known_value(stretch, world, *cell);
     if (cell->form != POOL_MEASURE) return true;
     const PoolMeasure *measure = cell->measure;
+    if (!shorten_facts(stretch, world, measure)) return false;
     int fact = 0;
     while (fact < MOST_FACTS && world->facts[fact])
         fact++;
     if (fact == MOST_FACTS) return give_up_on_pool(stretch, measure->pool);
 
-    FactSet linked = add_linked_facts(world, measure, 0);
+    FactSet linked = facts_about(world, measure);
     Question question = question_for(stretch, world, linked, measure);
     const Answer *answer = answer_to(stretch, &question);
     if (!answer) return give_up_on_pool(stretch, measure->pool);

@@ -67,7 +67,7 @@ static Opcode way_of_adding(const Program *program, const Instruction *instructi
     if (op == OP_ADD || op == OP_MAXIMUM || op == OP_MINIMUM) return op;
     if (instruction->b != reg) return OP_NONE;
     if (op == OP_SUBTRACT) return OP_ADD;
-    return op == OP_APPEND && instruction->d == SLOT_PLAIN ? op : OP_NONE;
+    return adds_number_to_list(op, instruction->d) ? OP_APPEND : OP_NONE;
 }
 
 static bool add_total(const Program *program, int pc, FoldShape *shape, int reg) {

@@ -18,5 +18,9 @@ typedef struct {
     int total_count;
 } FoldShape;
 
+static inline bool adds_number_to_list(Opcode op, int item_kind) {
+    return (op == OP_APPEND || op == OP_INSERT) && item_kind == SLOT_PLAIN;
+}
+
 // `pc` is at an ITEM. False unless that begins each turn of a fold.
 bool find_fold_shape(const Program *program, int pc, FoldShape *shape);

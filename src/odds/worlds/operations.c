@@ -140,6 +140,7 @@ static Slot call_for_row(Stretch *stretch, Opcode op, int detail, int row) {
     for (int i = 0; i < stretch->held_count; i++)
         args[i] = value_in_row(&stretch->held[i], row);
     if (op == OP_APPEND) return list_append(heap, args[0], (SlotKind)detail, args[1]);
+    if (op == OP_INSERT) return list_insert(heap, args[0], args[1]);
     // Other rows and other worlds may have the same list.
     if (builtins[detail].flags & BUILTIN_IN_PLACE) list_share(heap, args[0]);
     return builtins[detail].call(heap, args);
@@ -172,7 +173,7 @@ bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *resul
         return apply(stretch, op, detail, 1, &result->slot);
     }
     if (extend_measure(stretch, world, op, result)) return true;
-    if (op == OP_APPEND && detail == SLOT_PLAIN && append_die(stretch, world, result)) return true;
+    if (adds_number_to_list(op, detail) && append_die(stretch, world, result)) return true;
     if (stretch->status != FOLLOWING || !settle_operands(stretch, world)) return false;
 
     bool is_on_ints = opcode_has(op, OP_IS_ON_INTS);
@@ -255,7 +256,6 @@ const Distribution *distribution_for(Stretch *stretch, Dice dice) {
 
 static bool roll_afresh(Stretch *stretch, World *world, Cell *result) {
     const Table *table;
-    if (!is_all_certain(stretch)) forget_dead(stretch, world);
     if (!gather(stretch, world, stretch->held, stretch->held_count, &table)) return false;
     if (table) table = compact_table(stretch, world, table);
     int rows = table ? table->rows : 1;
@@ -272,15 +272,34 @@ static bool roll_afresh(Stretch *stretch, World *world, Cell *result) {
 void note_roll(Stretch *stretch, const World *world, double outcomes) {
     stretch->steps_since_roll = 0;
     stretch->rolls++;
-    if (!stretch->is_doubtful) return;
+    if (stretch->doubts == 0) return;
     double runs = count_runs(stretch, world);
+    // Once runs have moved on from their state, they meet those from other states, and share the
+    // work.
+    if (has_changed_state(stretch, world, NULL)) runs /= stretch->doubts;
     stretch->plain_throws += runs * outcomes;
     // A second roll is usually part of the same throw as the first.
     if (stretch->rolls != 2) stretch->plain_states += runs;
 }
 
+// When an army's losses decide how many dice it has left, the roll had better begin a new state.
+// Many positions lead to that one, and it is expanded only once.
+bool is_at_new_position(Stretch *stretch, World *world) {
+    if (is_all_certain(stretch) || stretch->trial) return false;
+    forget_dead(stretch, world);
+    if (has_pool_list(world)) return false;
+    Tables tables = tables_of(stretch, world);
+    for (int i = 0; i < stretch->held_count; i++)
+        add_table(stretch, &tables, stretch->held[i].table);
+    EACH (table, tables) {
+        if (!has_changed_state(stretch, world, *table)) return false;
+    }
+    return true;
+}
+
 bool roll_dice(Stretch *stretch, World *world, Cell *result) {
     if (!settle_operands(stretch, world)) return false;
+    if (is_at_new_position(stretch, world)) return leave_to_vm(stretch);
     Recipe recipe;
     bool stands_alone = write_recipe(stretch, world, OP_ROLL, &recipe);
     if (!stands_alone || !recall(stretch, &recipe, result)) {

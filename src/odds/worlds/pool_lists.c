@@ -34,6 +34,8 @@ static PoolStep give_list(Stretch *stretch, PoolList list, Cell *result) {
 
 static PoolStep roll_pool(Stretch *stretch, World *world, Cell *result) {
     static const double FEW_WAYS = 256;
+    if (!settle_operands(stretch, world)) return POOL_STEP_REPLACED;
+    if (is_at_new_position(stretch, world)) return done_if(leave_to_vm(stretch));
     for (int i = 0; i < stretch->held_count; i++) {
         if (!make_certain(stretch, world, &stretch->held[i])) return POOL_STEP_REPLACED;
     }
@@ -85,13 +87,23 @@ static const Pool *plain_pool(Stretch *stretch, const World *world, Cell cell) {
 
 // ---- Adding a die to one ----
 
+// The same rolls can come out a rounding apart in one turn of a loop and the next.
+static bool are_dice_alike(const Distribution *a, const Distribution *b) {
+    static const double ROUNDING = 1e-14;
+    bool are_alike = a->values == b->values;
+    for (int face = 0; are_alike && face < a->count; face++)
+        are_alike = fabs(a->probabilities[face] - b->probabilities[face]) <=
+                    ROUNDING * a->probabilities[face];
+    return are_alike;
+}
+
 // The pool with one more in a handful that has such dice already, or NULL if it has none that can
 // grow.
 static const Pool *with_one_more(Stretch *stretch, const Pool *pool, const Distribution *die) {
     Pool larger = *pool;
     if (pool->kind == POOL_DICE) {
         larger.count++;
-        return pool->die == die ? share_pool(stretch, larger) : NULL;
+        return are_dice_alike(pool->die, die) ? share_pool(stretch, larger) : NULL;
     }
     if (pool->kind != POOL_JOIN || have_dice_in_common(pool->from, pool->other)) return NULL;
     const Pool *from = with_one_more(stretch, pool->from, die);
@@ -128,7 +140,10 @@ bool append_die(Stretch *stretch, World *world, Cell *result) {
         after = joined(stretch, before, dice_pool(stretch, die, 1, serial));
     }
     stretch->plain_states += MIN(pow(die->count, (double)after->fixed_size), PAST_COUNTING);
-    return give_list(stretch, (PoolList){after}, result) == POOL_STEP_DONE;
+    PoolList longer = {after};
+    bool was_as_rolled = list.form == POOL_LIST ? list.list->order == AS_ROLLED : !before;
+    if (was_as_rolled && after->kind == POOL_DICE) longer.order = AS_ROLLED;
+    return give_list(stretch, longer, result) == POOL_STEP_DONE;
 }
 
 // ---- Positions ----
@@ -140,7 +155,7 @@ static bool count_from_top(Stretch *stretch, World *world, const PoolList *list,
     *last = MIN(*last, MAX_LIST_ITEMS);
     *skipped = first - 1;
     if (list->order == HIGHEST_FIRST) return true;
-    if (list->order == ORDER_UNKNOWN) return give_up_on_pool(stretch, list->pool);
+    if (list->order != LOWEST_FIRST) return give_up_on_pool(stretch, list->pool);
     Cell size = size_of_pool(stretch, list->pool);
     if (!make_certain(stretch, world, &size)) return false;
     *last = MIN(*last, size.slot);
@@ -241,8 +256,9 @@ static PoolStep sort_pool(Stretch *stretch, PoolList list, Cell keys, Cell *resu
 }
 
 static PoolStep reverse_pool(Stretch *stretch, PoolList list, Cell *result) {
-    if (list.order != ORDER_UNKNOWN)
-        list.order = list.order == HIGHEST_FIRST ? LOWEST_FIRST : HIGHEST_FIRST;
+    bool was_highest_first = list.order == HIGHEST_FIRST;
+    list.order = list.order == LOWEST_FIRST ? HIGHEST_FIRST : ORDER_UNKNOWN;
+    if (was_highest_first) list.order = LOWEST_FIRST;
     return give_list(stretch, list, result);
 }
 
@@ -300,14 +316,22 @@ PoolStep step_on_pools(Stretch *stretch, World *world, Opcode op, int detail, Ce
     bool has_pool = false;
     for (int i = 0; i < stretch->held_count; i++)
         has_pool |= held[i].form == POOL_LIST;
-    if (!has_pool || op == OP_APPEND) return NOT_FOR_POOLS;
+    if (!has_pool || adds_number_to_list(op, detail)) return NOT_FOR_POOLS;
 
     for (int i = 0; i < stretch->held_count; i++) {
         if (held[i].form != POOL_LIST && !make_certain(stretch, world, &held[i]))
             return POOL_STEP_REPLACED;
     }
     if (op == OP_BUILTIN) return call_on_pool(stretch, world, (BuiltinId)detail, result);
-    if (op == OP_ITEM) return take_item(stretch, world, held[0].list, held[1].slot, result);
+    if (op == OP_ITEM) {
+        // A position that is worked out is usually a loop's.
+        bool may_be_in_turn = stretch->vm.program->code.items[stretch->pc].op == OP_ITEM;
+        PoolStep dealt = may_be_in_turn
+                             ? deal_item(stretch, world, held[0].list, held[1].slot, result)
+                             : NOT_FOR_POOLS;
+        if (dealt != NOT_FOR_POOLS) return dealt;
+        return take_item(stretch, world, held[0].list, held[1].slot, result);
+    }
     assert(op == OP_COUNT);
     *result = size_of_pool(stretch, held[0].list->pool);
     return POOL_STEP_DONE;

@@ -193,6 +193,16 @@ static StepResult branch(Stretch *stretch, World *world, const Instruction *inst
     return STEP_TAKEN;
 }
 
+// A `while` with dice in it may never end, and is likely to come to the same states again. So each
+// turn is a stretch, unless all that it does with the dice is to gather them into a pool.
+static StepResult close_while(Stretch *stretch, World *world, const Instruction *loop) {
+    if (stretch->marks[world->pc].rolls) {
+        forget_dead(stretch, world);
+        if (!has_pool_list(world) || tables_of(stretch, world).count > 0) return STEP_ENDS;
+    }
+    return taken_if(take_jump(stretch, world, loop));
+}
+
 // ---- Calls. As in the VM, the slot before a frame holds the place of its call. ----
 
 static StepResult call(Stretch *stretch, World *world, const Instruction *instruction) {
@@ -217,13 +227,6 @@ static StepResult return_from_call(Stretch *stretch, World *world, const Instruc
 }
 
 // ---- Reports ----
-
-static bool has_pool_list(const World *world) {
-    EACH (cell, world->cells) {
-        if (cell->form == POOL_LIST) return true;
-    }
-    return false;
-}
 
 // The owner reads the report from the VM, so the row's operands are put there.
 static int say_row(Stretch *stretch, const World *world, const Instruction *yield, int row) {
@@ -299,8 +302,8 @@ StepResult take_step(Stretch *stretch, World *world) {
         world->pc++;
         return taken_if(store(stretch, world, find_global(stretch, at->b), stretch->held[0]));
 
-    case OP_JUMP:
-    case OP_LOOP: return taken_if(take_jump(stretch, world, at));
+    case OP_JUMP: return taken_if(take_jump(stretch, world, at));
+    case OP_LOOP: return close_while(stretch, world, at);
     case OP_JUMP_EQUAL:
     case OP_JUMP_UNEQUAL:
     case OP_JUMP_LESS:

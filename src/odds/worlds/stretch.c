@@ -43,8 +43,6 @@ static void mark_instructions(Stretch *stretch) {
             stretch->marks[target].is_meeting = true;
             stretch->marks[pc].rolls = target <= latest_roll && target <= pc;
         }
-        // A `while` with dice in it may never end, and is likely to come to the same states again.
-        if (instruction->op == OP_LOOP && stretch->marks[pc].rolls) end_stretches_at(stretch, pc);
     }
 }
 
@@ -62,9 +60,11 @@ static bool halt(Stretch *stretch, StretchStatus status) {
     return false;
 }
 
+bool start_again(Stretch *stretch) { return halt(stretch, LEARNT_LESSON); }
+
 static bool learn_to_end_at(Stretch *stretch, int pc) {
     if (!stretch->trial) end_stretches_at(stretch, pc);
-    return halt(stretch, LEARNT_LESSON);
+    return start_again(stretch);
 }
 
 bool leave_to_vm(Stretch *stretch) { return learn_to_end_at(stretch, stretch->pc); }
@@ -98,7 +98,7 @@ static void mark_eager(Stretch *stretch, const Pool *pool) {
 
 bool give_up_on_pool(Stretch *stretch, const Pool *pool) {
     if (!stretch->trial) mark_eager(stretch, pool);
-    return halt(stretch, LEARNT_LESSON);
+    return start_again(stretch);
 }
 
 void go_round(const Stretch *stretch, World *world) {
@@ -113,17 +113,17 @@ void go_round(const Stretch *stretch, World *world) {
 
 // ---- Keeping within bounds ----
 
-static const double STEPS_PER_PLAIN_STATE = 400;
+static const double STEPS_PER_PLAIN_STATE = 300;
 
 void count_dropped(Stretch *stretch, double weight) {
     stretch->lost += weight * stretch->dropped;
     stretch->dropped = 0;
 }
 
-bool stretch_was_quicker(const Stretch *stretch) {
+bool stretch_was_quicker(const Stretch *stretch, double margin) {
     static const double FEW_STATES = 32;
     return stretch->plain_states >= FEW_STATES &&
-           (double)stretch->work < STEPS_PER_PLAIN_STATE * stretch->plain_states;
+           (double)stretch->work < margin * STEPS_PER_PLAIN_STATE * stretch->plain_states;
 }
 
 // It allows for the states that the throws so far may yet turn into.
@@ -144,7 +144,7 @@ static bool pay_for_work(Stretch *stretch) {
     stretch->work_paid = stretch->work;
     stretch_floor(stretch);
     bool is_losing =
-        stretch->is_doubtful && (double)stretch->work > FREE_TRY + cost_by_throws(stretch);
+        stretch->doubts > 0 && (double)stretch->work > FREE_TRY + cost_by_throws(stretch);
     if (!can_pay || is_losing) stretch->status = ABANDONED;
     return stretch->status == FOLLOWING;
 }

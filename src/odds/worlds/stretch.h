@@ -15,6 +15,7 @@
 //   pool_lists.c   lists of dice that are left unrolled
 //   pool_parts.c   what those and their measures are made of
 //   facts.c        finding the value of what is read from them
+//   single_pass.c  keeping fewer facts, if they are read just once through
 //   folds.c        loops over them
 #pragma once
 
@@ -40,11 +41,12 @@ enum { MOST_WORLDS = 1024, MOST_FACES = 4096 };
 
 // What is known or has been learnt of an instruction.
 typedef struct {
-    bool is_meeting; // Worlds can come to it by different ways.
-    bool rolls;      // It closes a loop that may roll.
-    bool ends;       // No stretch goes through it.
-    bool is_eager;   // The list that it makes cannot be left unrolled.
-    bool is_studied; // For an ITEM: `fold` has been looked for.
+    bool is_meeting;  // Worlds can come to it by different ways.
+    bool rolls;       // It closes a loop that may roll.
+    bool ends;        // No stretch goes through it.
+    bool is_eager;    // The list that it makes cannot be left unrolled.
+    bool keeps_facts; // The pool that it makes is looked back on: see single_pass.c.
+    bool is_studied;  // For an ITEM: `fold` has been looked for.
     const FoldShape *fold;
 } Mark;
 
@@ -76,9 +78,11 @@ typedef struct {
     double later_floor;
     int64_t floor_at;
 
-    // For each stretch, the owner sets this,
-    bool is_doubtful; // It gives up unless it looks quicker than a throw at a time would be.
-    // and reads these.
+    // For each stretch, the owner sets this.
+    // If this is not 0, it gives up unless it looks quicker than a throw at a time would be. It is
+    // how many states there have been at this roll, counting this one.
+    int doubts;
+    // It reads these.
     Worlds ended;
     double lost;
     int first_heap_size;
@@ -89,10 +93,10 @@ typedef struct {
     double floor; // 0, or `later_floor`.
     Mark *marks;
     Opcode general_ops[OPCODE_COUNT];
-    Map shared;           // Pools and their parts.
-    Map results, answers; // The distributions that operations.c and facts.c have worked out.
-    int64_t rows_kept;    // In the first of those.
-    KeySet value_numbers; // See `value_number`.
+    Map shared;                   // Pools and their parts.
+    Map results, answers, places; // Distributions, from operations.c, facts.c and single_pass.c.
+    int64_t rows_kept;            // In the first of those.
+    KeySet value_numbers;         // See `value_number`.
     Ints stack_cells, heap_cells; // By address: the cell's number, or 0.
     Tabulator tabulator;
     Ints differences; // Room for merging.c to work in.
@@ -121,8 +125,9 @@ typedef struct {
 void stretch_prepare(Stretch *stretch);
 // Follows the state that has this image, and fills in `ended`.
 bool stretch_follow(Stretch *stretch, const Slot *image);
-// Whether it took less work than going a throw at a time would have. It must have been doubtful.
-bool stretch_was_quicker(const Stretch *stretch);
+// Whether it took less work than going a throw at a time would have, times the margin. It must have
+// had `doubts`.
+bool stretch_was_quicker(const Stretch *stretch, double margin);
 // Follows a world and those that it splits into, until all have ended or finished the trial.
 bool follow_worlds(Stretch *stretch, World *first, Worlds *ended);
 
@@ -134,6 +139,8 @@ static inline void charge(Stretch *stretch, int64_t work) { stretch->work += wor
 void count_dropped(Stretch *stretch, double weight);
 
 // Each of these stops the stretch, and gives false.
+// Something has been learnt.
+bool start_again(Stretch *stretch);
 // The instruction in hand must be left to the VM, perhaps because it fails.
 bool leave_to_vm(Stretch *stretch);
 // The world is growing too large.
@@ -175,6 +182,9 @@ int earliest_reach_of(const Stretch *stretch, const World *world);
 void forget_dead(Stretch *stretch, World *world);
 // The same for a world that is about to make the call at which it stands.
 void forget_dead_in_caller(Stretch *stretch, World *world);
+// Whether the table has something that the state itself had another value for, such as an army's
+// troops once it has taken losses. NULL stands for any table.
+bool has_changed_state(const Stretch *stretch, const World *world, const Table *table);
 // A number that is the same for equal values of one kind, in every stretch.
 Slot value_number(Stretch *stretch, SlotKind kind, Slot value);
 
@@ -244,6 +254,8 @@ bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *resul
 bool roll_dice(Stretch *stretch, World *world, Cell *result);
 Dice held_dice(const Stretch *stretch, int row);
 const Distribution *distribution_for(Stretch *stretch, Dice dice);
+// Whether the stretch should end at the roll in hand.
+bool is_at_new_position(Stretch *stretch, World *world);
 // Counts a roll, and what it would have cost a throw at a time.
 void note_roll(Stretch *stretch, const World *world, double outcomes);
 // Gives each row of the table, which may be NULL, a roll of its own.
@@ -283,6 +295,10 @@ bool extend_measure(Stretch *stretch, World *world, Opcode op, Cell *result);
 
 // Whether they are read from any of the same dice.
 bool are_measures_linked(const PoolMeasure *a, const PoolMeasure *b);
+// The facts that bear on it, directly or through other facts.
+FactSet facts_about(const World *world, const PoolMeasure *measure);
+// Makes one table of all those that the facts are in.
+bool gather_facts(Stretch *stretch, World *world, FactSet facts, const Table **table);
 // Finds each measure whose pool has no list left, and so will not be read again.
 bool find_last_measures(Stretch *stretch, World *world);
 // Replaces a measure with its value.
@@ -295,6 +311,15 @@ void forget_dead_facts(Stretch *stretch, World *world);
 bool world_uses_pool(const World *world, const Pool *pool);
 // A number that none of the dice in play has.
 int next_serial(Stretch *stretch, const World *world);
+
+// ---- single_pass.c ----
+
+// For an ITEM of a pool's list. If it is the next in turn, this rolls it.
+PoolStep deal_item(Stretch *stretch, World *world, const PoolList *list, Slot position,
+                   Cell *result);
+// To be called before a measure is found. It puts a bookmark in place of the facts, if that will
+// do.
+bool shorten_facts(Stretch *stretch, World *world, const PoolMeasure *wanted);
 
 // ---- folds.c ----
 

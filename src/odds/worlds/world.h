@@ -25,7 +25,8 @@ typedef struct {
 typedef struct {
     const Pool *pool;
     const FaceTable *worth; // The item that each face gives.
-    enum { ORDER_UNKNOWN, HIGHEST_FIRST, LOWEST_FIRST } order;
+    // AS_ROLLED counts only for a pool that is simply some dice.
+    enum { ORDER_UNKNOWN, AS_ROLLED, HIGHEST_FIRST, LOWEST_FIRST } order;
     int unused;
 } PoolList;
 
@@ -66,6 +67,10 @@ static inline bool is_from_pool(const Cell *cell) {
 
 enum { MOST_FACTS = 8 };
 
+// It has a bit for each.
+typedef unsigned FactSet;
+static inline bool has_fact(FactSet facts, int fact) { return facts & 1U << fact; }
+
 typedef struct {
     int pc, base, depth;
     int top_pc; // While it is in a call: where the top level has got to.
@@ -78,6 +83,13 @@ typedef struct {
     int round_pc, round_depth;
     bool has_met_others; // It has been merged with any that it could be, here.
 } World;
+
+static inline bool has_pool_list(const World *world) {
+    EACH (cell, world->cells) {
+        if (cell->form == POOL_LIST) return true;
+    }
+    return false;
+}
 
 typedef VEC(World *) Worlds;
 typedef VEC(const Table *) Tables;
