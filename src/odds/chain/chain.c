@@ -112,11 +112,15 @@ void list_edges(Arena *arena, const Chain *chain, int state, EdgeList *list) {
 // edges that are simply in order, and is unrolled.
 
 static inline int find_lowest(Edges edges, const int *by_state) {
+    // With two, neither comparison has to wait for the other.
     int lowest = INT_MAX;
-#pragma GCC unroll 4
-    for (int i = 0; i < edges.count; i++)
-        lowest = MIN(lowest, by_state[edge_target(&edges, i)]);
-    return lowest;
+    int other_lowest = INT_MAX;
+#pragma GCC unroll 2
+    for (int front = 0, back = edges.count - 1; front <= back; front++, back--) {
+        lowest = MIN(lowest, by_state[edge_target(&edges, front)]);
+        other_lowest = MIN(other_lowest, by_state[edge_target(&edges, back)]);
+    }
+    return MIN(lowest, other_lowest);
 }
 
 static inline void add_shares(Edges edges, double *by_state) {

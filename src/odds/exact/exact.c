@@ -19,7 +19,6 @@ static FrayStatus solve_reports(Attempt *attempt, ReportSet reports) {
     Opening of_group = {.left_out = ~reports};
     Opening *opening = reports == ALL_REPORTS ? &odds->exact_opening : &of_group;
     attempt->opening = opening;
-    attempt->may_trim = true;
     for (;;) {
         FrayStatus status = odds_open(odds, opening);
         if (status != FRAY_OK) return status;
@@ -29,7 +28,7 @@ static FrayStatus solve_reports(Attempt *attempt, ReportSet reports) {
         case ATTEMPT_INTERRUPTED: return FRAY_INTERRUPTED;
         case ATTEMPT_FAILED: return FRAY_SCRIPT_ERROR;
         case ATTEMPT_MET_ERROR: attempt->ways = ONLY_THROWS; break;
-        case ATTEMPT_LOST_MUCH: attempt->may_trim = false; break;
+        case ATTEMPT_LOST_MUCH: attempt->trimming++; break;
         case ATTEMPT_NEEDS_SUMS:
             odds->keeps_sums = true;
             opening->program = NULL;

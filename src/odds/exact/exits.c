@@ -126,13 +126,17 @@ static int line_for(Exit *exit, int down) {
     return grid->lines.items[down];
 }
 
-// NOT_REACHED has every bit set, and no state's number has the top one.
+// NOT_REACHED has every bit set, and no state's number has the top one. They are taken in pairs.
 static bool are_all_reached(const int *targets, int count) {
-    int bits = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++)
-        bits |= targets[i];
-    return bits >= 0;
+    static const uint64_t TOP_BITS = 0x8000000080000000;
+    uint64_t bits = (uint32_t)targets[count - 1];
+#pragma GCC unroll 4
+    for (int i = 0; i + 1 < count; i += 2) {
+        uint64_t pair;
+        memcpy(&pair, targets + i, sizeof pair);
+        bits |= pair;
+    }
+    return !(bits & TOP_BITS);
 }
 
 static bool fill_line(Exit *exit, int line, int down, int first, int end) {
@@ -180,6 +184,17 @@ static double move_window(Window *window, int count, double slack) {
     return window->before[window->first] + window->after[window->end];
 }
 
+// A state that is seldom reached can afford to leave out more. That it is seldom reached is only an
+// estimate, so the margin is wide.
+static double floor_for_pairs(Explorer *explorer) {
+    static const double SHARE_OF_ALL_RUNS = 1e-20;
+    static const double HIGHEST_FLOOR = 1e-8;
+    double floor = stretch_floor(&explorer->stretch);
+    if (floor == 0 || explorer->trimming != TRIM_BY_ESTIMATE) return floor;
+    return MAX(floor,
+               SHARE_OF_ALL_RUNS / MAX(explorer->estimate, SHARE_OF_ALL_RUNS / HIGHEST_FLOOR));
+}
+
 static bool cross_runs(Exit *exit) {
     enum { STEPS_PER_LINE = 20, STEPS_PER_PAIR = 2 };
     Explorer *explorer = exit->explorer;
@@ -188,9 +203,9 @@ static bool cross_runs(Exit *exit) {
     const Choices *across = &exit->choices[ACROSS];
     int first_place = chain_add_places(chain, across->numbers, across->chances, across->count);
     Window window = window_new(&explorer->stretch, across);
+    double floor = floor_for_pairs(explorer);
     for (int i = 0; i < down->count; i++) {
         double chance = exit->runs.world->weight * down->chances[i];
-        double floor = stretch_floor(&explorer->stretch);
         exit->lost += chance * move_window(&window, across->count, floor > 0 ? floor / chance : 0);
         int width = window.end - window.first;
         if (width == 0) continue;

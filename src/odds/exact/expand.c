@@ -23,35 +23,51 @@ void prepare_to_expand(Explorer *explorer) {
     Stretch *stretch = &explorer->stretch;
     *stretch = (Stretch){&explorer->arena, &explorer->budget, &explorer->dice, .context = explorer,
                          .say = say};
-    stretch->later_floor = explorer->may_trim ? NEGLIGIBLE_SHARE : 0;
+    stretch->later_floor = explorer->trimming == TRIM_NOTHING ? 0 : NEGLIGIBLE_SHARE;
     stretch->floor_at = explorer->budget.left - WORK_BEFORE_TRIMMING;
     vm_start(&stretch->vm, &explorer->arena, program, explorer->budget.host,
              explorer->vm.max_steps);
     stretch_prepare(stretch);
 }
 
+// Counts one more expansion, and gives whether it is time to judge the roll again.
+static bool is_review_due(RollHistory *history, Dice dice) {
+    enum { WAIT_GROWTH = 4, SIZE_GROWTH = 4 };
+    double size = history->prefers_stretches ? 0 : distribution_cost(dice);
+    history->expansions++;
+    bool is_due = history->expansions >= history->next_review;
+    if (is_due)
+        history->next_review = (int)MIN(WAIT_GROWTH * (int64_t)history->expansions, INT32_MAX);
+    if (!is_due && size <= SIZE_GROWTH * history->size_at_review) return false;
+    history->size_at_review = distribution_cost(dice);
+    return true;
+}
+
 // False if the state is to be expanded by throws after all.
 static bool try_stretch(Explorer *explorer, RollHistory *history) {
-    enum { WAIT_GROWTH = 4 };
     static const double CLEAR_LOSS = 1.5;
-    if (explorer->ways == ONLY_THROWS) return false;
-    bool is_review = ++history->expansions >= history->next_review && explorer->ways == QUICKER_WAY;
-    if (!is_review && !history->prefers_stretches && explorer->ways == QUICKER_WAY) return false;
-
     Stretch *stretch = &explorer->stretch;
-    stretch->doubts = is_review ? history->expansions : 0;
-    bool is_followed = stretch_follow(stretch, explorer->current_image.items);
-    if (is_review)
-        history->next_review = (int)MIN(WAIT_GROWTH * (int64_t)history->expansions, INT32_MAX);
-    // One state may be much smaller than the rest, so it takes a clear loss to turn back to throws.
-    double margin = history->prefers_stretches ? CLEAR_LOSS : 1;
-    history->prefers_stretches =
-        is_followed && (!is_review || stretch_was_quicker(stretch, margin));
+    const Slot *image = explorer->current_image.items;
+    stretch->doubts = 0;
+    if (explorer->ways != QUICKER_WAY)
+        return explorer->ways == STRETCHES_FIRST && stretch_follow(stretch, image);
+
+    if (is_review_due(history, vm_dice(&explorer->vm))) {
+        // One state may be much smaller than the rest, so it takes a clear loss to go back to
+        // throws.
+        double margin = history->prefers_stretches ? CLEAR_LOSS : 1;
+        stretch->doubts = history->expansions;
+        history->prefers_stretches =
+            stretch_follow(stretch, image) && stretch_was_quicker(stretch, margin);
+    } else if (history->prefers_stretches) {
+        history->prefers_stretches = stretch_follow(stretch, image);
+    }
     return history->prefers_stretches;
 }
 
-bool explorer_expand(Explorer *explorer, int state) {
+bool explorer_expand(Explorer *explorer, int state, double estimate) {
     explorer_go_to(explorer, state);
+    explorer->estimate = estimate;
     bool is_stretched = try_stretch(explorer, &explorer->rolls[vm_roll_site(&explorer->vm)]);
     if (!explorer_spend(explorer, 0)) return false;
     explorer->has_stretched |= is_stretched;

@@ -35,11 +35,16 @@ typedef enum {
     STRETCHES_FIRST, // Wherever one can be made. This is for tests.
 } Ways;
 
+// What a stretch may leave out, once the script has proved not to be small. Each is more careful
+// than the one before.
+typedef enum { TRIM_BY_ESTIMATE, TRIM_EVENLY, TRIM_NOTHING } Trimming;
+
 // What has been learnt of one of the program's rolls.
 typedef struct {
     bool has_partition;
     bool prefers_stretches;
-    int expansions, next_review; // That is judged again, ever less often.
+    int expansions, next_review; // That is judged again, ever less often,
+    double size_at_review;       // and whenever it has many more dice: see `distribution_cost`.
 } RollHistory;
 
 typedef struct {
@@ -62,6 +67,7 @@ typedef struct {
 
     int current;         // The state being expanded,
     Slots current_image; // its image,
+    double estimate;     // the chance of getting there,
     Throw throw;         // and the throw being tried.
     Slots image;         // Room to save a state in.
 
@@ -70,7 +76,7 @@ typedef struct {
     RollHistory *rolls;
     Stretch stretch;
     bool has_stretched;
-    bool may_trim; // A stretch may leave out what is negligible.
+    Trimming trimming;
 
     // For exits.c.
     KeySet contexts;
@@ -110,7 +116,7 @@ bool explorer_add_edge(Explorer *explorer, double chance);
 // ---- expand.c ----
 
 void prepare_to_expand(Explorer *explorer);
-bool explorer_expand(Explorer *explorer, int state);
+bool explorer_expand(Explorer *explorer, int state, double estimate);
 
 // ---- classes.c and exits.c. Each adds the current state's edges, and gives what they leave out.
 // ----

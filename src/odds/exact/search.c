@@ -115,7 +115,8 @@ static bool expand_state(Search *search, int state, double threshold) {
     Explorer *explorer = &search->explorer;
     const Chain *chain = &explorer->states.chain;
     bool is_saying = is_expanded(chain, state);
-    if (!is_saying && !explorer_expand(explorer, state)) return false;
+    if (!is_saying && !explorer_expand(explorer, state, search->estimates.items[state]))
+        return false;
     search->expanded++;
     cover_new_states(search);
     share_out(chain, state, search->estimates.items[state], search->estimates.items);
@@ -349,7 +350,7 @@ AttemptResult make_attempt(Attempt *attempt) {
                            .opening = attempt->opening,
                            .budget = {&script->host, &explorer->memory},
                            .ways = attempt->ways,
-                           .may_trim = attempt->may_trim};
+                           .trimming = attempt->trimming};
     // Running out of memory is just one more way of leaving the odds unsolved.
     memory_guard(&explorer->memory, run_search, &search);
     if (search.result == ATTEMPT_TOO_LARGE && explorer->status == EXPLORER_INTERRUPTED)

@@ -25,7 +25,7 @@ typedef struct {
     Effort effort;
     int64_t glance_work;
     Ways ways;
-    bool may_trim;
+    Trimming trimming;
 
     // If it is solved. This is in the odds' own memory.
     Tally answer;

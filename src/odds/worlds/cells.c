@@ -25,10 +25,8 @@ static int *entry_for(Stretch *stretch, Ints *cells, int address) {
     return &cells->items[address];
 }
 
-int register_cell(Stretch *stretch, const World *world, int reg) {
-    int address = world->base + reg;
+int new_register_cell(Stretch *stretch, int address) {
     int *number = entry_for(stretch, &stretch->stack_cells, address);
-    if (*number) return *number;
     // What lies beyond the state's own frames is left over from another run.
     const State *state = &stretch->vm.state;
     bool has_value = address < frame_end(stretch->vm.program, state);
@@ -63,27 +61,12 @@ World *copy_world(Stretch *stretch, const World *world) {
     return copy;
 }
 
-static void fill_in_cells(Stretch *stretch, World *world) {
+void fill_in_cells(Stretch *stretch, World *world) {
     RESERVE(&stretch->scratch, world->cells, stretch->homes.count);
     for (; world->cells.count < stretch->homes.count; world->cells.count++) {
         const Home *home = &stretch->homes.items[world->cells.count];
         world->cells.items[world->cells.count] = certain(home->first);
     }
-}
-
-Cell *cell_at(Stretch *stretch, World *world, int number) {
-    if (number >= world->cells.count) fill_in_cells(stretch, world);
-    return &world->cells.items[number];
-}
-
-Cell read_register(Stretch *stretch, World *world, int reg) {
-    bool holds_constant = world->depth == 0 && reg < 0;
-    if (holds_constant) return certain(stretch->vm.state.stack.items[world->base + reg]);
-    return *cell_at(stretch, world, register_cell(stretch, world, reg));
-}
-
-void write_register(Stretch *stretch, World *world, int reg, Cell cell) {
-    *cell_at(stretch, world, register_cell(stretch, world, reg)) = cell;
 }
 
 // ---- What is dead ----

@@ -142,7 +142,7 @@ static bool get_ready(Stretch *stretch, Worlds *worlds) {
     worlds->count = ready;
     // That may have brought more cells into use, and every world must have them all.
     EACH (world, *worlds)
-        cell_at(stretch, *world, stretch->homes.count - 1);
+        fill_in_cells(stretch, *world);
     return true;
 }
 

@@ -277,14 +277,17 @@ void note_roll(Stretch *stretch, const World *world, double outcomes) {
     // Once runs have moved on from their state, they meet those from other states, and share the
     // work.
     if (has_changed_state(stretch, world, NULL)) runs /= stretch->doubts;
-    stretch->plain_throws += runs * outcomes;
-    // A second roll is usually part of the same throw as the first.
-    if (stretch->rolls != 2) stretch->plain_states += runs;
+    stretch->runs_in_sight += runs * outcomes;
+    // A second roll is usually part of the same throw as the first. Any other begins a state, and
+    // has its results sorted into classes just once.
+    bool is_in_first_throw = stretch->rolls == 2;
+    stretch->plain_throws += is_in_first_throw ? runs * outcomes : outcomes;
+    if (!is_in_first_throw) stretch->plain_states += runs;
 }
 
 // When an army's losses decide how many dice it has left, the roll had better begin a new state.
 // Many positions lead to that one, and it is expanded only once.
-bool is_at_new_position(Stretch *stretch, World *world) {
+static bool is_at_new_position(Stretch *stretch, World *world) {
     if (is_all_certain(stretch) || stretch->trial) return false;
     forget_dead(stretch, world);
     if (has_pool_list(world)) return false;
@@ -297,9 +300,15 @@ bool is_at_new_position(Stretch *stretch, World *world) {
     return true;
 }
 
-bool roll_dice(Stretch *stretch, World *world, Cell *result) {
+bool prepare_to_roll(Stretch *stretch, World *world) {
     if (!settle_operands(stretch, world)) return false;
-    if (is_at_new_position(stretch, world)) return leave_to_vm(stretch);
+    if (!is_at_new_position(stretch, world)) return true;
+    stretch->marks[stretch->pc].is_position = true;
+    return start_again(stretch);
+}
+
+bool roll_dice(Stretch *stretch, World *world, Cell *result) {
+    if (!prepare_to_roll(stretch, world)) return false;
     Recipe recipe;
     bool stands_alone = write_recipe(stretch, world, OP_ROLL, &recipe);
     if (!stands_alone || !recall(stretch, &recipe, result)) {

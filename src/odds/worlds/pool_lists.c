@@ -33,9 +33,7 @@ static PoolStep give_list(Stretch *stretch, PoolList list, Cell *result) {
 }
 
 static PoolStep roll_pool(Stretch *stretch, World *world, Cell *result) {
-    static const double FEW_WAYS = 256;
-    if (!settle_operands(stretch, world)) return POOL_STEP_REPLACED;
-    if (is_at_new_position(stretch, world)) return done_if(leave_to_vm(stretch));
+    if (!prepare_to_roll(stretch, world)) return POOL_STEP_REPLACED;
     for (int i = 0; i < stretch->held_count; i++) {
         if (!make_certain(stretch, world, &stretch->held[i])) return POOL_STEP_REPLACED;
     }
@@ -49,10 +47,8 @@ static PoolStep roll_pool(Stretch *stretch, World *world, Cell *result) {
     if (!die) return POOL_STEP_REPLACED;
 
     double ways = multiset_count(dice);
-    note_roll(stretch, world, ways);
-    // A throw at a time does well with a few dice, since it sorts their ways into classes just
-    // once.
-    if (ways > FEW_WAYS) stretch->plain_states += ways;
+    bool is_second_pool = stretch->rolls == 1 && has_pool_list(world);
+    note_roll(stretch, world, is_second_pool ? ways * stretch->plain_throws : ways);
     const Pool *pool = dice_pool(stretch, die, (int)dice.count, next_serial(stretch, world));
     return give_list(stretch, (PoolList){pool, .order = HIGHEST_FIRST}, result);
 }

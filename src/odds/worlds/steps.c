@@ -120,8 +120,12 @@ static StepResult compute(Stretch *stretch, World *world, const Instruction *ins
     bool went_well = outcome == POOL_STEP_DONE ||
                      (op == OP_ROLL ? roll_dice(stretch, world, &result)
                                     : work_out(stretch, world, op, instruction->d, &result));
-    if (went_well) write_register(stretch, world, instruction->a, result);
-    return taken_if(went_well);
+    if (!went_well) return STEP_REPLACED;
+    write_register(stretch, world, instruction->a, result);
+    // Equal lists in a column are seen to be equal only once it has its kind.
+    if (result.form == COLUMN && !opcode_has(op, OP_IS_ON_INTS) && op != OP_ROLL)
+        forget_dead(stretch, world);
+    return STEP_TAKEN;
 }
 
 // ---- Jumping ----

@@ -113,23 +113,24 @@ void go_round(const Stretch *stretch, World *world) {
 
 // ---- Keeping within bounds ----
 
-static const double STEPS_PER_PLAIN_STATE = 300;
-
 void count_dropped(Stretch *stretch, double weight) {
     stretch->lost += weight * stretch->dropped;
     stretch->dropped = 0;
 }
 
-bool stretch_was_quicker(const Stretch *stretch, double margin) {
-    static const double FEW_STATES = 32;
-    return stretch->plain_states >= FEW_STATES &&
-           (double)stretch->work < margin * STEPS_PER_PLAIN_STATE * stretch->plain_states;
+static const double STEPS_PER_THROW = 50;
+
+// The throws of a roll are sorted into classes once, and so their cost is shared among its states.
+static double cost_by_throws(const Stretch *stretch) {
+    static const double STEPS_PER_STATE = 300;
+    return STEPS_PER_STATE * stretch->plain_states +
+           STEPS_PER_THROW * stretch->plain_throws / stretch->doubts;
 }
 
-// It allows for the states that the throws so far may yet turn into.
-static double cost_by_throws(const Stretch *stretch) {
-    static const double STEPS_PER_THROW = 50;
-    return STEPS_PER_PLAIN_STATE * stretch->plain_states + STEPS_PER_THROW * stretch->plain_throws;
+bool stretch_was_quicker(const Stretch *stretch, double margin) {
+    // A few throws are over before a stretch has got going.
+    static const double OVERHEAD = 5000;
+    return OVERHEAD + (double)stretch->work < margin * cost_by_throws(stretch);
 }
 
 double stretch_floor(Stretch *stretch) {
@@ -143,9 +144,9 @@ static bool pay_for_work(Stretch *stretch) {
     bool can_pay = budget_spend(stretch->budget, stretch->work - stretch->work_paid);
     stretch->work_paid = stretch->work;
     stretch_floor(stretch);
-    bool is_losing =
-        stretch->doubts > 0 && (double)stretch->work > FREE_TRY + cost_by_throws(stretch);
-    if (!can_pay || is_losing) stretch->status = ABANDONED;
+    double rope = FREE_TRY + cost_by_throws(stretch) + STEPS_PER_THROW * stretch->runs_in_sight;
+    bool is_losing = stretch->doubts > 0 && (double)stretch->work > rope;
+    if (!can_pay || (is_losing && stretch->status == FOLLOWING)) stretch->status = ABANDONED;
     return stretch->status == FOLLOWING;
 }
 
@@ -157,15 +158,15 @@ static bool is_sweep_due(const Stretch *stretch) {
 static bool is_within_bounds(Stretch *stretch, const World *world) {
     // The heap is never collected, since every world shares it.
     enum { MOST_HEAP_SLOTS = 8 << 20, MOST_DEPTH = 64, MOST_ROLLS = 100000 };
-    enum { MOST_STEPS_WITHOUT_A_ROLL = 200000 };
+    enum { MOST_STEPS_WITHOUT_A_ROLL = 200000, WORK_BETWEEN_PAYMENTS = 2000 };
     const State *state = &stretch->vm.state;
     bool is_too_large = state->heap.count - stretch->first_heap_size > MOST_HEAP_SLOTS ||
                         stretch->waiting.count > MOST_WORLDS || stretch->rolls > MOST_ROLLS ||
                         world->depth - state->depth > MOST_DEPTH;
     if (is_too_large) return cut_short(stretch, world);
     // The VM is the one to say that a loop never ends.
-    bool is_long = ++stretch->steps_since_roll > MOST_STEPS_WITHOUT_A_ROLL;
-    return is_long ? leave_to_vm(stretch) : pay_for_work(stretch);
+    if (++stretch->steps_since_roll > MOST_STEPS_WITHOUT_A_ROLL) return leave_to_vm(stretch);
+    return stretch->work - stretch->work_paid < WORK_BETWEEN_PAYMENTS || pay_for_work(stretch);
 }
 
 // ---- One world ----
@@ -202,7 +203,9 @@ static bool follow_world(Stretch *stretch, World *world, bool has_company, World
     for (;;) {
         if (is_out_of_trial(stretch, world)) return finish_trial(stretch, world, ended);
         stretch->pc = world->pc;
-        if (stretch->marks[world->pc].ends) return end_world(stretch, world, ended);
+        const Mark *mark = &stretch->marks[world->pc];
+        if (mark->ends || (mark->is_position && stretch->rolls > 0))
+            return end_world(stretch, world, ended);
         double weight = world->weight;
         StepResult result = take_step(stretch, world);
         count_dropped(stretch, weight);
@@ -271,7 +274,7 @@ static World *begin_stretch(Stretch *stretch, const Slot *image) {
     stretch->kept_alive = certain(0);
     stretch->lost = stretch->dropped = 0;
     stretch->work = stretch->work_paid = 0;
-    stretch->plain_states = stretch->plain_throws = 0;
+    stretch->plain_states = stretch->plain_throws = stretch->runs_in_sight = 0;
     stretch->rolls = stretch->steps_since_roll = 0;
 
     const State *state = &stretch->vm.state;
@@ -285,9 +288,10 @@ bool stretch_follow(Stretch *stretch, const Slot *image) {
     do {
         if (stretch->marks[image_pc(image)].ends) return false;
         follow_worlds(stretch, begin_stretch(stretch, image), &stretch->ended);
-    } while (stretch->status == LEARNT_LESSON && budget_spend(stretch->budget, 0));
+        pay_for_work(stretch);
+    } while (stretch->status == LEARNT_LESSON);
     if (stretch->status != FOLLOWING) return false;
-    EACH (world, stretch->ended)
-        stretch->plain_states += count_runs(stretch, *world);
-    return pay_for_work(stretch);
+    for (int i = 0; stretch->doubts > 0 && i < stretch->ended.count; i++)
+        stretch->plain_states += count_runs(stretch, stretch->ended.items[i]);
+    return true;
 }

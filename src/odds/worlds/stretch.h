@@ -44,6 +44,7 @@ typedef struct {
     bool is_meeting;  // Worlds can come to it by different ways.
     bool rolls;       // It closes a loop that may roll.
     bool ends;        // No stretch goes through it.
+    bool is_position; // None does, but one may start there.
     bool is_eager;    // The list that it makes cannot be left unrolled.
     bool keeps_facts; // The pool that it makes is looked back on: see single_pass.c.
     bool is_studied;  // For an ITEM: `fold` has been looked for.
@@ -88,6 +89,7 @@ typedef struct {
     int first_heap_size;
     int64_t work;
     double plain_states, plain_throws; // About what going a throw at a time would have taken.
+    double runs_in_sight;              // The most states that it might have.
 
     // What lasts from one stretch to the next.
     double floor; // 0, or `later_floor`.
@@ -169,13 +171,11 @@ const void *share_bytes(Stretch *stretch, const void *bytes, size_t size);
 
 void forget_homes(Stretch *stretch);
 World *copy_world(Stretch *stretch, const World *world);
-int register_cell(Stretch *stretch, const World *world, int reg);
+int new_register_cell(Stretch *stretch, int address);
 int heap_cell(Stretch *stretch, int address, const SlotInfo *info);
 int fact_cell(Stretch *stretch, int fact);
-// The address lasts until another cell is first used.
-Cell *cell_at(Stretch *stretch, World *world, int number);
-Cell read_register(Stretch *stretch, World *world, int reg);
-void write_register(Stretch *stretch, World *world, int reg, Cell cell);
+// Gives the world every cell that is in use.
+void fill_in_cells(Stretch *stretch, World *world);
 // The first instruction of the top level that the world can still come to.
 int earliest_reach_of(const Stretch *stretch, const World *world);
 // Clears whatever can no longer be read, and brings the kinds of the rest up to date.
@@ -187,6 +187,28 @@ void forget_dead_in_caller(Stretch *stretch, World *world);
 bool has_changed_state(const Stretch *stretch, const World *world, const Table *table);
 // A number that is the same for equal values of one kind, in every stretch.
 Slot value_number(Stretch *stretch, SlotKind kind, Slot value);
+
+static inline int register_cell(Stretch *stretch, const World *world, int reg) {
+    int address = world->base + reg;
+    int number = address < stretch->stack_cells.count ? stretch->stack_cells.items[address] : 0;
+    return number ? number : new_register_cell(stretch, address);
+}
+
+// The address lasts until another cell is first used.
+static inline Cell *cell_at(Stretch *stretch, World *world, int number) {
+    if (number >= world->cells.count) fill_in_cells(stretch, world);
+    return &world->cells.items[number];
+}
+
+static inline Cell read_register(Stretch *stretch, World *world, int reg) {
+    bool holds_constant = world->depth == 0 && reg < 0;
+    if (holds_constant) return certain(stretch->vm.state.stack.items[world->base + reg]);
+    return *cell_at(stretch, world, register_cell(stretch, world, reg));
+}
+
+static inline void write_register(Stretch *stretch, World *world, int reg, Cell cell) {
+    *cell_at(stretch, world, register_cell(stretch, world, reg)) = cell;
+}
 
 // Counts through the world's cells and then the held ones.
 static inline int cells_in_play(const Stretch *stretch, const World *world) {
@@ -254,8 +276,8 @@ bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *resul
 bool roll_dice(Stretch *stretch, World *world, Cell *result);
 Dice held_dice(const Stretch *stretch, int row);
 const Distribution *distribution_for(Stretch *stretch, Dice dice);
-// Whether the stretch should end at the roll in hand.
-bool is_at_new_position(Stretch *stretch, World *world);
+// Settles the operands of the roll in hand, unless the stretch had better end there.
+bool prepare_to_roll(Stretch *stretch, World *world);
 // Counts a roll, and what it would have cost a throw at a time.
 void note_roll(Stretch *stretch, const World *world, double outcomes);
 // Gives each row of the table, which may be NULL, a roll of its own.
