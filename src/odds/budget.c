@@ -3,9 +3,11 @@
 bool budget_spend(Budget *budget, int64_t work) {
     enum { POLL_BITS = 20 }; // The host is asked about once in a million steps.
     const FrayHost *host = budget->host;
-    int64_t before = budget->left;
     budget->left -= work;
-    bool polls = host->interrupted && before >> POLL_BITS != budget->left >> POLL_BITS;
+    // What is left can go up as well as down, and can be spent without coming here.
+    int64_t period = budget->left >> POLL_BITS;
+    bool polls = host->interrupted && period != budget->last_poll;
+    budget->last_poll = period;
     if (polls && host->interrupted(host->context)) budget->is_interrupted = true;
     // Stopping short of the limit matters in a browser, where meeting it would end everything.
     const Memory *memory = budget->memory;

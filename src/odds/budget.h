@@ -9,6 +9,7 @@ typedef struct {
     const FrayHost *host;
     const Memory *memory; // It may be NULL.
     int64_t left;
+    int64_t last_poll;
     bool is_interrupted;
 } Budget;
 

@@ -72,26 +72,35 @@ static Grid *grid_for(Explorer *explorer, Longs context) {
     return explorer->grids.items[number];
 }
 
-static int number_of_row(Explorer *explorer, GridSide *known, const Side *side, int row,
-                         Slot *key) {
-    for (int i = 0; i < side->columns.count; i++) {
-        const Cell *cell = &side->columns.items[i];
-        key[i] = value_number(&explorer->stretch, cell->kind, cell->values[row]);
+static bool is_row(const GridSide *known, int number, const Slot *key, int width) {
+    if (number >= known->positions.count) return false;
+    const Slot *values = key_set_key(&known->rows, number).bytes;
+    for (int i = 0; i < width; i++) {
+        if (values[i] != key[i]) return false;
     }
-    int bytes = MAX(side->columns.count, 1) * (int)sizeof(Slot);
-    int number = key_set_intern(&explorer->arena, &known->rows, key, bytes);
+    return true;
+}
+
+// Rows mostly come in the order in which they were first met, so `guess` usually saves a search.
+static int number_of_row(Explorer *explorer, GridSide *known, const Slot *key, int width,
+                         int guess) {
+    if (is_row(known, guess, key, width)) return guess;
+    int number = key_set_intern(&explorer->arena, &known->rows, key, width * (int)sizeof *key);
     if (number == known->positions.count) PUSH(&explorer->arena, known->positions, 0);
     return number;
 }
 
 static Choices find_choices(Explorer *explorer, GridSide *known, const Side *side) {
-    enum { STEPS_PER_ROW = 20 };
+    enum { STEPS_PER_ROW = 10 };
     Stretch *stretch = &explorer->stretch;
     Choices choices = {0, ROOM_FOR(stretch, int, side->rows), ROOM_FOR(stretch, int, side->rows),
                        ROOM_FOR(stretch, double, side->rows)};
-    Slot *key = ROOM_FOR(stretch, Slot, side->columns.count + 1);
+    int width = MAX(side->columns.count, 1);
+    Slot *key = ROOM_FOR(stretch, Slot, width);
+    int number = 0;
     for (int row = 0; row < side->rows; row++) {
-        int number = number_of_row(explorer, known, side, row, key);
+        read_row(stretch, side->columns, row, key);
+        number = number_of_row(explorer, known, key, width, number + 1);
         int *position = &known->positions.items[number];
         if (!*position) {
             choices.numbers[choices.count] = number;
@@ -186,24 +195,26 @@ static double move_window(Window *window, int count, double slack) {
 
 // A state that is seldom reached can afford to leave out more. That it is seldom reached is only an
 // estimate, so the margin is wide.
-static double floor_for_pairs(Explorer *explorer) {
-    static const double SHARE_OF_ALL_RUNS = 1e-20;
+static double floor_for_pairs(Explorer *explorer, int64_t pairs) {
+    enum { STEPS_PER_NEW_STATE = 1000 };
+    static const double SHARE_OF_ALL_RUNS = 1e-19;
     static const double HIGHEST_FLOOR = 1e-8;
-    double floor = stretch_floor(&explorer->stretch);
+    double floor = stretch_floor(&explorer->stretch, STEPS_PER_NEW_STATE * pairs);
     if (floor == 0 || explorer->trimming != TRIM_BY_ESTIMATE) return floor;
     return MAX(floor,
                SHARE_OF_ALL_RUNS / MAX(explorer->estimate, SHARE_OF_ALL_RUNS / HIGHEST_FLOOR));
 }
 
 static bool cross_runs(Exit *exit) {
-    enum { STEPS_PER_LINE = 20, STEPS_PER_PAIR = 2 };
+    enum { STEPS_PER_LINE = 20, STEPS_PER_PAIR = 1 };
     Explorer *explorer = exit->explorer;
     Chain *chain = &explorer->states.chain;
     const Choices *down = &exit->choices[DOWN];
     const Choices *across = &exit->choices[ACROSS];
     int first_place = chain_add_places(chain, across->numbers, across->chances, across->count);
     Window window = window_new(&explorer->stretch, across);
-    double floor = floor_for_pairs(explorer);
+    double floor =
+        floor_for_pairs(explorer, down->count > 1 ? (int64_t)down->count * across->count : 0);
     for (int i = 0; i < down->count; i++) {
         double chance = exit->runs.world->weight * down->chances[i];
         exit->lost += chance * move_window(&window, across->count, floor > 0 ? floor / chance : 0);
@@ -213,8 +224,7 @@ static bool cross_runs(Exit *exit) {
         if (!fill_line(exit, line, i, window.first, window.end)) return false;
         Crossing crossing = {chance, line, first_place + window.first, width, across->is_unbroken};
         chain_add_crossing(chain, crossing);
-        if (!explorer_spend(explorer, STEPS_PER_LINE + STEPS_PER_PAIR * (int64_t)width))
-            return false;
+        explorer->budget.left -= STEPS_PER_LINE + STEPS_PER_PAIR * (int64_t)width;
     }
     return true;
 }

@@ -30,39 +30,52 @@ void prepare_to_expand(Explorer *explorer) {
     stretch_prepare(stretch);
 }
 
+// ---- Which way ----
+
 // Counts one more expansion, and gives whether it is time to judge the roll again.
 static bool is_review_due(RollHistory *history, Dice dice) {
     enum { WAIT_GROWTH = 4, SIZE_GROWTH = 4 };
-    double size = history->prefers_stretches ? 0 : distribution_cost(dice);
     history->expansions++;
-    bool is_due = history->expansions >= history->next_review;
-    if (is_due)
+    if (history->expansions >= history->next_review) {
         history->next_review = (int)MIN(WAIT_GROWTH * (int64_t)history->expansions, INT32_MAX);
-    if (!is_due && size <= SIZE_GROWTH * history->size_at_review) return false;
+        return true;
+    }
+    return !history->prefers_stretches &&
+           distribution_cost(dice) > SIZE_GROWTH * history->size_at_review;
+}
+
+// What throws would cost is a rough figure, and errs high. A stretch that is any use wins by far
+// more than this.
+static void review(RollHistory *history, Dice dice) {
+    static const double CLEAR_WIN = 3;
+    history->prefers_stretches = CLEAR_WIN * history->stretch_cost < history->throw_cost;
     history->size_at_review = distribution_cost(dice);
-    return true;
+    history->stretch_cost = history->throw_cost = 0;
 }
 
 // False if the state is to be expanded by throws after all.
 static bool try_stretch(Explorer *explorer, RollHistory *history) {
-    static const double CLEAR_LOSS = 1.5;
+    // The figures take time to gather. A few throws are over before a stretch has got going.
+    enum { MEASURED_ONE_IN = 16, STEPS_TO_GET_GOING = 1000 };
     Stretch *stretch = &explorer->stretch;
     const Slot *image = explorer->current_image.items;
-    stretch->doubts = 0;
     if (explorer->ways != QUICKER_WAY)
         return explorer->ways == STRETCHES_FIRST && stretch_follow(stretch, image);
+    Dice dice = vm_dice(&explorer->vm);
+    bool is_review = is_review_due(history, dice);
+    if (!is_review && !history->prefers_stretches) return false;
 
-    if (is_review_due(history, vm_dice(&explorer->vm))) {
-        // One state may be much smaller than the rest, so it takes a clear loss to go back to
-        // throws.
-        double margin = history->prefers_stretches ? CLEAR_LOSS : 1;
-        stretch->doubts = history->expansions;
-        history->prefers_stretches =
-            stretch_follow(stretch, image) && stretch_was_quicker(stretch, margin);
-    } else if (history->prefers_stretches) {
-        history->prefers_stretches = stretch_follow(stretch, image);
+    bool is_measured = is_review || history->expansions % MEASURED_ONE_IN == 0;
+    stretch->sharers = is_measured ? history->expansions : 0;
+    stretch->is_on_approval = !history->prefers_stretches;
+    bool is_followed = stretch_follow(stretch, image);
+    if (is_measured) {
+        history->stretch_cost += STEPS_TO_GET_GOING + (double)stretch->work;
+        history->throw_cost += cost_by_throws(stretch);
     }
-    return history->prefers_stretches;
+    if (!is_followed) history->throw_cost = 0;
+    if (is_review || !is_followed) review(history, dice);
+    return is_followed;
 }
 
 bool explorer_expand(Explorer *explorer, int state, double estimate) {

@@ -43,8 +43,11 @@ typedef enum { TRIM_BY_ESTIMATE, TRIM_EVENLY, TRIM_NOTHING } Trimming;
 typedef struct {
     bool has_partition;
     bool prefers_stretches;
-    int expansions, next_review; // That is judged again, ever less often,
-    double size_at_review;       // and whenever it has many more dice: see `distribution_cost`.
+    // That is reviewed ever less often, and whenever the roll has many more dice than it had.
+    int expansions, next_review;
+    double size_at_review;
+    // Since then: what some stretches have cost, and what throws would have.
+    double stretch_cost, throw_cost;
 } RollHistory;
 
 typedef struct {

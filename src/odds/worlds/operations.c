@@ -272,11 +272,11 @@ static bool roll_afresh(Stretch *stretch, World *world, Cell *result) {
 void note_roll(Stretch *stretch, const World *world, double outcomes) {
     stretch->steps_since_roll = 0;
     stretch->rolls++;
-    if (stretch->doubts == 0) return;
+    if (stretch->sharers == 0) return;
     double runs = count_runs(stretch, world);
     // Once runs have moved on from their state, they meet those from other states, and share the
     // work.
-    if (has_changed_state(stretch, world, NULL)) runs /= stretch->doubts;
+    if (has_changed_state(stretch, world, NULL)) runs /= stretch->sharers;
     stretch->runs_in_sight += runs * outcomes;
     // A second roll is usually part of the same throw as the first. Any other begins a state, and
     // has its results sorted into classes just once.

@@ -10,7 +10,7 @@ enum { DOWN, ACROSS, SIDES };
 typedef struct {
     const Table *table;
     int rows;
-    VEC(Cell) columns;
+    Columns columns;
 } Side;
 
 typedef struct {

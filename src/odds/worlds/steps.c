@@ -285,6 +285,15 @@ static StepResult set_register(Stretch *stretch, World *world, int reg, Cell val
     return STEP_TAKEN;
 }
 
+// They are only for throws.
+static StepResult pass_over_traces(const Stretch *stretch, World *world) {
+    const Instruction *code = stretch->vm.program->code.items;
+    do {
+        world->pc++;
+    } while (code[world->pc].op == OP_TRACE && !stretch->marks[world->pc].is_meeting);
+    return STEP_TAKEN;
+}
+
 StepResult take_step(Stretch *stretch, World *world) {
     enum { STEPS_PER_INSTRUCTION = 12 };
     const Instruction *at = &stretch->vm.program->code.items[world->pc];
@@ -292,7 +301,7 @@ StepResult take_step(Stretch *stretch, World *world) {
     charge(stretch, STEPS_PER_INSTRUCTION);
     switch (stretch->general_ops[at->op]) {
     case OP_TRACE:
-    case OP_MERGE: world->pc++; return STEP_TAKEN;
+    case OP_MERGE: return pass_over_traces(stretch, world);
     case OP_MOVE: return set_register(stretch, world, at->a, read_register(stretch, world, at->b));
     case OP_LOAD: return set_register(stretch, world, at->a, certain(slot_pair(at->c, at->b)));
 

@@ -121,20 +121,14 @@ void count_dropped(Stretch *stretch, double weight) {
 static const double STEPS_PER_THROW = 50;
 
 // The throws of a roll are sorted into classes once, and so their cost is shared among its states.
-static double cost_by_throws(const Stretch *stretch) {
+double cost_by_throws(const Stretch *stretch) {
     static const double STEPS_PER_STATE = 300;
     return STEPS_PER_STATE * stretch->plain_states +
-           STEPS_PER_THROW * stretch->plain_throws / stretch->doubts;
+           STEPS_PER_THROW * stretch->plain_throws / stretch->sharers;
 }
 
-bool stretch_was_quicker(const Stretch *stretch, double margin) {
-    // A few throws are over before a stretch has got going.
-    static const double OVERHEAD = 5000;
-    return OVERHEAD + (double)stretch->work < margin * cost_by_throws(stretch);
-}
-
-double stretch_floor(Stretch *stretch) {
-    if (stretch->budget->left < stretch->floor_at && !stretch->trial)
+double stretch_floor(Stretch *stretch, int64_t work_ahead) {
+    if (stretch->budget->left - work_ahead < stretch->floor_at && !stretch->trial)
         stretch->floor = stretch->later_floor;
     return stretch->floor;
 }
@@ -143,9 +137,10 @@ static bool pay_for_work(Stretch *stretch) {
     static const double FREE_TRY = 20000;
     bool can_pay = budget_spend(stretch->budget, stretch->work - stretch->work_paid);
     stretch->work_paid = stretch->work;
-    stretch_floor(stretch);
-    double rope = FREE_TRY + cost_by_throws(stretch) + STEPS_PER_THROW * stretch->runs_in_sight;
-    bool is_losing = stretch->doubts > 0 && (double)stretch->work > rope;
+    stretch_floor(stretch, 0);
+    bool is_losing = stretch->is_on_approval &&
+                     (double)stretch->work > FREE_TRY + cost_by_throws(stretch) +
+                                                 STEPS_PER_THROW * stretch->runs_in_sight;
     if (!can_pay || (is_losing && stretch->status == FOLLOWING)) stretch->status = ABANDONED;
     return stretch->status == FOLLOWING;
 }
@@ -291,7 +286,7 @@ bool stretch_follow(Stretch *stretch, const Slot *image) {
         pay_for_work(stretch);
     } while (stretch->status == LEARNT_LESSON);
     if (stretch->status != FOLLOWING) return false;
-    for (int i = 0; stretch->doubts > 0 && i < stretch->ended.count; i++)
+    for (int i = 0; stretch->sharers > 0 && i < stretch->ended.count; i++)
         stretch->plain_states += count_runs(stretch, stretch->ended.items[i]);
     return true;
 }

@@ -79,10 +79,10 @@ typedef struct {
     double later_floor;
     int64_t floor_at;
 
-    // For each stretch, the owner sets this.
-    // If this is not 0, it gives up unless it looks quicker than a throw at a time would be. It is
-    // how many states there have been at this roll, counting this one.
-    int doubts;
+    // For each stretch, the owner sets these. If `sharers` is not 0, the cost by throws is
+    // estimated. It is how many states there have been at this roll, counting this one.
+    int sharers;
+    bool is_on_approval; // It gives up if it falls far behind that estimate.
     // It reads these.
     Worlds ended;
     double lost;
@@ -127,14 +127,13 @@ typedef struct {
 void stretch_prepare(Stretch *stretch);
 // Follows the state that has this image, and fills in `ended`.
 bool stretch_follow(Stretch *stretch, const Slot *image);
-// Whether it took less work than going a throw at a time would have, times the margin. It must have
-// had `doubts`.
-bool stretch_was_quicker(const Stretch *stretch, double margin);
+// About how many steps it would have taken to cover the same ground by throws.
+double cost_by_throws(const Stretch *stretch);
 // Follows a world and those that it splits into, until all have ended or finished the trial.
 bool follow_worlds(Stretch *stretch, World *first, Worlds *ended);
 
-// Brings `floor` up to date, and gives it.
-double stretch_floor(Stretch *stretch);
+// Brings `floor` up to date, allowing for work that is sure to come, and gives it.
+double stretch_floor(Stretch *stretch, int64_t work_ahead);
 // Counts work, in VM steps.
 static inline void charge(Stretch *stretch, int64_t work) { stretch->work += work; }
 // Adds what has been `dropped` from a world of this weight to what is `lost`.
@@ -208,6 +207,15 @@ static inline Cell read_register(Stretch *stretch, World *world, int reg) {
 
 static inline void write_register(Stretch *stretch, World *world, int reg, Cell cell) {
     *cell_at(stretch, world, register_cell(stretch, world, reg)) = cell;
+}
+
+// Gives the value numbers of one row.
+static inline void read_row(Stretch *stretch, Columns columns, int row, Slot *numbers) {
+    for (int i = 0; i < columns.count; i++) {
+        const Cell *cell = &columns.items[i];
+        Slot value = cell->values[row];
+        numbers[i] = cell->kind == SLOT_PLAIN ? value : value_number(stretch, cell->kind, value);
+    }
 }
 
 // Counts through the world's cells and then the held ones.

@@ -52,8 +52,6 @@ bool world_uses_table(const World *world, const Table *table) {
     return false;
 }
 
-typedef VEC(Cell) Columns;
-
 // A column that is in several cells is given once.
 static Columns columns_of(Stretch *stretch, const World *world, const Table *table) {
     Columns columns = {0};
@@ -140,8 +138,7 @@ static Groups group_by_hashing(Stretch *stretch, const Table *table, Columns col
     Slot *key = ROOM_FOR(stretch, Slot, columns.count);
     tabulator_reset(&stretch->tabulator, columns.count);
     for (int row = 0; row < table->rows; row++) {
-        for (int i = 0; i < columns.count; i++)
-            key[i] = value_number(stretch, columns.items[i].kind, columns.items[i].values[row]);
+        read_row(stretch, columns, row, key);
         if (tabulate(&stretch->tabulator, key, table->chances[row]) == groups.count)
             groups.examples[groups.count++] = row;
     }

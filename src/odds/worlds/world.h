@@ -91,5 +91,6 @@ static inline bool has_pool_list(const World *world) {
     return false;
 }
 
+typedef VEC(Cell) Columns;
 typedef VEC(World *) Worlds;
 typedef VEC(const Table *) Tables;
