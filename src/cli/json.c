@@ -236,6 +236,8 @@ static json_t *distribution_json(const FrayDistribution *report, const FrayDistr
         "{ss sf sf so so}", "label", report->label, "per_run", report->per_run, "per_run_margin",
         report->per_run_margin, "mean", report->numeric ? json_real(report->mean) : json_null(),
         "mean_margin", report->numeric ? json_real(report->mean_margin) : json_null());
+    json_object_set_new(object, "standard_deviation",
+                        report->numeric ? json_real(report->deviation) : json_null());
     if (without && without->numeric && report->numeric)
         json_object_set_new(object, "mean_difference_margin",
                             json_real(fray_difference_margin(without, report, NULL)));
@@ -269,6 +271,7 @@ static json_t *result_json(const Options *options, const FrayStudy *study, int i
     if (!result->exact) json_object_set_new(object, "seed", json_sprintf("%" PRIu64, study->seed));
     json_object_set_new(object, "unresolved", json_real(result->unresolved));
     if (*result->obstacle) json_object_set_new(object, "obstacle", json_string(result->obstacle));
+    if (*result->remedy) json_object_set_new(object, "remedy", json_string(result->remedy));
     json_object_set_new(object, "reports",
                         reports_json(result, has_house_rule ? result - 1 : NULL));
     return object;

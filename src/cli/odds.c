@@ -105,9 +105,8 @@ FrayStatus find_odds(const Options *options, FrayOdds *odds, FrayResult *result)
     FrayStatus status = options->trials ? FRAY_TOO_LARGE : fray_odds_solve(odds, options->exact);
     if (status == FRAY_TOO_LARGE && options->exact) {
         complain("exact odds gave up at %s\n"
-                 "Leave out --exact to sample instead, make those values vary less, or raise "
-                 "--max-memory and --max-steps.",
-                 fray_odds_obstacle(odds));
+                 "%s Or leave out --exact, to sample instead.",
+                 fray_odds_obstacle(odds), fray_odds_remedy(odds));
     } else if (status == FRAY_TOO_LARGE) {
         status = run_trials(options, odds);
     }

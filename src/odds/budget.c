@@ -1,5 +1,11 @@
 #include "odds/budget.h"
 
+// Stopping short of the limit matters in a browser, where meeting it would end everything.
+bool budget_has_room(const Budget *budget) {
+    const Memory *memory = budget->memory;
+    return !memory || (!memory->at_limit && memory->used < memory->limit - memory->limit / 8);
+}
+
 bool budget_spend(Budget *budget, int64_t work) {
     enum { POLL_BITS = 20 }; // The host is asked about once in a million steps.
     const FrayHost *host = budget->host;
@@ -9,10 +15,7 @@ bool budget_spend(Budget *budget, int64_t work) {
     bool polls = host->interrupted && period != budget->last_poll;
     budget->last_poll = period;
     if (polls && host->interrupted(host->context)) budget->is_interrupted = true;
-    // Stopping short of the limit matters in a browser, where meeting it would end everything.
-    const Memory *memory = budget->memory;
-    bool has_room = !memory || memory->used < memory->limit - memory->limit / 8;
-    return budget->left >= 0 && has_room && !budget->is_interrupted;
+    return budget->left >= 0 && budget_has_room(budget) && !budget->is_interrupted;
 }
 
 int64_t budget_for_one_piece(const Budget *budget) {

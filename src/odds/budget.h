@@ -13,7 +13,9 @@ typedef struct {
     bool is_interrupted;
 } Budget;
 
-// False if it has run out, or the memory nearly has, or the host wants to stop.
+// False if the memory has nearly run out.
+bool budget_has_room(const Budget *budget);
+// False if it has run out, or has no room, or the host wants to stop.
 bool budget_spend(Budget *budget, int64_t work);
 // The most that may go on one piece of work which cannot be interrupted.
 int64_t budget_for_one_piece(const Budget *budget);

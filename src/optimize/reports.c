@@ -32,8 +32,8 @@ void choose_reports(Compiler *compiler) {
         Steps *steps = &(*procedure)->steps;
         int kept = 0;
         EACH (step, *steps) {
-            bool is_report = step->op == OP_YIELD && step->request == REQUEST_REPORT;
-            if (!is_report || mark_report(compiler, &known, step)) steps->items[kept++] = *step;
+            bool reports = step->op == OP_YIELD && step->request == REQUEST_REPORT;
+            if (!reports || mark_report(compiler, &known, step)) steps->items[kept++] = *step;
         }
         steps->count = kept;
     }

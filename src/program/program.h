@@ -150,6 +150,9 @@ typedef struct {
     bool forgets_sums;             // An overflow may be a false alarm: see optimize/sums.c.
 } Program;
 
+static inline bool is_report(const Instruction *instruction) {
+    return instruction->op == OP_YIELD && instruction->d == REQUEST_REPORT;
+}
 static inline int report_site_at(const Program *program, int pc) {
     return program->sites.items[program->places.items[pc].site].report;
 }

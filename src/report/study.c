@@ -58,7 +58,9 @@ static void write_mean(Page *page, const FrayDistribution *report) {
     const char *margin = margin_text(page, report->mean_margin, false);
     page_line(page,
               PIECES(plain("Mean "), styled(STYLE_ACCENT, decimal_text(page, report->mean, false)),
-                     plain(*margin ? " " : ""), styled(STYLE_DIM, margin), plain(", usually "),
+                     plain(*margin ? " " : ""), styled(STYLE_DIM, margin),
+                     plain(", standard deviation "),
+                     plain(decimal_text(page, report->deviation, false)), plain(", usually "),
                      plain(usual_range(page, report))));
 }
 
@@ -109,6 +111,18 @@ static void add_comparison_row(const Subject *subject, Table *table, Style style
     add_comparison(subject, table, 0, &quantity);
 }
 
+static void add_deviation_row(const Subject *subject, Table *table) {
+    Page *page = subject->page;
+    const FrayDistribution *const *reports = subject->reports;
+    table_row(page, table, PIECES(plain("Standard deviation")));
+    for (int i = 0; i < 2; i++)
+        add_heading(subject, table,
+                    reports[i] ? decimal_text(page, reports[i]->deviation, false) : "");
+    if (!reports[0] || !reports[1]) return;
+    table_cell(page, table,
+               plain(decimal_text(page, reports[1]->deviation - reports[0]->deviation, true)));
+}
+
 static void write_comparison(const Subject *subject) {
     Page *page = subject->page;
     write_note_on_frequency(subject);
@@ -118,7 +132,10 @@ static void write_comparison(const Subject *subject) {
     if (!subject->always_made)
         add_comparison_row(subject, &table, STYLE_STRONG, frequency_quantity(subject));
     if (!sole_value(subject)) {
-        if (subject->numeric) add_comparison_row(subject, &table, STYLE_STRONG, mean_quantity());
+        if (subject->numeric) {
+            add_comparison_row(subject, &table, STYLE_STRONG, mean_quantity());
+            add_deviation_row(subject, &table);
+        }
         Bins bins =
             choose_bins(page, subject->reports, 2, subject->numeric ? MOST_ROWS / 2 : MOST_ROWS);
         EACH (bin, bins) {
@@ -161,9 +178,11 @@ static void write_sampling(Page *page, const FrayStudy *study, const FrayResult 
         text_format(&page->scratch, ": %s %s, seed %" PRIu64 ". Each \u00B1 is a 95%% margin.",
                     trials, sampled->trials == 1 ? "trial" : "trials", study->seed);
     page_line(page, PIECES(styled(STYLE_STRONG, method), plain(details)));
-    if (*sampled->obstacle)
-        page_line(page, PIECES(styled(STYLE_DIM, "Exact odds gave up at "),
-                               styled(STYLE_DIM, sampled->obstacle), styled(STYLE_DIM, ".")));
+    if (!*sampled->obstacle) return;
+    page_line(page, PIECES(styled(STYLE_DIM, "Exact odds gave up at "),
+                           styled(STYLE_DIM, sampled->obstacle), styled(STYLE_DIM, ".")));
+    if (sampled->remedy && *sampled->remedy)
+        page_line(page, PIECES(styled(STYLE_DIM, sampled->remedy)));
 }
 
 static void write_method(Page *page, const FrayStudy *study) {

@@ -57,6 +57,12 @@ static void chart_columns(const Subject *subject, Quantities columns) {
     }
 }
 
+// The report is NULL where it is never made.
+static void add_spread(Page *page, Table *table, const FrayDistribution *report) {
+    table_cell(page, table, plain(report ? decimal_text(page, report->deviation, false) : ""));
+    table_cell(page, table, plain(report ? usual_range(page, report) : ""));
+}
+
 static void write_columns(const Subject *subject, Quantities columns) {
     Page *page = subject->page;
     bool has_mean = LAST(columns).measure.kind == MEASURE_MEAN;
@@ -70,15 +76,14 @@ static void write_columns(const Subject *subject, Quantities columns) {
     table_row(page, &table, PIECES(plain(setting_of(subject, 0, 0)->name)));
     EACH (column, columns)
         add_heading(subject, &table, column->name);
+    if (has_mean) table_cell(page, &table, plain("std dev"));
     if (has_mean) table_cell(page, &table, plain("usually"));
     if (has_bar && columns.count > 1) table_cell(page, &table, plain(barred->name));
     for (int i = 0; i < subject->cases; i++) {
         table_row(page, &table, PIECES(plain(setting_of(subject, 0, i)->value)));
         EACH (column, columns)
             add_figure(subject, &table, i, column);
-        if (has_mean)
-            table_cell(page, &table,
-                       plain(subject->reports[i] ? usual_range(page, subject->reports[i]) : ""));
+        if (has_mean) add_spread(page, &table, subject->reports[i]);
         double length =
             longest_bar > 0 ? subject_figure(subject, i, barred).value / longest_bar : 0;
         if (has_bar) table_cell(page, &table, bar(length));

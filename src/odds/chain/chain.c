@@ -21,16 +21,28 @@ void chain_add_edge(Chain *chain, int target, double chance) {
     PUSH(chain->arena, chain->new_chances, chance);
 }
 
-int chain_add_places(Chain *chain, const int *places, const double *chances, int count) {
-    int first = chain->places.count;
+// The same chances come up again and again, and are kept once.
+static int add_place_chances(Chain *chain, const double *chances, int count) {
+    KeySet *known = &chain->place_chances;
+    int number = key_set_intern(chain->arena, known, chances, count * (int)sizeof *chances);
+    return (int)((const double *)key_set_key(known, number).bytes -
+                 (const double *)known->bytes.items);
+}
+
+Places chain_add_places(Chain *chain, const int *places, const double *chances, int count) {
+    Places added = {add_place_chances(chain, chances, count), places[0], count,
+                    .is_unbroken = true};
+    for (int i = 0; i < count; i++)
+        added.is_unbroken &= places[i] == places[0] + i;
+    if (added.is_unbroken) return added;
+    added.first_place = chain->places.count;
     APPEND(chain->arena, chain->places, places, count);
-    APPEND(chain->arena, chain->place_chances, chances, count);
-    return first;
+    return added;
 }
 
 void chain_add_crossing(Chain *chain, Crossing crossing) {
     PUSH(chain->arena, chain->crossings, crossing);
-    chain->crossed_edge_count += crossing.count;
+    chain->crossed_edge_count += crossing.places.count;
 }
 
 void chain_drop_edges(Chain *chain) {
@@ -60,10 +72,9 @@ static void cross_single_edges(Chain *chain) {
     Ints line = {0};
     APPEND(chain->arena, line, chain->new_targets.items, chain->new_targets.count);
     PUSH(chain->arena, chain->lines, line);
-    Crossing crossing = {1, chain->lines.count - 1, chain->places.count, line.count, true};
-    for (int place = 0; place < line.count; place++)
-        chain_add_places(chain, &place, &chain->new_chances.items[place], 1);
-    chain_add_crossing(chain, crossing);
+    int first_chance = add_place_chances(chain, chain->new_chances.items, line.count);
+    Places whole_line = {first_chance, .count = line.count, .is_unbroken = true};
+    chain_add_crossing(chain, (Crossing){1, chain->lines.count - 1, whole_line});
 }
 
 static ChainState crossed_state(Chain *chain, double lost) {

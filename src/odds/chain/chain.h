@@ -19,12 +19,24 @@
 // Every walk begins at the second of these states. The first has no edges.
 enum { CHAIN_END, CHAIN_START };
 
+// Some places along a line, and their chances.
+typedef struct {
+    int first_chance; // In the chain's `place_chances`.
+    int first_place;  // In its `places`; or if they are unbroken, the place itself.
+    int count;
+    bool is_unbroken; // Each comes straight after the one before, as is usual.
+} Places;
+
+static inline Places some_of_places(Places all, int first, int end) {
+    return (Places){all.first_chance + first, all.first_place + first, end - first,
+                    all.is_unbroken};
+}
+
 // Edges to some of the targets on one line.
 typedef struct {
     double chance; // Of the line.
     int line;
-    int first, count; // In the chain's `places` and `place_chances`.
-    bool is_unbroken; // Each place comes straight after the one before, as is usual.
+    Places places;
 } Crossing;
 
 typedef struct {
@@ -52,7 +64,7 @@ typedef struct {
     VEC(Crossing) crossings;
     VEC(Ints) lines; // The owner fills these in.
     Ints places;
-    Doubles place_chances;
+    KeySet place_chances;
 
     // The edges that have been added since a state was last expanded.
     Ints new_targets;
@@ -69,8 +81,7 @@ Chain chain_new(Arena *arena);
 int chain_add_state(Chain *chain);
 
 void chain_add_edge(Chain *chain, int target, double chance);
-// Gives the first one's number.
-int chain_add_places(Chain *chain, const int *places, const double *chances, int count);
+Places chain_add_places(Chain *chain, const int *places, const double *chances, int count);
 void chain_add_crossing(Chain *chain, Crossing crossing);
 // Gives the state all the edges that have been added. `lost` is the chance that they leave out.
 void chain_expand(Chain *chain, int state, double lost);
@@ -117,13 +128,14 @@ static inline Edges edges_of(const Chain *chain, int state, int group) {
                        .count = fan.length / (int)sizeof(double) - 1};
     }
     Crossing crossing = chain->crossings.items[chain->crossed.items[from.first].first + group];
-    Edges edges = {crossing.chance, chain->place_chances.items + crossing.first,
-                   chain->lines.items[crossing.line].items, .count = crossing.count};
-    const int *places = chain->places.items + crossing.first;
-    if (crossing.is_unbroken)
-        edges.targets += places[0];
+    Places places = crossing.places;
+    const double *chances = (const double *)chain->place_chances.bytes.items + places.first_chance;
+    Edges edges = {crossing.chance, chances, chain->lines.items[crossing.line].items,
+                   .count = places.count};
+    if (places.is_unbroken)
+        edges.targets += places.first_place;
     else
-        edges.places = places;
+        edges.places = chain->places.items + places.first_place;
     return edges;
 }
 

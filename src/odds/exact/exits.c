@@ -26,7 +26,6 @@ typedef struct {
     int *numbers;  // In the grid.
     int *examples; // In the world's table.
     double *chances;
-    bool is_unbroken; // The numbers go up by ones.
 } Choices;
 
 typedef struct {
@@ -34,6 +33,7 @@ typedef struct {
     Runs runs;
     Grid *grid;
     Choices choices[SIDES];
+    Places places; // Those of the choices that go across.
     double lost;
 } Exit;
 
@@ -109,11 +109,8 @@ static Choices find_choices(Explorer *explorer, GridSide *known, const Side *sid
         }
         choices.chances[*position - 1] += chance_of_row(side, row);
     }
-    choices.is_unbroken = true;
-    for (int i = 0; i < choices.count; i++) {
+    for (int i = 0; i < choices.count; i++)
         known->positions.items[choices.numbers[i]] = 0;
-        choices.is_unbroken &= choices.numbers[i] == choices.numbers[0] + i;
-    }
     charge(stretch, STEPS_PER_ROW * (int64_t)side->rows);
     return choices;
 }
@@ -151,7 +148,7 @@ static bool are_all_reached(const int *targets, int count) {
 static bool fill_line(Exit *exit, int line, int down, int first, int end) {
     const Choices *across = &exit->choices[ACROSS];
     int *targets = exit->explorer->states.chain.lines.items[line].items;
-    if (across->is_unbroken && are_all_reached(&targets[across->numbers[first]], end - first))
+    if (exit->places.is_unbroken && are_all_reached(&targets[across->numbers[first]], end - first))
         return true;
     for (int i = first; i < end; i++) {
         int *target = &targets[across->numbers[i]];
@@ -211,7 +208,7 @@ static bool cross_runs(Exit *exit) {
     Chain *chain = &explorer->states.chain;
     const Choices *down = &exit->choices[DOWN];
     const Choices *across = &exit->choices[ACROSS];
-    int first_place = chain_add_places(chain, across->numbers, across->chances, across->count);
+    exit->places = chain_add_places(chain, across->numbers, across->chances, across->count);
     Window window = window_new(&explorer->stretch, across);
     double floor =
         floor_for_pairs(explorer, down->count > 1 ? (int64_t)down->count * across->count : 0);
@@ -222,8 +219,8 @@ static bool cross_runs(Exit *exit) {
         if (width == 0) continue;
         int line = line_for(exit, down->numbers[i]);
         if (!fill_line(exit, line, i, window.first, window.end)) return false;
-        Crossing crossing = {chance, line, first_place + window.first, width, across->is_unbroken};
-        chain_add_crossing(chain, crossing);
+        Places places = some_of_places(exit->places, window.first, window.end);
+        chain_add_crossing(chain, (Crossing){chance, line, places});
         explorer->budget.left -= STEPS_PER_LINE + STEPS_PER_PAIR * (int64_t)width;
     }
     return true;

@@ -142,5 +142,8 @@ Tally explorer_answer(const Explorer *explorer, Arena *arena, const double *visi
 
 // ---- obstacle.c ----
 
+// What there was too little of.
+typedef enum { SHORT_OF_PATIENCE, SHORT_OF_STEPS, SHORT_OF_MEMORY, SHORT_OF_HOPE } Shortage;
+
 // Says where the states multiplied, which values did it, and what might help.
-Obstacle explain_obstacle(Explorer *explorer, Arena *arena);
+Obstacle explain_obstacle(Explorer *explorer, Arena *arena, Shortage shortage);

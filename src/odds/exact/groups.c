@@ -82,8 +82,7 @@ static void find_stages(const Program *whole, int *stages) {
     int top_level_end =
         whole->routines.count > 1 ? whole->routines.items[1].entry : whole->code.count;
     for (int pc = top_level_end - 1; pc >= 0; pc--) {
-        const Instruction *instruction = &whole->code.items[pc];
-        if (instruction->op == OP_YIELD && instruction->d == REQUEST_REPORT)
+        if (is_report(&whole->code.items[pc]))
             stages[report_site_at(whole, pc)] = whole->places.items[pc].earliest_reach;
     }
     for (int site = 1; site < whole->report_sites; site++)

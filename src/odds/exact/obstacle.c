@@ -1,185 +1,117 @@
-// When exact odds give up: finds the roll at which most states wait, and what differs most among
-// them.
-#include "odds/exact/explorer.h"
+// Says, in the script's own terms, why exact odds gave up and what to try.
+#include "odds/exact/crowd.h"
 
-#include <stdlib.h>
-
-// How many different values have been seen under one name.
-typedef struct {
-    const char *name;
-    int values;
-} Variety;
-
-typedef struct {
-    Arena *arena;
-    const Heap *heap;
-    Map names; // Numbered like the varieties.
-    VEC(Variety) varieties;
-    Map seen; // Each pair of a name's number and a value's digest.
-} Survey;
-
-static const char UNNAMED[] = "what is being worked out";
-
-// ---- Counting the values under each name ----
-
-// NULL for what is private to a module, and so would mean nothing to the user.
-static const char *name_for_user(const char *name) {
-    if (text_equal(name, "_held")) return "modifiers";
-    if (text_equal(name, "_today")) return "today";
-    return name[0] == '_' ? NULL : name;
+static const char *place_of(const Explorer *explorer, Arena *arena, int pc) {
+    return span_place(arena, vm_span(&explorer->vm, pc));
 }
 
-// Offsets shift from state to state, and say nothing. So a list is told apart by its length and,
-// unless its items are offsets too, by those.
-static uint64_t digest_of(const Heap *heap, SlotKind kind, Slot value) {
-    static const uint64_t LARGE_PRIME = 1000003;
-    if (kind != SLOT_REFERENCE) return (uint64_t)value;
-    int count = list_count(value);
-    uint64_t digest = (uint64_t)count;
-    if (count == 0) return digest;
-    SlotKind items = list_kind(heap, value);
-    int slots = buffer_slots(items, count) - BUFFER_HEADER;
-    for (int i = 0; i < slots; i++) {
-        if (items != SLOT_BYTE && kind_of_item(items, i) == SLOT_REFERENCE) continue;
-        digest = digest * LARGE_PRIME + (uint64_t)list_items(heap, value)[i] + 1;
-    }
-    return digest;
+// ---- Each kind of obstacle ----
+
+static Obstacle too_many_dice(const Explorer *explorer, Arena *arena) {
+    const Vm *vm = &explorer->vm;
+    Dice dice = vm_dice(vm);
+    bool lists_faces = dice_kind(dice) == DICE_FACES;
+    if (lists_faces) dice.style = one_of_dice(dice).style;
+    Buffer what = {.arena = arena};
+    buffer_format(&what, "%s: ", place_of(explorer, arena, vm->state.pc));
+    dice_write(&what, dice);
+    buffer_add(&what, " can fall in too many ways");
+
+    const Mark *mark = explorer->stretch.marks ? &explorer->stretch.marks[vm->state.pc] : NULL;
+    if (!mark || !mark->is_eager)
+        return (Obstacle){what.items, "Roll fewer dice, or dice with fewer sides."};
+    buffer_format(&what, ", and every face is needed at %s",
+                  place_of(explorer, arena, mark->faces_needed_at));
+    return (Obstacle){
+        what.items,
+        "Roll fewer dice, or take what you need from them sooner: a pool of any size can be "
+        "counted, added up, sorted, sliced or gone through once."};
 }
 
-static void note_value(Survey *survey, const char *own_name, SlotKind kind, Slot value) {
-    const char *name = name_for_user(own_name);
-    if (!name) return;
-    int number = map_intern(survey->arena, &survey->names, name, text_length(name));
-    if (number == survey->varieties.count) PUSH(survey->arena, survey->varieties, {.name = name});
-    uint64_t key[] = {(uint64_t)number, digest_of(survey->heap, kind, value)};
-    int seen_before = survey->seen.count;
-    if (map_intern(survey->arena, &survey->seen, key, sizeof key) == seen_before)
-        survey->varieties.items[number].values++;
+static Obstacle too_great_a_loop(Explorer *explorer, Arena *arena) {
+    explorer_go_to(explorer, state_with_image(&explorer->states, explorer->loop_too_large));
+    Span loop = vm_loop_span(&explorer->vm, explorer->vm.state.pc);
+    const char *what =
+        text_format(arena, "%s: too many situations in this loop can lead back to one another",
+                    span_place(arena, loop));
+    return (Obstacle){what, "Narrow the range of what can go both up and down in it."};
 }
 
-static void note_slots(Survey *survey, Layout layout, const Slot *slots) {
-    for (int i = 0; i < layout.count; i++)
-        note_value(survey, layout.items[i].name, layout.items[i].kind, slots[i]);
-}
-
-static void note_frame(Survey *survey, const Vm *vm, CallFrame frame) {
-    const Program *program = vm->program;
-    const Place *place = &program->places.items[frame.pc];
-    if (span_in_library(program->sites.items[place->site].span)) return;
-    for (int i = 0; i < place->live_count; i++) {
-        const LiveRegister *live = &program->live.items[place->first_live + i];
-        Slot value = vm->state.stack.items[frame.base + live->reg];
-        note_value(survey, live->name ? live->name : UNNAMED, live->kind, value);
-    }
-}
-
-// A canonical heap has no garbage, so every record in it counts.
-static void note_records(Survey *survey, const Program *program) {
-    const Heap *heap = survey->heap;
-    for (int at = program_heap_start(program); at < heap->count;) {
-        Slot header = heap->items[at];
-        if (header & HEADER_RECORD)
-            note_slots(survey, layout_of(program, header), heap->items + at + 1);
-        at += object_size(program, header);
-    }
-}
-
-static void note_state(Survey *survey, const Vm *vm) {
-    const Program *program = vm->program;
-    CallFrame frame = innermost_frame(&vm->state);
-    do {
-        note_frame(survey, vm, frame);
-    } while (to_caller(program, &vm->state, &frame));
-    note_slots(survey, program->globals, survey->heap->items + program->constants.count);
-    note_records(survey, program);
-}
-
-// ---- Choosing the states to look at ----
-
-// The roll at which most states wait.
-typedef struct {
-    int pc;
-    int states;
-} Crowd;
-
-static Crowd find_crowd(const Explorer *explorer, Arena *arena) {
-    int *waiting = NEW_ARRAY(arena, int, explorer->vm.program->code.count);
-    const States *states = &explorer->states;
-    int busiest = pc_of_state(states, explorer->current);
-    for (int state = 0; state < count_states(states); state++) {
-        if (!has_image(states, state)) continue;
-        int pc = pc_of_state(states, state);
-        waiting[pc]++;
-        if (waiting[pc] > waiting[busiest]) busiest = pc;
-    }
-    return (Crowd){busiest, waiting[busiest]};
-}
-
-// It takes evenly spaced states, few enough to be quick. The VM is left in one of them.
-static void survey_crowd(Survey *survey, Explorer *explorer, Crowd crowd) {
-    enum { MOST_SLOTS_SURVEYED = 400000 };
-    int stride = 1;
-    int passed = 0;
-    const States *states = &explorer->states;
-    for (int state = 0; state < count_states(states); state++) {
-        if (!has_image(states, state) || pc_of_state(states, state) != crowd.pc) continue;
-        if (passed++ % stride != 0) continue;
-        explorer_go_to(explorer, state);
-        note_state(survey, &explorer->vm);
-        stride =
-            1 + (int)((int64_t)crowd.states * explorer->current_image.count / MOST_SLOTS_SURVEYED);
-    }
-}
-
-// ---- Saying so ----
-
-static int most_varied_first(const void *left, const void *right) {
-    const Variety *a = left;
-    const Variety *b = right;
-    return a->values != b->values ? ORDER(b->values, a->values) : strcmp(a->name, b->name);
-}
-
-static Strings most_varied(Survey *survey) {
+static const char *list_varieties(Arena *arena, Varieties varieties) {
     enum { MOST_NAMED = 4 };
-    Arena *arena = survey->arena;
     Strings named = {0};
-    SORT(survey->varieties, most_varied_first);
-    EACH (variety, survey->varieties) {
-        if (variety->values <= 1 || named.count == MOST_NAMED) break;
-        const char *quote = variety->name == UNNAMED ? "" : "`";
-        const char *count = text_grouped(arena, variety->values);
+    for (int i = 0; i < MIN(varieties.count, MOST_NAMED); i++) {
+        Variety variety = varieties.items[i];
         PUSH(arena, named,
-             text_format(arena, "%s%s%s (%s values)", quote, variety->name, quote, count));
+             text_format(arena, "`%s` (%s values)", variety.name,
+                         text_grouped(arena, variety.values)));
     }
-    return named;
+    return text_list(arena, &named, " and ");
 }
 
-static void explain_it(Explorer *explorer, Buffer *text) {
-    Arena *arena = text->arena;
-    Vm *vm = &explorer->vm;
-    if (explorer->roll_too_large) {
-        buffer_format(text, "%s: ", span_place(arena, vm_span(vm, vm->state.pc)));
-        dice_write(text, vm_dice(vm));
-        buffer_add(text, " can fall in too many ways");
-        return;
-    }
+static Obstacle too_many_states(Explorer *explorer, Arena *arena) {
     Crowd crowd = find_crowd(explorer, arena);
-    Survey survey = {.arena = arena, .heap = &vm->state.heap};
-    survey_crowd(&survey, explorer, crowd);
-    buffer_format(text, "%s: ", span_place(arena, vm_span(vm, crowd.pc)));
-    if (crowd.states == 1) {
-        buffer_add(text, "too much work follows from each result of this roll");
-        return;
-    }
-    buffer_format(text, "this roll had been reached in %s different states",
-                  text_grouped(arena, crowd.states));
-    Strings named = most_varied(&survey);
-    if (named.count > 0)
-        buffer_format(text, ", which differ most in %s", text_list(arena, &named, " and "));
+    const char *place = place_of(explorer, arena, crowd.pc);
+    if (crowd.states == 1 && dice_kind(vm_dice(&explorer->vm)) == DICE_FACES)
+        return too_many_dice(explorer, arena);
+    if (crowd.states == 1)
+        return (Obstacle){
+            text_format(arena, "%s: too much work follows from the results of this roll", place),
+            "Roll fewer dice from there on, or keep fewer of their results."};
+
+    const char *what =
+        text_format(arena, "%s: this roll had been reached in %s different situations", place,
+                    text_grouped(arena, crowd.states));
+    if (crowd.varieties.count == 0) return (Obstacle){what, "Roll fewer dice before it."};
+    return (Obstacle){text_format(arena, "%s, which differ most in %s", what,
+                                  list_varieties(arena, crowd.varieties)),
+                      text_format(arena,
+                                  "Let `%s` take fewer values, by rounding or capping it or by "
+                                  "keeping less in it, or ask "
+                                  "about a shorter stretch of play.",
+                                  crowd.varieties.items[0].name)};
 }
 
-Obstacle explain_obstacle(Explorer *explorer, Arena *arena) {
-    Buffer b = {.arena = arena};
-    explain_it(explorer, &b);
-    return (Obstacle){buffer_text(&b), ""};
+// ---- What else might help ----
+
+static const char *advice_on_limits(Shortage shortage) {
+    switch (shortage) {
+    case SHORT_OF_PATIENCE: return " With --exact, Fray tries for longer.";
+    case SHORT_OF_STEPS: return " A higher --max-steps lets Fray try for longer.";
+    case SHORT_OF_MEMORY: return " A higher --max-memory gives Fray more room.";
+    default: return "";
+    }
+}
+
+// If the reports were being solved in groups, the others may be within reach.
+static const char *advice_on_reports(const Explorer *explorer, Arena *arena) {
+    const Program *program = explorer->vm.program;
+    if (!explorer->opening->left_out) return "";
+    Strings places = {0};
+    ReportSet named = 0;
+    for (int pc = 0; pc < program->code.count; pc++) {
+        if (!is_report(&program->code.items[pc])) continue;
+        ReportSet own = report_set(report_site_at(program, pc));
+        Span span = program->sites.items[program->places.items[pc].site].span;
+        if (!(named & own) && !span_in_library(span)) PUSH(arena, places, span_place(arena, span));
+        named |= own;
+    }
+    if (places.count == 0) return "";
+    return text_format(arena, " Without the %s at %s, the others may be exact.",
+                       places.count > 1 ? "reports" : "report", text_list(arena, &places, " and "));
+}
+
+Obstacle explain_obstacle(Explorer *explorer, Arena *arena, Shortage shortage) {
+    Obstacle obstacle;
+    if (explorer->roll_too_large)
+        obstacle = too_many_dice(explorer, arena);
+    else if (explorer->loop_too_large)
+        obstacle = too_great_a_loop(explorer, arena);
+    else
+        obstacle = too_many_states(explorer, arena);
+    // No limit that the user can move would let such a roll be listed.
+    const char *limits = explorer->roll_too_large ? "" : advice_on_limits(shortage);
+    obstacle.remedy =
+        text_format(arena, "%s%s%s", obstacle.remedy, advice_on_reports(explorer, arena), limits);
+    return obstacle;
 }

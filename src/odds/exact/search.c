@@ -28,6 +28,7 @@ typedef struct {
     bool has_skipped_targets;
     int queued, expanded;
     int states_at_review;
+    bool is_hopeless;
 } Search;
 
 static int64_t work_done(const Search *search) {
@@ -72,7 +73,7 @@ static bool is_worth_going_on(Search *search) {
         double sampling = MIN(cost_of_sampling(explorer), (double)MOST_USUAL_WORK);
         allow_in_all(search, MAX(LEAST_USUAL_WORK, (int64_t)sampling));
     } else if (least_work_in_all(search) > (double)search->granted) {
-        explorer->status = EXPLORER_SPENT;
+        search->is_hopeless = true;
         return false;
     }
     search->states_at_review = search->estimates.count;
@@ -189,10 +190,7 @@ static bool keep_answer(Search *search, const double *visits, double unresolved)
 
 static void fail_as_endless(Explorer *explorer, int state) {
     Vm *vm = &explorer->vm;
-    // A saying has just the one edge, which leads to a state with an image.
-    if (!has_image(&explorer->states, state))
-        state = edges_of(&explorer->states.chain, state, 0).targets[0];
-    explorer_go_to(explorer, state);
+    explorer_go_to(explorer, state_with_image(&explorer->states, state));
     vm_fail(vm, FAULT_MISTAKE,
             "this never ends: however the dice fall from here, it comes round again\n"
             "Give the loop a way out.");
@@ -315,12 +313,14 @@ static void run_search(void *context) {
 
 typedef struct {
     Explorer *explorer;
+    Shortage shortage;
     Obstacle obstacle;
 } Excuse;
 
 static void describe_obstacle(void *context) {
     Excuse *excuse = context;
-    excuse->obstacle = explain_obstacle(excuse->explorer, &excuse->explorer->scratch);
+    excuse->obstacle =
+        explain_obstacle(excuse->explorer, &excuse->explorer->scratch, excuse->shortage);
 }
 
 static void keep_obstacle(void *context) {
@@ -330,8 +330,17 @@ static void keep_obstacle(void *context) {
                                 text_clone(&odds->arena, excuse->obstacle.remedy)};
 }
 
-static void note_obstacle(Explorer *explorer) {
-    Excuse excuse = {explorer, {"the start: there is not enough memory", "Raise --max-memory."}};
+static Shortage find_shortage(const Search *search) {
+    if (!budget_has_room(&search->explorer.budget)) return SHORT_OF_MEMORY;
+    if (search->attempt->effort == EFFORT_PATIENT) return SHORT_OF_STEPS;
+    return search->is_hopeless ? SHORT_OF_HOPE : SHORT_OF_PATIENCE;
+}
+
+static void note_obstacle(Search *search) {
+    Explorer *explorer = &search->explorer;
+    Excuse excuse = {explorer,
+                     find_shortage(search),
+                     {"the start: there is not enough memory", "Raise --max-memory."}};
     // The limit is for the states, and there must still be room to say why they did not fit.
     explorer->memory.limit = SIZE_MAX;
     if (explorer->current_image.count > 0)
@@ -356,7 +365,7 @@ AttemptResult make_attempt(Attempt *attempt) {
     if (search.result == ATTEMPT_TOO_LARGE && explorer->status == EXPLORER_INTERRUPTED)
         search.result = ATTEMPT_INTERRUPTED;
     if (search.result == ATTEMPT_TOO_LARGE && attempt->effort != EFFORT_GLANCE)
-        note_obstacle(explorer);
+        note_obstacle(&search);
     memory_release(&explorer->memory);
     return search.result;
 }

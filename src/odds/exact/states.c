@@ -93,6 +93,10 @@ bool has_image(const States *states, int state) {
     return *(const uint8_t *)key_set_key(&states->keys, state).bytes != NO_SHAPE;
 }
 
+int state_with_image(const States *states, int state) {
+    return has_image(states, state) ? state : edges_of(&states->chain, state, 0).targets[0];
+}
+
 void unpack_image(const States *states, int state, Slots *image) {
     Key key = key_set_key(&states->keys, state);
     const uint8_t *in = key.bytes;

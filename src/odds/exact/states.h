@@ -37,6 +37,8 @@ int state_after_saying(States *states, int said, int then);
 
 // False if the state is a saying or the end.
 bool has_image(const States *states, int state);
+// The state itself, or for a saying the one that it leads to.
+int state_with_image(const States *states, int state);
 void unpack_image(const States *states, int state, Slots *image);
 int pc_of_state(const States *states, int state);
 

@@ -17,7 +17,7 @@ static void end_stretches_at(Stretch *stretch, int pc) {
 
 static bool needs_vm(const Instruction *instruction) {
     switch (instruction->op) {
-    case OP_YIELD: return instruction->d != REQUEST_REPORT;
+    case OP_YIELD: return !is_report(instruction);
     case OP_CALL: return instruction->d != 0; // It starts a task.
     case OP_NEW:
     case OP_SUSPEND:
@@ -91,6 +91,7 @@ static void mark_eager(Stretch *stretch, const Pool *pool) {
     if (pool->other) mark_eager(stretch, pool->other);
     if (pool->kind != POOL_DICE) return;
     stretch->marks[pool->origin].is_eager = true;
+    stretch->marks[pool->origin].faces_needed_at = stretch->pc;
     // Every face of a roll is best tried by the VM.
     if (instruction_at(stretch, pool->origin)->op == OP_ROLL)
         end_stretches_at(stretch, pool->origin);

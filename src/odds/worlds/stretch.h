@@ -41,13 +41,14 @@ enum { MOST_WORLDS = 1024, MOST_FACES = 4096 };
 
 // What is known or has been learnt of an instruction.
 typedef struct {
-    bool is_meeting;  // Worlds can come to it by different ways.
-    bool rolls;       // It closes a loop that may roll.
-    bool ends;        // No stretch goes through it.
-    bool is_position; // None does, but one may start there.
-    bool is_eager;    // The list that it makes cannot be left unrolled.
-    bool keeps_facts; // The pool that it makes is looked back on: see single_pass.c.
-    bool is_studied;  // For an ITEM: `fold` has been looked for.
+    bool is_meeting;     // Worlds can come to it by different ways.
+    bool rolls;          // It closes a loop that may roll.
+    bool ends;           // No stretch goes through it.
+    bool is_position;    // None does, but one may start there.
+    bool is_eager;       // The list that it makes cannot be left unrolled,
+    int faces_needed_at; // because of this instruction.
+    bool keeps_facts;    // The pool that it makes is looked back on: see single_pass.c.
+    bool is_studied;     // For an ITEM: `fold` has been looked for.
     const FoldShape *fold;
 } Mark;
 

@@ -1,0 +1,22 @@
+// When exact odds give up: finds the roll at which most states wait, and what differs most among
+// them.
+#pragma once
+
+#include "odds/exact/explorer.h"
+
+// How many different values have been seen under one name.
+typedef struct {
+    const char *name;
+    int values;
+} Variety;
+
+typedef VEC(Variety) Varieties;
+
+typedef struct {
+    int pc;
+    int states;
+    Varieties varieties; // Of the variables and fields that differ at all, the most varied first.
+} Crowd;
+
+// It leaves the VM in one of the crowd's states.
+Crowd find_crowd(Explorer *explorer, Arena *arena);
