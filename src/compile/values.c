@@ -234,6 +234,7 @@ Value lower_operation(Lowerer *lowerer, const Term *term) {
 
 Value lower_roll(Lowerer *lowerer, const Term *term) {
     Step roll = step_of_parts(lowerer, OP_ROLL, term);
+    roll.must_run = true;
     if (!is_for(lowerer, PURPOSE_NARRATES)) {
         roll.args[ROLL_LABEL] = NOTHING;
         roll.args[ROLL_ARMY] = NOTHING;

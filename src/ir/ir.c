@@ -15,7 +15,7 @@ static bool has_safe_divisor(const Step *step) {
 bool is_removable(const Step *step) {
     if (step->op == OP_GET_FIELD) return step->has_record;
     if (step->op == OP_MOVE || step->op == OP_GET_GLOBAL || step->op == OP_NEW) return true;
-    if (!opcode_has(step->op, OP_IS_PURE)) return false;
+    if (step->op != OP_ROLL && !opcode_has(step->op, OP_IS_PURE)) return false;
     return !step->must_run || has_safe_divisor(step);
 }
 

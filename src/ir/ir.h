@@ -27,10 +27,11 @@ enum { MOST_DYING = 8 };
 
 typedef struct {
     Opcode op : 8;
-    bool must_run : 1;   // It can fail and the script must be told, so it stays even if unused.
+    bool must_run : 1;   // It rolls, or can fail and must say so, and so it stays even if unused.
     bool has_record : 1; // The record whose field it touches is known not to be none.
     bool needed : 1;     // Set by whichever pass last looked for dead steps.
-    bool weak : 1;       // A TRACE that does not keep its register alive.
+    bool serves_a_report : 1; // It must run, and some report depends on it: see optimize/reports.c.
+    bool weak : 1;            // A TRACE that does not keep its register alive.
     unsigned dying : MOST_DYING; // The arguments whose registers are not read again.
     int arg_count;
     int result; // A register, or NO_RESULT.

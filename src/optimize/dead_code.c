@@ -1,9 +1,11 @@
-// Removes every step, field, global and argument that can reach no branch, roll, report or error.
+// Removes every step, field, global and argument that can reach no roll, report or error.
 //
 // Everything starts out dead. The steps that matter in themselves are marked as needed, then the
 // registers and locations that they read become live, then the steps that set those are needed,
 // and so on. Working outward like this, a value that only feeds itself is never marked, such as a
 // count that nothing reads.
+//
+// A branch is needed only if some step that it chooses whether to run is.
 //
 // The top level runs once, from start to end, so there it can be more exact: a store is needed
 // only if a needed read can still come after it.
@@ -11,10 +13,9 @@
 
 // Locations and every procedure's registers are numbered together as "holders", locations first.
 
-// A step, with the holder's number of its procedure's register 0.
 typedef struct {
     Step *step;
-    int first_register;
+    int procedure;
 } StepRef;
 
 // An entry in one of the lists of what waits to be needed.
@@ -24,12 +25,13 @@ typedef struct {
     int next; // From 1; 0 ends the list.
 } Waiter;
 
-enum { WHOLE_STEP = -1, NO_HOLDER = -1, ANY_TIME = INT32_MAX };
+enum { WHOLE_STEP = -1, NO_HOLDER = -1, NO_GUARD = -1, ANY_TIME = INT32_MAX };
 
 typedef struct {
     Compiler *compiler;
     Arena *arena;
-    int *first_registers; // By procedure.
+    int *first_registers; // By procedure: the holder's number of its register 0.
+    int **guards;         // By procedure: see `find_guards`.
     bool *live;           // By holder.
     VEC(Waiter) waiters;
     int *waiting_on;     // By holder: the list of what is needed as soon as it is live.
@@ -41,9 +43,11 @@ typedef struct {
     VEC(StepRef) newly_needed;
 } Marker;
 
-static bool is_in_top_level(const Marker *marker, StepRef ref) {
-    return ref.first_register == marker->first_registers[0];
+static int holder_of(const Marker *marker, StepRef ref, int reg) {
+    return marker->first_registers[ref.procedure] + reg;
 }
+
+static bool is_in_top_level(StepRef ref) { return ref.procedure == 0; }
 
 static int position_in_top_level(const Marker *marker, const Step *step) {
     return (int)(step - top_level(marker->compiler)->steps.items);
@@ -64,7 +68,7 @@ static void make_live(Marker *marker, int holder) {
 
 static void make_argument_live(Marker *marker, StepRef ref, int arg) {
     Value value = ref.step->args[arg];
-    if (is_register(value)) make_live(marker, ref.first_register + value.reg);
+    if (is_register(value)) make_live(marker, holder_of(marker, ref, value.reg));
 }
 
 // `when` is the read's position in the top level, or ANY_TIME.
@@ -87,12 +91,20 @@ static int receiver_of(const Marker *marker, const Step *step, int arg) {
     return NO_HOLDER;
 }
 
+static void need_guard(Marker *marker, StepRef ref) {
+    Step *steps = marker->compiler->procedures.items[ref.procedure]->steps.items;
+    int guard = marker->guards[ref.procedure][ref.step - steps];
+    if (guard != NO_GUARD)
+        PUSH(marker->arena, marker->newly_needed, {&steps[guard], ref.procedure});
+}
+
 static void need(Marker *marker, StepRef ref) {
     Step *step = ref.step;
     if (step->needed) return;
     step->needed = true;
+    need_guard(marker, ref);
     if (is_load(step)) {
-        int when = is_in_top_level(marker, ref) ? position_in_top_level(marker, step) : ANY_TIME;
+        int when = is_in_top_level(ref) ? position_in_top_level(marker, step) : ANY_TIME;
         note_read(marker, step->location, when);
     }
     for (int i = 0; i < step->arg_count; i++) {
@@ -110,13 +122,19 @@ static bool may_fail_on_none(const Step *step) { return touches_field(step) && !
 // Marks a step that matters in itself, and leaves any other to wait on what it sets.
 static void classify(Marker *marker, StepRef ref) {
     Step *step = ref.step;
-    step->needed = false;
-    if (may_fail_on_none(step)) make_argument_live(marker, ref, 0);
+    // These stay, but are no reason for a branch to.
+    step->needed = step->op == OP_LABEL || step->op == OP_JUMP;
+    if (step->needed || is_branch(step)) return;
+    if (may_fail_on_none(step)) {
+        make_argument_live(marker, ref, 0);
+        need_guard(marker, ref);
+    }
     if (is_store(step)) {
-        int *lists = is_in_top_level(marker, ref) ? marker->pending_stores : marker->waiting_on;
+        int *lists = is_in_top_level(ref) ? marker->pending_stores : marker->waiting_on;
         add_waiter(marker, &lists[step->location], ref, WHOLE_STEP);
     } else if (is_load(step) || is_removable(step)) {
-        add_waiter(marker, &marker->waiting_on[ref.first_register + step->result], ref, WHOLE_STEP);
+        add_waiter(marker, &marker->waiting_on[holder_of(marker, ref, step->result)], ref,
+                   WHOLE_STEP);
     } else {
         need(marker, ref);
     }
@@ -147,14 +165,49 @@ static int *find_earliest_reach(Arena *arena, const Procedure *procedure) {
     return earliest;
 }
 
+// By step: where all the ways that a forward jump opens up have come together again.
+static int *find_reunions(Arena *arena, const Procedure *procedure) {
+    const int *labels = find_labels(arena, procedure);
+    int *reunions = NEW_ARRAY(arena, int, procedure->steps.count);
+    Ints later_jumps = {0}; // The nearest is last.
+    for (int at = procedure->steps.count - 1; at >= 0; at--) {
+        const Step *step = &procedure->steps.items[at];
+        if (!has_target(step) || closes_loop(step)) continue;
+        reunions[at] = labels[step->label];
+        while (later_jumps.count > 0 && LAST(later_jumps) < reunions[at]) {
+            int inner = POP(later_jumps);
+            reunions[at] = MAX(reunions[at], reunions[inner]);
+        }
+        PUSH(arena, later_jumps, at);
+    }
+    return reunions;
+}
+
+// By step: the nearest branch before it whose ways have not yet come together. Any other such
+// branch is that one's guard in turn.
+static int *find_guards(Arena *arena, const Procedure *procedure) {
+    const int *reunions = find_reunions(arena, procedure);
+    int *guards = NEW_ARRAY(arena, int, procedure->steps.count);
+    int guard = NO_GUARD;
+    for (int at = 0; at < procedure->steps.count; at++) {
+        while (guard != NO_GUARD && reunions[guard] <= at)
+            guard = guards[guard];
+        guards[at] = guard;
+        if (is_branch(&procedure->steps.items[at])) guard = at;
+    }
+    return guards;
+}
+
 static Marker marker_new(Compiler *compiler, Arena *arena) {
     Marker marker = {.compiler = compiler, .arena = arena};
     marker.first_registers = NEW_ARRAY(arena, int, compiler->procedures.count);
+    marker.guards = NEW_ARRAY(arena, int *, compiler->procedures.count);
     int holders = compiler->location_count;
     for (int i = 0; i < compiler->procedures.count; i++) {
         marker.first_registers[i] = holders;
-        // The spare one keeps each procedure's first number its own, even if it has no registers.
-        holders += compiler->procedures.items[i]->registers.count + 1;
+        const Procedure *procedure = compiler->procedures.items[i];
+        holders += procedure->registers.count;
+        if (procedure->reached) marker.guards[i] = find_guards(arena, procedure);
     }
     marker.live = NEW_ARRAY(arena, bool, holders);
     marker.waiting_on = NEW_ARRAY(arena, int, holders);
@@ -170,7 +223,7 @@ static void mark_everything(Marker *marker) {
         if (!procedure->reached) continue;
         // A list grows at its front, so going backward leaves the pending stores in order.
         for (int at = procedure->steps.count - 1; at >= 0; at--)
-            classify(marker, (StepRef){&procedure->steps.items[at], marker->first_registers[i]});
+            classify(marker, (StepRef){&procedure->steps.items[at], i});
     }
     for (int location = 0; location < compiler->location_count; location++) {
         if (is_read_from_outside(compiler, location)) note_read(marker, location, ANY_TIME);
@@ -209,11 +262,24 @@ static bool sweep(const Marker *marker, Procedure *procedure) {
     return changed;
 }
 
-void mark_needed_steps(Compiler *compiler) {
+StepList mark_steps_needed_for_results(Compiler *compiler, StepChooser *is_chosen) {
+    StepList chosen = {0};
+    EACH (procedure, compiler->procedures) {
+        EACH (step, (*procedure)->steps) {
+            if ((*procedure)->reached && step->must_run && is_chosen(compiler, step))
+                PUSH(compiler->arena, chosen, step);
+        }
+    }
+    if (chosen.count == 0) return chosen;
+    EACH (step, chosen)
+        (*step)->must_run = false;
     Arena arena = {.memory = compiler->arena->memory};
     Marker marker = marker_new(compiler, &arena);
     mark_everything(&marker);
     arena_release(&arena);
+    EACH (step, chosen)
+        (*step)->must_run = true;
+    return chosen;
 }
 
 bool eliminate_dead_code(Compiler *compiler) {

@@ -46,7 +46,20 @@ static void run_rounds(Compiler *compiler) {
         rounds--;
 }
 
+static void keep_wanted_reports(Compiler *compiler) {
+    enum { MOST_TURNS = 3 };
+    leave_out_reports(compiler);
+    if (!(compiler->purpose & PURPOSE_OPTIMIZES)) return;
+    // Each turn can leave a branch with nothing to choose, and so free what that branch read.
+    for (int turn = 0; turn < MOST_TURNS; turn++) {
+        if (!leave_checks_to_others(compiler) && turn > 0) return;
+        run_rounds(compiler);
+    }
+}
+
 static void prepare_for_exact_odds(Compiler *compiler) {
+    number_reports(compiler);
+    if (compiler->reports_left_out) keep_wanted_reports(compiler);
     bool may_forget =
         compiler->purpose & PURPOSE_OPTIMIZES && compiler->purpose & PURPOSE_FORGETS_SUMS;
     if (may_forget && forget_unread_sums(compiler)) {
@@ -75,7 +88,6 @@ static void replace_branches_with_lookups(Compiler *compiler) {
 void optimize(Compiler *compiler) {
     bool optimizes = compiler->purpose & PURPOSE_OPTIMIZES;
     verify(compiler, "lower");
-    if (compiler->purpose & PURPOSE_EXACT_ODDS) choose_reports(compiler);
     if (optimizes) run_rounds(compiler);
 
     // Exact odds tell a roll's results apart by the branches that they take, so those must stay.

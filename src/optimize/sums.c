@@ -26,34 +26,19 @@ typedef struct {
     bool spread; // The latest pass found another.
 } Totals;
 
-typedef VEC(Step *) StepList;
-
-static StepList find_own_sums(Totals *totals) {
-    StepList sums = {0};
-    EACH (procedure, totals->compiler->procedures) {
-        if (!(*procedure)->reached) continue;
-        EACH (step, (*procedure)->steps) {
-            if (step->must_run && (step->op == OP_ADD || step->op == OP_SUBTRACT))
-                PUSH(totals->arena, sums, step);
-        }
-    }
-    return sums;
+static bool is_sum(const Compiler *compiler, const Step *step) {
+    (void)compiler;
+    return step->op == OP_ADD || step->op == OP_SUBTRACT;
 }
 
 // Afterwards a sum is not `needed` if only its chance of overflowing keeps it. False if there is no
 // such sum.
 static bool mark_unread_sums(Totals *totals) {
-    StepList sums = find_own_sums(totals);
-    if (sums.count == 0) return false;
-    EACH (sum, sums)
-        (*sum)->must_run = false;
-    mark_needed_steps(totals->compiler);
-    bool found = false;
+    StepList sums = mark_steps_needed_for_results(totals->compiler, is_sum);
     EACH (sum, sums) {
-        (*sum)->must_run = true;
-        found |= !(*sum)->needed;
+        if (!(*sum)->needed) return true;
     }
-    return found;
+    return false;
 }
 
 static bool is_unread_sum(const Step *step) { return step->must_run && !step->needed; }

@@ -200,6 +200,8 @@ static void trace_values_from_before(Tracer *tracer, const Step *roll) {
 // or an ordinary branch starts a new stretch. So does a branch on a rolled value, which traces its
 // own place.
 static void put_traced(Tracer *tracer, Step step) {
+    // A region is of no use without its roll, so it is too late to drop one.
+    step.must_run |= step.op == OP_ROLL;
     bool sets_rolled = is_rolled(tracer, step.result);
     if (!sets_rolled && !reads_rolled(tracer, &step)) {
         put(tracer, step);

@@ -59,7 +59,7 @@ static void note_frame(Survey *survey, const Vm *vm, CallFrame frame) {
     for (int i = 0; i < place->live_count; i++) {
         const LiveRegister *live = &program->live.items[place->first_live + i];
         Slot value = vm->state.stack.items[frame.base + live->reg];
-        if (live->name) note_value(survey, live->name, live->kind, value);
+        note_value(survey, live->name ? live->name : "", live->kind, value);
     }
 }
 

@@ -6,7 +6,7 @@
 
 // How many different values have been seen under one name.
 typedef struct {
-    const char *name;
+    const char *name; // Empty for what is still being worked out, and so has none.
     int values;
 } Variety;
 

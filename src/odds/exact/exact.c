@@ -24,10 +24,10 @@ static FrayStatus solve_reports(Attempt *attempt, ReportSet reports) {
         if (status != FRAY_OK) return status;
         switch (make_attempt(attempt)) {
         case ATTEMPT_SOLVED: return FRAY_OK;
+        case ATTEMPT_MET_ERROR:
         case ATTEMPT_TOO_LARGE: return FRAY_TOO_LARGE;
         case ATTEMPT_INTERRUPTED: return FRAY_INTERRUPTED;
         case ATTEMPT_FAILED: return FRAY_SCRIPT_ERROR;
-        case ATTEMPT_MET_ERROR: attempt->ways = ONLY_THROWS; break;
         case ATTEMPT_LOST_MUCH: attempt->trimming++; break;
         case ATTEMPT_NEEDS_SUMS:
             odds->keeps_sums = true;
@@ -79,8 +79,11 @@ static FrayStatus solve(const Job *job) {
     ReportGroups groups = {0};
     if (grouping > 0 && !find_groups(odds, odds->exact_opening.program, &groups))
         return out_of_memory(&odds->script->host, &odds->script->memory, (Span){0});
-    if (groups.count > 1) return solve_apart(job, &groups);
-    return solve_together((Attempt){odds, .effort = job->effort, .ways = job->ways});
+    Attempt whole = {odds, .effort = job->effort, .ways = job->ways};
+    status = groups.count > 1 ? solve_apart(job, &groups) : solve_together(whole);
+    if (status != FRAY_TOO_LARGE || !has_kept_error(odds)) return status;
+    // Only the whole program, taken a throw at a time, can say which rolls lead to the error.
+    return solve_together((Attempt){odds, .effort = EFFORT_USUAL, .ways = ONLY_THROWS});
 }
 
 static void run_job(void *context) {

@@ -42,9 +42,10 @@ static const char *list_varieties(Arena *arena, Varieties varieties) {
     Strings named = {0};
     for (int i = 0; i < MIN(varieties.count, MOST_NAMED); i++) {
         Variety variety = varieties.items[i];
+        const char *name =
+            *variety.name ? text_format(arena, "`%s`", variety.name) : "what is being worked out";
         PUSH(arena, named,
-             text_format(arena, "`%s` (%s values)", variety.name,
-                         text_grouped(arena, variety.values)));
+             text_format(arena, "%s (%s values)", name, text_grouped(arena, variety.values)));
     }
     return text_list(arena, &named, " and ");
 }
@@ -62,14 +63,17 @@ static Obstacle too_many_states(Explorer *explorer, Arena *arena) {
     const char *what =
         text_format(arena, "%s: this roll had been reached in %s different situations", place,
                     text_grouped(arena, crowd.states));
-    if (crowd.varieties.count == 0) return (Obstacle){what, "Roll fewer dice before it."};
-    return (Obstacle){text_format(arena, "%s, which differ most in %s", what,
-                                  list_varieties(arena, crowd.varieties)),
-                      text_format(arena,
-                                  "Let `%s` take fewer values, by rounding or capping it or by "
-                                  "keeping less in it, or ask "
-                                  "about a shorter stretch of play.",
-                                  crowd.varieties.items[0].name)};
+    if (crowd.varieties.count > 0)
+        what = text_format(arena, "%s, which differ most in %s", what,
+                           list_varieties(arena, crowd.varieties));
+    const char *worst = crowd.varieties.count > 0 ? crowd.varieties.items[0].name : "";
+    if (!*worst) return (Obstacle){what, "Roll fewer dice there, or keep less of each result."};
+    const char *remedy = text_format(
+        arena,
+        "Let `%s` take fewer values, by rounding it, capping it or keeping less in it, or play "
+        "fewer turns.",
+        worst);
+    return (Obstacle){what, remedy};
 }
 
 // ---- What else might help ----

@@ -275,7 +275,8 @@ static void explore_the_rest(Search *search) {
 
 static AttemptResult explain_failure(Explorer *explorer) {
     if (may_come_of_forgetting_sums(&explorer->vm)) return ATTEMPT_NEEDS_SUMS;
-    if (explorer->has_stretched) {
+    // The program of a group of reports may lack some of the script's rolls.
+    if (explorer->has_stretched || explorer->opening->left_out) {
         keep_error(explorer->odds, &explorer->vm);
         return ATTEMPT_MET_ERROR;
     }
