@@ -11,7 +11,7 @@ find_package(Python3 3.11 REQUIRED)
 find_package(Threads REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
-foreach(unit dice books routes verifier api)
+foreach(unit dice pools chain books routes verifier api)
   add_executable(test_${unit} unit/test_${unit}.c)
   target_link_libraries(test_${unit} PRIVATE fray_objects ${CMOCKA_LIBRARY} Threads::Threads)
   add_test(NAME unit/${unit} COMMAND test_${unit})

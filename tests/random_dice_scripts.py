@@ -122,8 +122,30 @@ class Generator:
             lambda: f"(if {self.pick('1 3 a')} in {self.pool()} then 2 else 0)",
             lambda: f"(if {self.pick('any all')}([{self.test_of(x)} for {x} in {self.pool()}]) then 1 else 3)",
             lambda: f"{self.pool()}.position(2)",
+            self.each_face,
+            lambda: f"{self.pick('sum max min count')}([{x} * c + {self.rolled('d2', 4, 'a')} for {x} in [1, 2]])",
             self.end_item,
         )
+
+    def each_face(self) -> str:
+        if not self.pools:
+            return "b"
+        pool, face = self.random.choice(self.pools), self.fresh_name()
+        counts = f"[count({pool}, {face}) for {face} in {self.pick('1..3 1..4 [3,1,2] [1,2,3,1]')}]"
+        return self.random.choice([f"max({counts})", f"min({counts})", f"count({counts}, 1)", f"{counts}[2]"])
+
+    def paired_off(self) -> str:
+        ours, theirs, at = self.fresh_name(), self.fresh_name(), self.fresh_name()
+        lines = [f"let {ours} = {self.pool(1)}", f"let {theirs} = {self.pool(1)}"]
+        other = self.random.choice([at, at, "1", f"max({at} - 1, 1)"])
+        turn = f"if {ours}[{at}] > {theirs}[{other}] {{ c += 1 }}"
+        return "\n".join([*lines, f"for {at} in 1..min({ours}.count, {theirs}.count) {{ {turn} }}"])
+
+    def gathered(self) -> str:
+        name = self.fresh_name()
+        self.pools.append(name)
+        body = self.rolled(self.random.choice([f"{name} += [d3]", f"{name} += [if d2 == 1 then 1 else d2]"]), 27, "")
+        return f"let {name}: [Int] = []\nwhile {name}.count < {3 if body else 0} {{ {body} }}"
 
     def end_item(self) -> str:
         if not self.pools:
@@ -221,6 +243,8 @@ class Generator:
             assignment,
             assignment,
             self.loop_over_pool,
+            self.paired_off,
+            self.gathered,
             self.exchange,
             self.rounds,
             lambda: f"if {self.number(0)} > 1 {{ {assignment()} }} else {{ {assignment()} }}",

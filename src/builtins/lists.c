@@ -113,7 +113,7 @@ static Slot sum_numbers(Heap *heap, Slot list, int stride) {
     return total;
 }
 
-// Only the total has to fit, so the order of the items cannot matter: see optimize/unordered.c.
+// Only the total has to fit, so the order of the items cannot matter: see optimize/list_needs.c.
 static Slot sum_ints(Heap *heap, Slot list, int stride) {
     Wide total = 0;
     for (int i = stride - 1; i < list_count(list); i += stride)

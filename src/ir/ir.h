@@ -8,6 +8,7 @@
 
 #include "builtins/builtins.h"
 #include "check/model.h"
+#include "program/insert.h"
 
 // In place of a register's number.
 enum {
@@ -44,6 +45,7 @@ typedef struct {
         BuiltinId builtin; // BUILTIN
         Request request;   // YIELD
         SlotKind item;     // APPEND: what the list holds
+        Keeping keeping;   // INSERT
         int trace;         // TRACE: the TRACE_ flags
         int detail;        // Whichever it is, for code that only copies or compares it
     };

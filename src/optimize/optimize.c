@@ -70,7 +70,7 @@ static void prepare_for_exact_odds(Compiler *compiler) {
     survey_locations(compiler);
     EACH (procedure, compiler->procedures) {
         if (!(*procedure)->reached) continue;
-        order_unseen_lists(compiler, *procedure);
+        keep_less_in_lists(compiler, *procedure);
         add_traces(compiler, *procedure);
     }
     verify(compiler, "add_traces");

@@ -28,7 +28,7 @@ bool leave_checks_to_others(Compiler *compiler);
 bool forget_unread_sums(Compiler *compiler);
 // lookups.c: turns small decision trees into table lookups.
 void make_lookups(Compiler *compiler, Procedure *procedure);
-// unordered.c: for exact odds, sorts the lists whose order makes no difference.
-void order_unseen_lists(Compiler *compiler, Procedure *procedure);
+// list_needs.c: for exact odds, keeps in a list only what will be asked of it.
+void keep_less_in_lists(Compiler *compiler, Procedure *procedure);
 // traces.c: for exact odds, records what becomes of each roll.
 void add_traces(Compiler *compiler, Procedure *procedure);

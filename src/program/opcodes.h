@@ -88,8 +88,8 @@ typedef enum {
     /* The constants at LOOKUP's c are the first key, then a result for it and for each of d more. */ \
     X(LOOKUP,              "rr.n", PURE,                             NONE, NONE, NONE) \
     X(APPEND,              "rrrs", PURE,                             NONE, NONE, NONE) \
-    /* INSERT is APPEND for a list of whole numbers that is kept in order. */ \
-    X(INSERT,              "rrrs", PURE,                             NONE, NONE, NONE) \
+    /* See program/insert.h. */ \
+    X(INSERT,              "rrrk", PURE,                             NONE, NONE, NONE) \
     X(BUILTIN,             "ronb", PURE,                             NONE, NONE, NONE) \
     \
     X(JUMP,                "..j.", JUMPS | NEVER_FALLS,              NONE, NONE, NONE) \

@@ -52,18 +52,3 @@ void operation_fail(Heap *heap, Opcode op, Slot a, Slot b) {
                   "Whole numbers run to 9,223,372,036,854,775,807 either side of zero.");
     }
 }
-
-Slot list_insert(Heap *heap, Slot list, Slot item) {
-    // Each insertion copies the list, and no long one would have few enough states to gain by it.
-    enum { LONGEST_IN_ORDER = 200 };
-    int count = list_count(list);
-    int at = count;
-    while (count <= LONGEST_IN_ORDER && at > 0 && list_items(heap, list)[at - 1] > item)
-        at--;
-    if (at == count) return list_append(heap, list, SLOT_PLAIN, item);
-    Slot longer = list_new(heap, SLOT_PLAIN, count + 1, count + 1);
-    list_copy_items(heap, longer, 0, list, 0, at);
-    list_items(heap, longer)[at] = item;
-    list_copy_items(heap, longer, at + 1, list, at, count - at);
-    return longer;
-}

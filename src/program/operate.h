@@ -93,9 +93,6 @@ ALWAYS_INLINE bool jump_taken(Opcode op, Slot a, Slot b) {
     }
 }
 
-// Adds a whole number to a list, in its place by size if the list is short.
-Slot list_insert(Heap *heap, Slot list, Slot item);
-
 // Gives 0, with a fault, if the list would be too long.
 ALWAYS_INLINE Slot list_append(Heap *heap, Slot list, SlotKind kind, Slot item) {
     if (list_count(list) >= MAX_LIST_ITEMS && !list_fits(heap, kind, list_count(list) + 1))

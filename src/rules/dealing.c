@@ -40,6 +40,7 @@ typedef struct {
     VEC(Term) terms;
     int width;         // A row has the measures first.
     bool order_counts; // Some pool looks at one die in the light of another.
+    bool cancels;      // Some die can take another out of a pool.
 
     Tabulator rows, next_rows;
     Tabulator settled; // Just the measures, of the rows in which those can change no more.
@@ -59,6 +60,7 @@ static int add_node(Dealer *dealer, const Pool *pool) {
     if (pool->kind == POOL_DICE || pool->kind == POOL_SLICE) node.column = dealer->width++;
     dealer->order_counts |=
         pool->kind == POOL_SLICE || pool->kind == POOL_UNIQUE || pool->kind == POOL_REMOVE;
+    dealer->cancels |= pool->kind == POOL_REMOVE;
     PUSH(&dealer->arena, dealer->nodes, node);
     return dealer->nodes.count - 1;
 }
@@ -116,6 +118,8 @@ static int64_t take_in(PoolMeasureKind kind, int64_t so_far, int64_t worth, int6
 // Makes the `row` that follows, once each POOL_DICE has been told how many of its dice are
 // `showing`. Gives whether its measures are settled.
 static bool make_row(Dealer *dealer, const int64_t *before) {
+    enum { STEPS_PER_NODE = 3 };
+    dealer->question->steps += STEPS_PER_NODE * (int64_t)dealer->nodes.count;
     int64_t *row = dealer->row;
     COPY_ITEMS(row, before, dealer->width);
     EACH (node, dealer->nodes)
@@ -132,17 +136,18 @@ static bool make_row(Dealer *dealer, const int64_t *before) {
     return is_finished;
 }
 
-static void add_next_row(Dealer *dealer, const int64_t *before, double chance) {
-    enum { STEPS_PER_ROW = 20, STEPS_PER_NODE = 3, ROWS_IN_CACHE = 50000, STEPS_TO_MISS = 60 };
-    if (chance < dealer->question->floor) {
-        dealer->lost += chance;
-        return;
-    }
-    dealer->question->steps += STEPS_PER_ROW + STEPS_PER_NODE * dealer->nodes.count;
+static bool is_negligible(Dealer *dealer, double chance) {
+    if (chance >= dealer->question->floor) return false;
+    dealer->lost += chance;
+    return true;
+}
+
+static void keep_row(Dealer *dealer, bool is_settled, double chance) {
     // A table that has outgrown the processor's cache is much slower to search.
-    if (dealer->next_rows.chances.count > ROWS_IN_CACHE) dealer->question->steps += STEPS_TO_MISS;
-    bool is_settled = make_row(dealer, before);
-    tabulate(is_settled ? &dealer->settled : &dealer->next_rows, dealer->row, chance);
+    enum { STEPS_IN_CACHE = 20, ROWS_IN_CACHE = 50000, STEPS_BEYOND = 80 };
+    Tabulator *rows = is_settled ? &dealer->settled : &dealer->next_rows;
+    dealer->question->steps += rows->chances.count > ROWS_IN_CACHE ? STEPS_BEYOND : STEPS_IN_CACHE;
+    tabulate(rows, dealer->row, chance);
 }
 
 static bool can_go_on(const Dealer *dealer) {
@@ -176,18 +181,33 @@ static const double *chances_of_showing(Dealer *dealer, Node *node, int left) {
     return node->binomials[left];
 }
 
+static double chance_of_at_least(const double *chances, int least, int most) {
+    double total = 0;
+    for (int count = least; count <= most; count++)
+        total += chances[count];
+    return total;
+}
+
 // Tries each number of dice for this one of `dealing`, and for those after it.
 static void deal_to(Dealer *dealer, int which, const int64_t *row, double chance) {
-    if (which == dealer->dealing.count) {
-        add_next_row(dealer, row, chance);
-        return;
-    }
     Node *node = &dealer->nodes.items[dealer->dealing.items[which]];
+    bool is_last = which == dealer->dealing.count - 1;
     int left = (int)row[node->column];
     const double *chances = chances_of_showing(dealer, node, left);
     for (int showing = 0; showing <= left && can_go_on(dealer); showing++) {
+        double own = chance * chances[showing];
+        if (chances[showing] == 0 || is_negligible(dealer, own)) continue;
         node->showing = showing;
-        if (chances[showing] > 0) deal_to(dealer, which + 1, row, chance * chances[showing]);
+        bool is_settled = make_row(dealer, row);
+        // Once the dice that are kept have all been found, it is no matter how many more there are.
+        if (is_settled && !dealer->cancels) {
+            keep_row(dealer, true, chance * chance_of_at_least(chances, showing, left));
+            break;
+        }
+        if (is_last)
+            keep_row(dealer, is_settled, own);
+        else
+            deal_to(dealer, which + 1, row, own);
     }
     node->showing = 0;
 }
@@ -249,7 +269,8 @@ static void deal_one_die(Dealer *dealer, Node *node, Distribution die) {
         for (int face = 0; face < die.count; face++) {
             dealer->face = die.values[face];
             double chance = dealer->rows.chances.items[row] * die.probabilities[face];
-            add_next_row(dealer, tabulated_row(&dealer->rows, row), chance);
+            if (is_negligible(dealer, chance)) continue;
+            keep_row(dealer, make_row(dealer, tabulated_row(&dealer->rows, row)), chance);
         }
     }
     node->showing = 0;

@@ -9,6 +9,7 @@
 // as it moves the run.
 #include "base/limits.h"
 #include "builtins/builtins.h"
+#include "program/insert.h"
 #include "program/operate.h"
 #include "vm/faults.h"
 #include "vm/tasks.h"
@@ -194,7 +195,7 @@ append:
     goto built;
 
 insert:
-    result = list_insert(heap, R[ip->b], R[ip->c]);
+    result = list_insert(heap, R[ip->b], (Keeping)ip->d, R[ip->c]);
     goto built;
 
 call_builtin:

@@ -4,17 +4,14 @@ import { pathToFileURL } from "node:url";
 const { multiwaveExternal } = await import(pathToFileURL(process.argv[2]).href);
 const k = Number(process.argv[3]);
 
-function stack(tanks) {
-  return { units: { inf: 6 * k, arm: tanks, fig: k }, ool: ["inf", "arm", "fig"], takes: 0, aaLast: false };
+function stack(tanks, plane) {
+  return { units: { inf: 6 * k, arm: tanks, [plane]: k }, ool: ["inf", "arm", plane], takes: 0 };
 }
 
-// Its fighters attack at 3 and defend at 4, so the script's planes are bombers in attack.
-const attack = stack(3 * k);
-attack.units = { inf: 6 * k, arm: 3 * k, bom: k };
-attack.ool = ["inf", "arm", "bom"];
-
+// The script's planes hit on four faces, as its bombers do in attack and its fighters do in defence.
+const battle = { attack: stack(3 * k, "bom"), defense: stack(2 * k, "fig"), rounds: 100, retreat_threshold: 0 };
 const result = multiwaveExternal({
-  wave_info: [{ attack, defense: stack(2 * k), rounds: 100, retreat_threshold: 0 }],
+  wave_info: [battle],
   prune_threshold: 1e-12,
   report_prune_threshold: 1e-12,
   num_runs: 1,

@@ -1,11 +1,14 @@
 """Times Fray and its peers in turn, checks that their answers agree, and prints Markdown tables.
 
-bench.py [peers] [exact] [features]. Icepool takes part if Python can import it.
+bench.py [peers] [exact] [stacks] [features]. Icepool takes part if Python can import it, and aacalc2 if Node.js can
+find it or AACALC2 is the path of its index.js.
 """
 
 import importlib.util
 import json
 import math
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +20,7 @@ from pathlib import Path
 from support import FRAY, ROOT
 
 HERE = Path(__file__).parent
+SCRIPTS = ROOT / "tests" / "scripts"
 ROUNDS = 3
 Command = list[str | int | Path]
 
@@ -108,9 +112,14 @@ def exact() -> None:
         ("`300d6`", "many_dice", 300, ["-e", "300d6"]),
         ("`60d10kh30`", "keep_highest", 60, ["-e", "60d10kh30"]),
     ]
+    pools = [("cancelling", 11), ("cancelled_sum", 12), ("roll_and_keep", 6), ("roll_and_keep", 10), ("fishing", 36),
+             ("streak", 17), ("streak", 40), ("mixed_dice", 10), ("paired_off", 20), ("matching_sets", 60),
+             ("straight", 40)]
+    for name, size in pools:
+        cases.append((f"`{name}` {size}", name, size, [SCRIPTS / "pools" / f"{name}.fray", f"--set=size={size}"]))
     header("Exact odds", "Fray, whole process", "Icepool, computing only", "Against Icepool", "Memory")
     for title, name, size, script in cases:
-        command: Command = [FRAY, "odds", *script, "--exact", "--format", "json"]
+        command: Command = [FRAY, "odds", *script, "--format", "json"]
         [ours] = race(command)
         if not importlib.util.find_spec("icepool"):
             row(title, ours, "not installed", "", peak_memory(command))
@@ -119,6 +128,41 @@ def exact() -> None:
         check_agreement(name, answer(ours), float(printed[0].split()[0]))
         theirs = Timing(min(float(text.split()[1]) for text in printed), "")
         row(title, ours, theirs, ratio(theirs, ours), peak_memory(command))
+
+
+def aacalc2_module() -> str | None:
+    if "AACALC2" in os.environ or not shutil.which("node"):
+        return os.environ.get("AACALC2")
+    found = subprocess.run(["node", "--print", "require.resolve('aacalc2')"], capture_output=True, text=True)
+    return found.stdout.strip() or None
+
+
+def stacks() -> None:
+    header("Mixed stacks", "Fray", "Memory", "aacalc2", "Its memory", "Against aacalc2")
+    module = aacalc2_module()
+    for k in 4, 8, 16:
+        title = f"{10 * k} against {9 * k}"
+        command: Command = [FRAY, "odds", SCRIPTS / "stacks" / "karelia.fray", f"--set=k={k}", "--format", "json"]
+        if not module:
+            row(title, *race(command), peak_memory(command), "not installed", "", "")
+            continue
+        peer: Command = ["node", HERE / "aacalc2_peer.mjs", module, k]
+        ours, theirs = race(command, peer)
+        check_agreement(title, answer(ours), float(theirs.output))
+        row(title, ours, peak_memory(command), theirs, peak_memory(peer), ratio(theirs, ours))
+
+    large: list[tuple[str, Command]] = [
+        ("Risk, 1,000 a side", [HERE / "risk.fray", "--set=attackers=1000", "--set=defenders=1000"]),
+        ("A walk on a 200 by 200 grid", [SCRIPTS / "odds" / "walk.fray", "--set=size=200"]),
+        ("Ten million states", [HERE / "ten_million.fray", "--exact"]),
+    ]
+    header("Large chains", "Time", "Memory")
+    for title, script in large:
+        command = [FRAY, "odds", *script, "--format", "json"]
+        [timing] = race(command)
+        if json.loads(timing.output)["results"][0]["method"] != "exact":
+            sys.exit(f"{title}: the odds were sampled")
+        row(title, timing, peak_memory(command))
 
 
 def features() -> None:
@@ -172,6 +216,6 @@ def features() -> None:
 
 
 if __name__ == "__main__":
-    for part in peers, exact, features:
+    for part in peers, exact, stacks, features:
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

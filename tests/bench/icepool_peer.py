@@ -48,11 +48,59 @@ def ogre_gate(size: int) -> float:
     return chance_of_holding(size, lambda ours, theirs: clashes[ours - theirs])
 
 
+def cancelling(size: int) -> float:
+    @icepool.multiset_function
+    def read(ours: Any, theirs: Any) -> Any:
+        left = ours - theirs
+        return left.highest(1).sum(), left.keep_outcomes([6]).size()
+
+    pool = icepool.d6.pool(size)
+    return float(read(pool, pool).map(lambda top, sixes: 5 + sixes if sixes else top, star=True).mean())
+
+
+def roll_and_keep(size: int) -> float:
+    # Fifteen explosions leave out about as much as Fray may.
+    die = icepool.d10.explode(depth=15).reroll([1], depth=1)
+    return float(die.highest(size, size // 2).mean())
+
+
+def fishing(size: int) -> float:
+    wound = icepool.d6 >= 5
+    rerolled = icepool.d6.map(lambda face: 1 if face == 6 else wound if face >= 3 else 0)
+    return float((size @ icepool.d6.map(lambda face: 1 if face == 6 else rerolled)).mean())
+
+
+def streak(size: int) -> float:
+    @icepool.multiset_function
+    def read(pool: Any) -> Any:
+        return pool.keep_outcomes(range(15, 21)).size(), pool.keep_outcomes(range(1, 10)).size()
+
+    return float(read(icepool.d20.pool(size)).map(lambda high, low: high >= 10, star=True).mean())
+
+
+def mixed_dice(size: int) -> float:
+    pool = icepool.Pool({icepool.d6: size + 2, icepool.d8: size + 1, icepool.d10: size + 1, icepool.d12: size})
+    return float(pool.highest(4).sum().mean())
+
+
+def paired_off(size: int) -> float:
+    return float(icepool.d6.pool(size).sort_pair(">", icepool.d6.pool(size - 2), extra="drop").size().mean())
+
+
 WORKLOADS: dict[str, Callable[[int], float]] = {
     "risk": risk,
     "ogre_gate": ogre_gate,
     "many_dice": lambda size: float((size @ icepool.d6).mean()),
     "keep_highest": lambda size: float(icepool.d10.highest(size, size // 2).mean()),
+    "cancelling": cancelling,
+    "cancelled_sum": lambda size: float((icepool.d8.pool(size) - icepool.d8.pool(size - 2)).sum().mean()),
+    "roll_and_keep": roll_and_keep,
+    "fishing": fishing,
+    "streak": streak,
+    "mixed_dice": mixed_dice,
+    "paired_off": paired_off,
+    "matching_sets": lambda size: float(icepool.d10.pool(size).largest_count().mean()),
+    "straight": lambda size: float(icepool.d12.pool(size).largest_straight().mean()),
 }
 
 if __name__ == "__main__":

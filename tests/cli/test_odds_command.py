@@ -43,6 +43,30 @@ class Exact(FolderTest):
         script = 'let gold = 0\nfor week in 1..300 { gold += d1000 }\nreport "Roll": d6'
         self.assertEqual(self.json("odds", "-e", script)["results"][0]["method"], "exact")
 
+    def test_a_large_pool_in_a_game_that_is_under_way(self) -> None:
+        self.write("game.fray", 'let size = 30 + d6\nreport "Sixes": dice(size, 6).count(6)\nreport "Size": size\n')
+        self.write("game.journal", 'Fray journal 1\nseed 1\n\nroll "Roll" d6 = 6 typed\n')
+        (result,) = self.json("odds", "game.fray", "--journal", "game.journal")["results"]
+        self.assertEqual(result["method"], "exact")
+        self.assertAlmostEqual(result["reports"][0]["mean"], 6)
+        self.assertAlmostEqual(result["reports"][0]["standard_deviation"], 5**0.5)
+        self.assertEqual(chances(result, "Size"), {36: 1})
+
+    def test_reports_that_are_solved_apart_keep_their_order(self) -> None:
+        script = (
+            'let gold = 0; let fame = 0\nreport "First": d2\n'
+            'for week in 1..2 { gold += d300; fame += d300; report "Gold {week}": gold; report "Fame {week}": fame }\n'
+            'if gold > 300 { report "Rich": true }\nreport "Last": fame'
+        )
+        (result,) = self.json("odds", "-e", script)["results"]
+        self.assertEqual(result["method"], "exact")
+        labels = [report["label"] for report in result["reports"]]
+        self.assertEqual(labels, ["First", "Gold 1", "Fame 1", "Gold 2", "Fame 2", "Rich", "Last"])
+
+    def test_jobs_do_not_change_the_method_or_the_figures(self) -> None:
+        words = ["odds", "-e", "sum(dice(12, 6) - dice(9, 6))"]
+        self.assertEqual(self.json(*words, "--jobs", "1"), self.json(*words, "--jobs", "5"))
+
     def test_armies_of_one_name_have_their_own_troops(self) -> None:
         script = 'army north "Watch" { troops: d2 }; army south "Watch" { troops: 5 }'
         (result,) = self.json("odds", "-e", script)["results"]
@@ -106,6 +130,12 @@ class Sampled(FolderTest):
         self.assertRegex(self.fray("odds", "hand.fray").stdout, r"(?s)Sampled.*100,000 trials.*hand\.fray:2.*`hand`")
         done = self.fray("odds", "hand.fray", "--exact", "--max-memory", "8", status=1)
         self.assertIn("--max-memory", done.stderr)
+
+    def test_giving_up_names_the_report_that_is_too_large(self) -> None:
+        script = 'let hand: [Int] = []\nlet gold = 0\nfor i in 1..12 { hand += [d20]; gold += d6 }\n'
+        script += 'report "Gold": gold\nreport "It": hand[d12] > 3\n'
+        (result,) = self.json("odds", "-e", script, "--max-memory", "20")["results"]
+        self.assertRegex(result["remedy"], r"Without the report at -e:5, the others")
 
 
 class Comparisons(FolderTest):

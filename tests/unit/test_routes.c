@@ -28,17 +28,12 @@ static Link link_at(void *context, int place, int index) {
     return (Link){place * 100 + to, to, country->miles[place][to]};
 }
 
-static unsigned next_random(unsigned *seed) {
-    *seed = *seed * 1103515245U + 12345U;
-    return *seed >> 16;
-}
-
-static Country random_country(unsigned seed) {
+static Country random_country(void) {
     Country country = {0};
     for (int road = 0; road < PLACES + 6; road++) {
-        unsigned from = 1 + next_random(&seed) % PLACES;
-        unsigned to = 1 + next_random(&seed) % PLACES;
-        int miles = from == to ? NO_ROAD : 1 + (int)(next_random(&seed) % 9);
+        unsigned from = 1 + (unsigned)random_below(PLACES);
+        unsigned to = 1 + (unsigned)random_below(PLACES);
+        int miles = from == to ? NO_ROAD : 1 + random_below(9);
         country.miles[from][to] = country.miles[to][from] = miles;
     }
     return country;
@@ -70,8 +65,8 @@ static void ways_are_the_shortest_and_the_radius_is_kept(void **state) {
     // It starts full of rubbish, and is never cleared.
     void *room = malloc((size_t)search_room(PLACES));
     memset(room, 1, (size_t)search_room(PLACES));
-    for (unsigned seed = 1; seed <= 30; seed++) {
-        Country country = random_country(seed);
+    for (int round = 0; round < 30; round++) {
+        Country country = random_country();
         RoadMap map = {PLACES, &country, link_count, link_at};
         int distances[PLACES + 1];
         find_distances(&country, 1, distances);

@@ -18,8 +18,8 @@ typedef struct {
     int total_count;
 } FoldShape;
 
-static inline bool adds_number_to_list(Opcode op, int item_kind) {
-    return (op == OP_APPEND || op == OP_INSERT) && item_kind == SLOT_PLAIN;
+static inline bool adds_number_to_list(Opcode op, int detail) {
+    return op == OP_INSERT || (op == OP_APPEND && detail == SLOT_PLAIN);
 }
 
 // `pc` is at an ITEM. False unless that begins each turn of a fold.

@@ -5,6 +5,7 @@
 // nothing to the state. So it is kept. That is how rolls that are only added together become one
 // roll, which is worked out once for each size of army and not once for each position.
 #include "odds/worlds/stretch.h"
+#include "program/insert.h"
 #include "program/operate.h"
 
 bool is_all_certain(const Stretch *stretch) {
@@ -140,7 +141,7 @@ static Slot call_for_row(Stretch *stretch, Opcode op, int detail, int row) {
     for (int i = 0; i < stretch->held_count; i++)
         args[i] = value_in_row(&stretch->held[i], row);
     if (op == OP_APPEND) return list_append(heap, args[0], (SlotKind)detail, args[1]);
-    if (op == OP_INSERT) return list_insert(heap, args[0], args[1]);
+    if (op == OP_INSERT) return list_insert(heap, args[0], (Keeping)detail, args[1]);
     // Other rows and other worlds may have the same list.
     if (builtins[detail].flags & BUILTIN_IN_PLACE) list_share(heap, args[0]);
     return builtins[detail].call(heap, args);
