@@ -86,6 +86,8 @@ class Generator:
             lambda: f"{name} mod 2 == 0",
             lambda: f"{name} in [1, 3]",
             lambda: f"{name} > red.foot",
+            lambda: f"{name} >= {self.pick('sum count')}({self.random.choice([*self.pools, 'kept'])}) mod 3",
+            lambda: f"count({self.random.choice([*self.pools, 'kept'])}, {name}) > 1",
         )
 
     def pool(self, depth: int = 2) -> str:
@@ -132,7 +134,8 @@ class Generator:
             return "b"
         pool, face = self.random.choice(self.pools), self.fresh_name()
         counts = f"[count({pool}, {face}) for {face} in {self.pick('1..3 1..4 [3,1,2] [1,2,3,1]')}]"
-        return self.random.choice([f"max({counts})", f"min({counts})", f"count({counts}, 1)", f"{counts}[2]"])
+        present = f"sum([{face} for {face} in 1..3 if {face} in {pool}])"
+        return self.random.choice([present, f"max({counts})", f"min({counts})", f"count({counts}, 1)", f"{counts}[2]"])
 
     def paired_off(self) -> str:
         ours, theirs, at = self.fresh_name(), self.fresh_name(), self.fresh_name()

@@ -150,6 +150,18 @@ typedef struct {
     bool forgets_sums;             // An overflow may be a false alarm: see optimize/sums.c.
 } Program;
 
+// NULL if the register is not listed as alive there.
+static inline const LiveRegister *find_live(const Program *program, int pc, int reg) {
+    const Place *place = &program->places.items[pc];
+    for (int i = place->first_live; i < place->first_live + place->live_count; i++) {
+        if (program->live.items[i].reg == reg) return &program->live.items[i];
+    }
+    return NULL;
+}
+static inline const char *name_in_register(const Program *program, int pc, int reg) {
+    const LiveRegister *live = find_live(program, pc, reg);
+    return live ? live->name : NULL;
+}
 static inline bool is_report(const Instruction *instruction) {
     return instruction->op == OP_YIELD && instruction->d == REQUEST_REPORT;
 }

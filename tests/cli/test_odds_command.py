@@ -63,6 +63,11 @@ class Exact(FolderTest):
         labels = [report["label"] for report in result["reports"]]
         self.assertEqual(labels, ["First", "Gold 1", "Fame 1", "Gold 2", "Fame 2", "Rich", "Last"])
 
+    def test_an_error_in_one_group_of_reports_comes_with_every_roll(self) -> None:
+        script = 'let a = 0; let b = 0\nfor i in 1..5 { a += d20; b += d20 }\nreport "A": a\nreport "B": 9 // (b - 5)'
+        (rolls,) = re.findall(r"--rolls (\S+)", self.fray("odds", "-e", script, "--optimize", status=1).stderr)
+        self.assertIn("divide by zero", self.fray("run", "-e", script, "--rolls", rolls, status=1).stderr)
+
     def test_jobs_do_not_change_the_method_or_the_figures(self) -> None:
         words = ["odds", "-e", "sum(dice(12, 6) - dice(9, 6))"]
         self.assertEqual(self.json(*words, "--jobs", "1"), self.json(*words, "--jobs", "5"))

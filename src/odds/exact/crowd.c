@@ -7,7 +7,9 @@ typedef struct {
     const Heap *heap;
     Map names; // Numbered like the varieties.
     Varieties varieties;
-    Map seen; // Each pair of a name's number and a value's digest.
+    Map seen;   // Each name's number, record and value's digest that have come together.
+    Map counts; // How many there are for each name and record.
+    int record; // The one in hand, counting from 1; or 0.
 } Survey;
 
 // ---- Counting the values under each name ----
@@ -41,10 +43,15 @@ static void note_value(Survey *survey, const char *own_name, SlotKind kind, Slot
     if (!name) return;
     int number = map_intern(survey->arena, &survey->names, name, text_length(name));
     if (number == survey->varieties.count) PUSH(survey->arena, survey->varieties, {.name = name});
-    uint64_t key[] = {(uint64_t)number, digest_of(survey->heap, kind, value)};
+    uint64_t key[] = {(uint64_t)slot_pair(number, survey->record),
+                      digest_of(survey->heap, kind, value)};
     int seen_before = survey->seen.count;
-    if (map_intern(survey->arena, &survey->seen, key, sizeof key) == seen_before)
-        survey->varieties.items[number].values++;
+    if (map_intern(survey->arena, &survey->seen, key, sizeof key) < seen_before) return;
+    int entry = map_intern(survey->arena, &survey->counts, key, sizeof *key);
+    int values = ++survey->counts.items[entry].number;
+    Variety *variety = &survey->varieties.items[number];
+    variety->values = MAX(variety->values, values);
+    variety->is_list |= kind == SLOT_REFERENCE && list_count(value) > 0;
 }
 
 static void note_slots(Survey *survey, Layout layout, const Slot *slots) {
@@ -68,8 +75,10 @@ static void note_records(Survey *survey, const Program *program) {
     const Heap *heap = survey->heap;
     for (int at = program_heap_start(program); at < heap->count;) {
         Slot header = heap->items[at];
-        if (header & HEADER_RECORD)
+        if (header & HEADER_RECORD) {
+            survey->record++;
             note_slots(survey, layout_of(program, header), heap->items + at + 1);
+        }
         at += object_size(program, header);
     }
 }
@@ -77,6 +86,7 @@ static void note_records(Survey *survey, const Program *program) {
 static void note_state(Survey *survey, const Vm *vm) {
     const Program *program = vm->program;
     CallFrame frame = innermost_frame(&vm->state);
+    survey->record = 0;
     do {
         note_frame(survey, vm, frame);
     } while (to_caller(program, &vm->state, &frame));

@@ -7,7 +7,8 @@
 // How many different values have been seen under one name.
 typedef struct {
     const char *name; // Empty for what is still being worked out, and so has none.
-    int values;
+    int values;       // For a field, the most that any one record has had.
+    bool is_list;     // Or a map, or a text.
 } Variety;
 
 typedef VEC(Variety) Varieties;

@@ -3,8 +3,10 @@
 // once. Only trying will tell, so each roll in the program is given a stretch on approval.
 #include "odds/exact/explorer.h"
 
-// A stretch leaves out a few times this, and a run may go through a thousand of them.
-static const double NEGLIGIBLE_SHARE = 1e-16;
+// At the first floor a round of battle leaves out about 1e-14, which does for most scripts. One
+// that loses too much by it is started again at the next.
+static const double FLOORS[] = {
+    [TRIM_BY_ESTIMATE] = 1e-16, [TRIM_FINELY] = 1e-21, [TRIM_NOTHING] = 0};
 
 static int say(void *context, Vm *vm, int said) {
     Explorer *explorer = context;
@@ -23,7 +25,7 @@ void prepare_to_expand(Explorer *explorer) {
     Stretch *stretch = &explorer->stretch;
     *stretch = (Stretch){&explorer->arena, &explorer->budget, &explorer->dice, .context = explorer,
                          .say = say};
-    stretch->later_floor = explorer->trimming == TRIM_NOTHING ? 0 : NEGLIGIBLE_SHARE;
+    stretch->later_floor = FLOORS[explorer->trimming];
     stretch->floor_at = explorer->budget.left - WORK_BEFORE_TRIMMING;
     vm_start(&stretch->vm, &explorer->arena, program, explorer->budget.host,
              explorer->vm.max_steps);

@@ -37,7 +37,7 @@ typedef enum {
 
 // What a stretch may leave out, once the script has proved not to be small. Each is more careful
 // than the one before.
-typedef enum { TRIM_BY_ESTIMATE, TRIM_EVENLY, TRIM_NOTHING } Trimming;
+typedef enum { TRIM_BY_ESTIMATE, TRIM_FINELY, TRIM_NOTHING } Trimming;
 
 // What has been learnt of one of the program's rolls.
 typedef struct {
@@ -143,7 +143,7 @@ Tally explorer_answer(const Explorer *explorer, Arena *arena, const double *visi
 // ---- obstacle.c ----
 
 // What there was too little of.
-typedef enum { SHORT_OF_PATIENCE, SHORT_OF_STEPS, SHORT_OF_MEMORY, SHORT_OF_HOPE } Shortage;
+typedef enum { SHORT_OF_PATIENCE, SHORT_OF_STEPS, SHORT_OF_MEMORY } Shortage;
 
 // Says where the states multiplied, which values did it, and what might help.
 Obstacle explain_obstacle(Explorer *explorer, Arena *arena, Shortage shortage);

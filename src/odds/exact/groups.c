@@ -21,6 +21,32 @@ static void add_names(Arena *arena, Map *names, Layout layout) {
         map_set(arena, names, layout.items[i].name, names);
 }
 
+static bool is_named_pool(const Program *program, int pc, const char **name) {
+    const Instruction *roll = &program->code.items[pc];
+    if (roll->op != OP_ROLL) return false;
+    const Operand *operands = &program->operands.items[program->rolls.items[roll->c].operands];
+    *name = name_in_register(program, pc + 1, roll->a);
+    return *name && dice_kind((Dice){.style = operands[ROLL_STYLE].constant}) == DICE_FACES;
+}
+
+// All that is read from a pool must be known together, so each line that may read one is a need
+// too.
+static void add_readings_of_pools(Arena *arena, Map *needs, const Program *program) {
+    Map pools = {0};
+    for (int pc = 0; pc < program->code.count; pc++) {
+        const char *name;
+        if (is_named_pool(program, pc, &name)) map_set(arena, &pools, name, needs);
+        Opcode op = program->code.items[pc].op;
+        const Place *place = &program->places.items[pc];
+        for (int i = 0;
+             (op == OP_BUILTIN || op == OP_ITEM || op == OP_ITEM_K) && i < place->live_count; i++) {
+            const char *live = program->live.items[place->first_live + i].name;
+            int start = program->sites.items[place->site].span.start;
+            if (live && map_get(&pools, live)) map_intern(arena, needs, &start, sizeof start);
+        }
+    }
+}
+
 static Map names_kept(Arena *arena, const Program *program) {
     Map names = {0};
     add_names(arena, &names, program->globals);
@@ -34,6 +60,7 @@ static Map names_kept(Arena *arena, const Program *program) {
             if (name) map_set(arena, &names, name, &names);
         }
     }
+    add_readings_of_pools(arena, &names, program);
     return names;
 }
 

@@ -20,12 +20,17 @@ static Obstacle too_many_dice(const Explorer *explorer, Arena *arena) {
     const Mark *mark = explorer->stretch.marks ? &explorer->stretch.marks[vm->state.pc] : NULL;
     if (!mark || !mark->is_eager)
         return (Obstacle){what.items, "Roll fewer dice, or dice with fewer sides."};
-    buffer_format(&what, ", and every face is needed at %s",
-                  place_of(explorer, arena, mark->faces_needed_at));
-    return (Obstacle){
-        what.items,
-        "Roll fewer dice, or take what you need from them sooner: a pool of any size can be "
-        "counted, added up, sorted, sliced or gone through once."};
+    int needed_at = mark->faces_needed_at;
+    const char *place = place_of(explorer, arena, needed_at);
+    Opcode op = vm->program->code.items[needed_at].op;
+    bool is_only_kept = explorer->stretch.marks[needed_at].ends || op == OP_LOOP || op == OP_YIELD;
+    if (is_only_kept)
+        return (Obstacle){
+            text_format(arena, "%s, and its faces are still kept at %s", what.items, place),
+            "Keep only what you need of them, such as a count or a total, or roll fewer dice."};
+    return (Obstacle){text_format(arena, "%s, and every face is needed at %s", what.items, place),
+                      "Roll fewer dice, or see if that line can be written with `count`, `sum`, "
+                      "`max` or a slice."};
 }
 
 static Obstacle too_great_a_loop(Explorer *explorer, Arena *arena) {
@@ -53,8 +58,8 @@ static const char *list_varieties(Arena *arena, Varieties varieties) {
 static Obstacle too_many_states(Explorer *explorer, Arena *arena) {
     Crowd crowd = find_crowd(explorer, arena);
     const char *place = place_of(explorer, arena, crowd.pc);
-    if (crowd.states == 1 && dice_kind(vm_dice(&explorer->vm)) == DICE_FACES)
-        return too_many_dice(explorer, arena);
+    explorer->roll_too_large = crowd.states == 1 && dice_kind(vm_dice(&explorer->vm)) == DICE_FACES;
+    if (explorer->roll_too_large) return too_many_dice(explorer, arena);
     if (crowd.states == 1)
         return (Obstacle){
             text_format(arena, "%s: too much work follows from the results of this roll", place),
@@ -66,14 +71,20 @@ static Obstacle too_many_states(Explorer *explorer, Arena *arena) {
     if (crowd.varieties.count > 0)
         what = text_format(arena, "%s, which differ most in %s", what,
                            list_varieties(arena, crowd.varieties));
-    const char *worst = crowd.varieties.count > 0 ? crowd.varieties.items[0].name : "";
-    if (!*worst) return (Obstacle){what, "Roll fewer dice there, or keep less of each result."};
-    const char *remedy = text_format(
-        arena,
-        "Let `%s` take fewer values, by rounding it, capping it or keeping less in it, or play "
-        "fewer turns.",
-        worst);
-    return (Obstacle){what, remedy};
+    Variety worst = crowd.varieties.count > 0 ? crowd.varieties.items[0] : (Variety){""};
+    if (!*worst.name)
+        return (Obstacle){what, "Keep running totals there, and not the rolls themselves."};
+    if (worst.is_list)
+        return (Obstacle){
+            what,
+            text_format(arena, "In place of `%s`, keep only the counts or totals that you need.",
+                        worst.name)};
+    return (Obstacle){
+        what,
+        text_format(
+            arena,
+            "Let `%s` take fewer values, by rounding or capping it, or ask about less at once.",
+            worst.name)};
 }
 
 // ---- What else might help ----
@@ -82,8 +93,7 @@ static const char *advice_on_limits(Shortage shortage) {
     switch (shortage) {
     case SHORT_OF_PATIENCE: return " With --exact, Fray tries for longer.";
     case SHORT_OF_STEPS: return " A higher --max-steps lets Fray try for longer.";
-    case SHORT_OF_MEMORY: return " A higher --max-memory gives Fray more room.";
-    default: return "";
+    default: return " A higher --max-memory gives Fray more room.";
     }
 }
 
@@ -113,7 +123,7 @@ Obstacle explain_obstacle(Explorer *explorer, Arena *arena, Shortage shortage) {
         obstacle = too_great_a_loop(explorer, arena);
     else
         obstacle = too_many_states(explorer, arena);
-    // No limit that the user can move would let such a roll be listed.
+    // The ways for dice to fall grow far too quickly for a higher limit to be of use.
     const char *limits = explorer->roll_too_large ? "" : advice_on_limits(shortage);
     obstacle.remedy =
         text_format(arena, "%s%s%s", obstacle.remedy, advice_on_reports(explorer, arena), limits);

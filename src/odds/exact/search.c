@@ -28,7 +28,6 @@ typedef struct {
     bool has_skipped_targets;
     int queued, expanded;
     int states_at_review;
-    bool is_hopeless;
 } Search;
 
 static int64_t work_done(const Search *search) {
@@ -73,7 +72,6 @@ static bool is_worth_going_on(Search *search) {
         double sampling = MIN(cost_of_sampling(explorer), (double)MOST_USUAL_WORK);
         allow_in_all(search, MAX(LEAST_USUAL_WORK, (int64_t)sampling));
     } else if (least_work_in_all(search) > (double)search->granted) {
-        search->is_hopeless = true;
         return false;
     }
     search->states_at_review = search->estimates.count;
@@ -333,8 +331,7 @@ static void keep_obstacle(void *context) {
 
 static Shortage find_shortage(const Search *search) {
     if (!budget_has_room(&search->explorer.budget)) return SHORT_OF_MEMORY;
-    if (search->attempt->effort == EFFORT_PATIENT) return SHORT_OF_STEPS;
-    return search->is_hopeless ? SHORT_OF_HOPE : SHORT_OF_PATIENCE;
+    return search->attempt->effort == EFFORT_PATIENT ? SHORT_OF_STEPS : SHORT_OF_PATIENCE;
 }
 
 static void note_obstacle(Search *search) {

@@ -125,15 +125,6 @@ void forget_dead_in_caller(Stretch *stretch, World *world) {
 
 // ---- What has become of the state ----
 
-static const char *name_in_register(const Program *program, int pc, int reg) {
-    const Place *place = &program->places.items[pc];
-    for (int i = 0; i < place->live_count; i++) {
-        const LiveRegister *live = &program->live.items[place->first_live + i];
-        if (live->reg == reg) return live->name;
-    }
-    return NULL;
-}
-
 // One that began at 0 is taken for a total that is being worked out, and not for part of a
 // position.
 static bool is_part_of_state(const Stretch *stretch, const World *world, const Home *home) {

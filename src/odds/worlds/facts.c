@@ -237,7 +237,8 @@ static Question question_for(const Stretch *stretch, const World *world, FactSet
 
 bool find_measure(Stretch *stretch, World *world, Cell *cell) {
     *cell = known_value(stretch, world, *cell);
-    if (cell->form != POOL_MEASURE) return true;
+    if (cell->form == CERTAIN || cell->form == COLUMN) return true;
+    if (stretch->trial) return want_value(stretch, *cell);
     const PoolMeasure *measure = cell->measure;
     if (!shorten_facts(stretch, world, measure)) return false;
     int fact = 0;
@@ -265,7 +266,7 @@ static bool has_list_of(const World *world, const PoolMeasure *measure) {
 }
 
 bool find_last_measures(Stretch *stretch, World *world) {
-    for (int number = 0; number < world->cells.count; number++) {
+    for (int number = 0; !stretch->trial && number < world->cells.count; number++) {
         Cell cell = world->cells.items[number];
         if (cell.form != POOL_MEASURE || has_list_of(world, cell.measure)) continue;
         if (!find_measure(stretch, world, &cell)) return false;

@@ -33,11 +33,7 @@ static int mentions(const Program *program, const Instruction *instruction, int 
 }
 
 static bool is_live(const Program *program, int pc, int reg) {
-    const Place *place = &program->places.items[pc];
-    for (int i = 0; i < place->live_count; i++) {
-        if (program->live.items[place->first_live + i].reg == reg) return true;
-    }
-    return false;
+    return find_live(program, pc, reg) != NULL;
 }
 
 // ---- The loop ----

@@ -37,15 +37,14 @@ static Slot empty_total(Opcode op) {
     return op == OP_MINIMUM ? INT64_MAX : 0;
 }
 
-// Whatever is not certain is hidden, since the effects must be the same in every run.
+// Every column is hidden, since the effects must be the same in every run.
 static World *world_for_face(const Fold *fold, Slot face) {
     Stretch *stretch = fold->stretch;
     World *world = copy_world(stretch, fold->world);
     for (int number = 0; number < world->cells.count; number++) {
         Cell *cell = &world->cells.items[number];
-        if (cell->form != CERTAIN) *cell = (Cell){HIDDEN, .slot = number};
+        if (cell->form == COLUMN) *cell = (Cell){HIDDEN, .slot = number};
     }
-    CLEAR_ITEMS(world->facts, MOST_FACTS);
     for (int i = 0; i < fold->shape->total_count; i++) {
         Total total = fold->shape->totals[i];
         write_register(stretch, world, total.reg, certain(empty_total(total.op)));
@@ -70,7 +69,9 @@ static bool note_effects(Fold *fold, World *finished, Slot face) {
         stretch->held[i] = read_register(stretch, finished, shape->totals[i].reg);
     stretch->held_count = shape->total_count;
     const Table *table;
-    if (!gather(stretch, finished, stretch->held, stretch->held_count, &table)) return false;
+    if (!settle_operands(stretch, finished) ||
+        !gather(stretch, finished, stretch->held, stretch->held_count, &table))
+        return false;
     for (int row = 0; row < (table ? table->rows : 1); row++) {
         Effect effect = {face, finished->weight * (table ? table->chances[row] : 1)};
         for (int i = 0; i < shape->total_count; i++) {
@@ -127,17 +128,21 @@ static Trial run_trials(Fold *fold) {
     return trial;
 }
 
-// Each hidden cell that the body needs is made certain, and then it is tried again.
+// Whatever the body needs the value of is made certain, and then it is tried again. Each makes many
+// worlds, so a body that reads something else from a pool for each face is not worth it.
 static PoolStep find_effects(Fold *fold) {
+    enum { MOST_FACTS_FOR_BODY = 3 };
     Stretch *stretch = fold->stretch;
     for (;;) {
         Trial trial = run_trials(fold);
         if (stretch->status != FOLLOWING) return POOL_STEP_REPLACED;
         if (!trial.has_failed) return POOL_STEP_DONE;
-        Cell wanted = *cell_at(stretch, fold->world, trial.wanted_cell);
-        if (!trial.wanted_cell || wanted.form == POOL_LIST) return NOT_FOR_POOLS;
+        Cell wanted = trial.wanted;
+        if (wanted.form == HIDDEN) wanted = *cell_at(stretch, fold->world, (int)wanted.slot);
+        bool has_many_facts = fold->world->facts[MOST_FACTS_FOR_BODY] != NULL;
+        if (wanted.form == CERTAIN || (wanted.form == POOL_MEASURE && has_many_facts))
+            return NOT_FOR_POOLS;
         if (!make_certain(stretch, fold->world, &wanted)) return POOL_STEP_REPLACED;
-        *cell_at(stretch, fold->world, trial.wanted_cell) = wanted;
     }
 }
 
@@ -285,7 +290,8 @@ static const FoldShape *shape_of_loop(Stretch *stretch, int pc) {
 PoolStep fold_loop(Stretch *stretch, World *world) {
     const Cell *held = stretch->held;
     bool is_first_turn = held[0].form == POOL_LIST && held[1].form == CERTAIN && held[1].slot == 1;
-    if (!is_first_turn || stretch->vm.program->code.items[world->pc].op != OP_ITEM)
+    if (!is_first_turn || stretch->trial ||
+        stretch->vm.program->code.items[world->pc].op != OP_ITEM)
         return NOT_FOR_POOLS;
     Fold fold = {stretch, world, shape_of_loop(stretch, world->pc), world->pc, *held[0].list};
     if (!fold.shape || !has_few_faces(fold.list.pool)) return NOT_FOR_POOLS;

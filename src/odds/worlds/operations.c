@@ -19,7 +19,7 @@ bool settle_cell(Stretch *stretch, World *world, Cell *cell) {
     switch (cell->form) {
     case POOL_LIST: return give_up_on_pool(stretch, cell->list->pool);
     case POOL_MEASURE: return find_measure(stretch, world, cell);
-    case HIDDEN: stretch->trial->wanted_cell = (int)cell->slot; return leave_to_vm(stretch);
+    case HIDDEN: return want_value(stretch, *cell);
     default: return true;
     }
 }
@@ -199,12 +199,6 @@ bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *resul
 }
 
 // ---- Rolls ----
-
-// It is so unlikely that all of it has been left out. It goes no further, but the stretch does.
-static bool lose_world(Stretch *stretch, const World *world) {
-    stretch->lost += world->weight;
-    return false;
-}
 
 bool roll_by_row(Stretch *stretch, World *world, const Table *table,
                  const Distribution *const *by_row, Cell *result) {

@@ -185,8 +185,10 @@ static PoolStep take_item(Stretch *stretch, World *world, const PoolList *list, 
         return POOL_STEP_REPLACED;
     Cell size = slice.form == CERTAIN ? certain(0) : size_of_pool(stretch, slice.list->pool);
     if (!make_certain(stretch, world, &size)) return POOL_STEP_REPLACED;
-    // Where there is no such item, the VM must be the one to say so.
-    return size.slot == 1 ? sum_of(stretch, slice.list, result) : give_up(stretch, list);
+    if (size.slot == 1) return sum_of(stretch, slice.list, result);
+    // There is no such item. Only the VM can say so, and for that it needs every face.
+    bool is_negligible = world->weight < stretch->later_floor && !stretch->trial;
+    return is_negligible ? done_if(lose_world(stretch, world)) : give_up(stretch, list);
 }
 
 // ---- Reading one ----
@@ -205,18 +207,28 @@ static PoolStep find_extreme(Stretch *stretch, World *world, const PoolList *lis
     return POOL_STEP_DONE;
 }
 
-// As a sum, this is how many of the items there are. As the highest, it is whether there are any.
-static PoolStep count_item(Stretch *stretch, const PoolList *list, Slot item, PoolMeasureKind kind,
-                           Cell *result) {
+// For `count` of an item, or with `asks_if_any`, for `in`.
+static PoolStep count_item(Stretch *stretch, World *world, const PoolList *list, Slot item,
+                           bool asks_if_any, Cell *result) {
     FaceTable *matches = face_table_new(stretch, list->pool);
     if (!matches) return give_up(stretch, list);
+    int64_t matching_faces = 0;
     for (int64_t i = 0; i < matches->count; i++) {
         int64_t face = matches->lowest + i;
         matches->of[i] =
             pool_can_show(list->pool, face) && worth_of_face(list->worth, face) == item;
+        matching_faces += matches->of[i];
     }
-    PoolMeasure count = {0, kind, .pool = list->pool, .worth = share_face_table(stretch, matches)};
-    return done_if(measure_cell(stretch, count, result));
+    // Whether there is any is less to know than how many. But one face may be the first of several
+    // that are asked about in turn, and only a count can be part of a bookmark.
+    bool counts = !asks_if_any || matching_faces == 1;
+    PoolMeasure measure = {0, counts ? MEASURE_SUM : MEASURE_HIGHEST, .pool = list->pool,
+                           .worth = share_face_table(stretch, matches)};
+    measure_cell(stretch, measure, result);
+    if (!asks_if_any || !counts) return POOL_STEP_DONE;
+    stretch->held[0] = *result;
+    stretch->held[1] = certain(1);
+    return done_if(work_out(stretch, world, OP_MINIMUM, 0, result));
 }
 
 // ---- Rearranging one ----
@@ -292,8 +304,8 @@ static PoolStep call_on_pool(Stretch *stretch, World *world, BuiltinId builtin, 
     case BUILTIN_share: return give_list(stretch, *list, result);
     case BUILTIN_sum: return sum_of(stretch, list, result);
     case BUILTIN_extreme: return find_extreme(stretch, world, list, held[1].slot, result);
-    case BUILTIN_copies_of: return count_item(stretch, list, held[1].slot, MEASURE_SUM, result);
-    case BUILTIN_contains: return count_item(stretch, list, held[1].slot, MEASURE_HIGHEST, result);
+    case BUILTIN_copies_of: return count_item(stretch, world, list, held[1].slot, false, result);
+    case BUILTIN_contains: return count_item(stretch, world, list, held[1].slot, true, result);
     case BUILTIN_sort: return sort_pool(stretch, *list, held[1], result);
     case BUILTIN_reverse: return reverse_pool(stretch, *list, result);
     case BUILTIN_unique: return keep_unique(stretch, *list, result);

@@ -127,7 +127,8 @@ static int find_fact(const World *world, const PoolMeasure *measure) {
 PoolStep deal_item(Stretch *stretch, World *world, const PoolList *list, Slot position,
                    Cell *result) {
     const Pool *pool = list->pool;
-    bool can_deal = may_have_bookmark(stretch, pool) && list->order != ORDER_UNKNOWN;
+    bool can_deal =
+        may_have_bookmark(stretch, pool) && list->order != ORDER_UNKNOWN && !stretch->trial;
     if (!can_deal || position < 1 || position > pool->count) return NOT_FOR_POOLS;
     forget_dead(stretch, world);
     const PoolMeasure *here = bookmark_after(stretch, list, (int)position);

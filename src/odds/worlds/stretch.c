@@ -69,6 +69,16 @@ static bool learn_to_end_at(Stretch *stretch, int pc) {
 
 bool leave_to_vm(Stretch *stretch) { return learn_to_end_at(stretch, stretch->pc); }
 
+bool want_value(Stretch *stretch, Cell cell) {
+    stretch->trial->wanted = cell;
+    return halt(stretch, FOLD_FAILED);
+}
+
+bool lose_world(Stretch *stretch, const World *world) {
+    stretch->lost += world->weight;
+    return false;
+}
+
 bool is_going_round(const Stretch *stretch, const World *world) {
     if (!world->round_pc || world->depth < world->round_depth) return false;
     if (world->depth > world->round_depth) return true;
@@ -83,6 +93,9 @@ int most_rows(const Stretch *stretch, const World *world) {
 
 bool cut_short(Stretch *stretch, const World *world) {
     if (is_going_round(stretch, world)) return learn_to_end_at(stretch, world->round_pc);
+    EACH (cell, world->cells) {
+        if (cell->form == POOL_LIST) return give_up_on_pool(stretch, cell->list->pool);
+    }
     return halt(stretch, ABANDONED);
 }
 

@@ -63,7 +63,7 @@ typedef enum {
 typedef struct {
     int head, end, depth;
     bool has_failed;
-    int wanted_cell; // A hidden one that the body turned out to need, or 0.
+    Cell wanted; // What the body turned out to need the value of: a hidden cell, or a measure.
 } Trial;
 
 typedef struct {
@@ -141,6 +141,10 @@ static inline void charge(Stretch *stretch, int64_t work) { stretch->work += wor
 void count_dropped(Stretch *stretch, double weight);
 
 // Each of these stops the stretch, and gives false.
+// The body that is being tried needs the value of a hidden cell, or of a measure.
+bool want_value(Stretch *stretch, Cell cell);
+// The world is so unlikely that all of it is left out. It goes no further, but the stretch does.
+bool lose_world(Stretch *stretch, const World *world);
 // Something has been learnt.
 bool start_again(Stretch *stretch);
 // The instruction in hand must be left to the VM, perhaps because it fails.
