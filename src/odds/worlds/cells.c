@@ -150,13 +150,36 @@ bool has_changed_state(const Stretch *stretch, const World *world, const Table *
 
 // ---- Telling values apart ----
 
+// Records and constants have the same slots in every stretch, none of which is negative.
+static bool is_known_by_slot(const Stretch *stretch, SlotKind kind, Slot value) {
+    if (kind != SLOT_REFERENCE) return kind == SLOT_PLAIN;
+    return list_count(value) == 0 || slot_offset(value) < stretch->vm.program->constants.count;
+}
+
+static bool is_flat_list(const Stretch *stretch, Slot list) {
+    const Heap *heap = &stretch->vm.state.heap;
+    SlotKind kind = list_kind(heap, list);
+    if (kind == SLOT_PLAIN || kind == SLOT_BYTE) return kind == SLOT_PLAIN;
+    for (int i = 0; i < list_count(list); i++) {
+        if (!is_known_by_slot(stretch, kind_of_item(kind, i), list_items(heap, list)[i]))
+            return false;
+    }
+    return true;
+}
+
+// The two sets give the odd and the even numbers below 0.
 Slot value_number(Stretch *stretch, SlotKind kind, Slot value) {
-    enum { STEPS_PER_KEY = 40 };
-    if (kind == SLOT_PLAIN) return value;
-    // Records and constants have the same slots in every stretch, none of which is negative.
-    bool is_constant = slot_offset(value) < stretch->vm.program->constants.count;
-    if (kind == SLOT_REFERENCE && (list_count(value) == 0 || is_constant)) return value;
-    const Buffer *key = value_key(&stretch->vm.state.heap, kind, value);
+    enum { STEPS_PER_KEY = 30 };
+    Heap *heap = &stretch->vm.state.heap;
+    if (is_known_by_slot(stretch, kind, value)) return value;
+    if (kind == SLOT_REFERENCE && is_flat_list(stretch, value)) {
+        int bytes = list_count(value) * (int)sizeof(Slot);
+        charge(stretch, STEPS_PER_KEY + list_count(value));
+        return -1 - 2 * (Slot)key_set_intern(stretch->arena, &stretch->flat_lists,
+                                             list_items(heap, value), bytes);
+    }
+    const Buffer *key = value_key(heap, kind, value);
     charge(stretch, STEPS_PER_KEY + key->count);
-    return -1 - key_set_intern(stretch->arena, &stretch->value_numbers, key->items, key->count);
+    return -2 -
+           2 * (Slot)key_set_intern(stretch->arena, &stretch->other_values, key->items, key->count);
 }

@@ -94,8 +94,9 @@ static const Table *stack_tables(Stretch *stretch, const Half *halves, const Tab
     return table_new(stretch, rows, chances);
 }
 
-// Merges the second into the first, and gives the new table in `*made` if there is one.
-static bool merge_pair(Stretch *stretch, World *first, World *second, const Table **made) {
+// Merges the second into the first.
+static bool merge_pair(Stretch *stretch, World *first, World *second) {
+    if (first->has_met_others || second->has_met_others) return false;
     Half halves[] = {{first}, {second}};
     Ints *numbers = &stretch->differences;
     charge(stretch, 2 * (int64_t)first->cells.count);
@@ -103,32 +104,47 @@ static bool merge_pair(Stretch *stretch, World *first, World *second, const Tabl
     if (!is_cheap_to_join(halves[0].tables) || !is_cheap_to_join(halves[1].tables)) return false;
 
     const Table *parts[] = {join_half(stretch, halves[0]), join_half(stretch, halves[1])};
-    if (numbers->count > 0) *made = stack_tables(stretch, halves, parts);
+    if (numbers->count > 0) first->merged = stack_tables(stretch, halves, parts);
     EACH (number, *numbers) {
-        Slot *values = ROOM_FOR(stretch, Slot, (*made)->rows);
+        Slot *values = ROOM_FOR(stretch, Slot, first->merged->rows);
         int rows = 0;
         for (int i = 0; i < 2; i++) {
             for (int row = 0; row < parts[i]->rows; row++)
                 values[rows++] = value_in_row(&halves[i].world->cells.items[*number], row);
         }
         Cell *cell = &first->cells.items[*number];
-        *cell = (Cell){COLUMN, cell->kind, .values = values, .table = *made};
+        *cell = (Cell){COLUMN, cell->kind, .values = values, .table = first->merged};
         charge(stretch, rows);
     }
     first->weight += second->weight;
     return true;
 }
 
-// Merges into the world any of the others that will go, and takes those out of the list.
-static void absorb_others(Stretch *stretch, World *world, Worlds *others) {
-    const Table *made = NULL;
-    int apart = 0;
-    EACH (other, *others) {
-        if (!merge_pair(stretch, world, *other, &made)) others->items[apart++] = *other;
-    }
-    others->count = apart;
-    if (made) compact_table(stretch, world, made);
+static void compact_merged(Stretch *stretch, World *world) {
+    if (world->merged) compact_table(stretch, world, world->merged);
+    world->merged = NULL;
     count_dropped(stretch, world->weight);
+}
+
+// Leaves at the front those that remain, and gives how many they are. Each merging copies the rows
+// of both worlds, so they are merged by halves and not all into one.
+static int merge_by_halves(Stretch *stretch, World **worlds, int count) {
+    enum { MANY_ROWS = 1000 };
+    if (count == 1) return 1;
+    int half = count / 2;
+    int first_left = merge_by_halves(stretch, worlds, half);
+    int second_left = merge_by_halves(stretch, worlds + half, count - half);
+    int left = first_left;
+    for (int i = half; i < half + second_left; i++) {
+        int into = 0;
+        while (into < first_left && !merge_pair(stretch, worlds[into], worlds[i]))
+            into++;
+        if (into == first_left)
+            worlds[left++] = worlds[i];
+        else if (worlds[into]->merged && worlds[into]->merged->rows > MANY_ROWS)
+            compact_merged(stretch, worlds[into]);
+    }
+    return left;
 }
 
 // A measure would keep worlds apart, so those that are the last of their pools are rolled now.
@@ -148,11 +164,8 @@ static bool get_ready(Stretch *stretch, Worlds *worlds) {
 
 bool merge_worlds(Stretch *stretch, Worlds *worlds) {
     if (!get_ready(stretch, worlds)) return false;
-    for (int i = 0; i < worlds->count; i++) {
-        World *world = worlds->items[i];
-        Worlds others = {.items = worlds->items + i + 1, .count = worlds->count - i - 1};
-        if (!world->has_met_others) absorb_others(stretch, world, &others);
-        worlds->count = i + 1 + others.count;
-    }
+    if (worlds->count > 0) worlds->count = merge_by_halves(stretch, worlds->items, worlds->count);
+    EACH (world, *worlds)
+        compact_merged(stretch, *world);
     return true;
 }

@@ -191,7 +191,7 @@ static StepResult branch(Stretch *stretch, World *world, const Instruction *inst
         narrow_world(stretch, world, table, is_taken, false);
         if (!take_jump(stretch, jumping, instruction)) return STEP_REPLACED;
         jumping->has_met_others = false;
-        PUSH(&stretch->scratch, stretch->waiting, jumping);
+        add_waiting(stretch, jumping);
     }
     world->pc++;
     return STEP_TAKEN;

@@ -178,6 +178,44 @@ static bool is_within_bounds(Stretch *stretch, const World *world) {
     return stretch->work - stretch->work_paid < WORK_BETWEEN_PAYMENTS || pay_for_work(stretch);
 }
 
+// ---- Waiting ----
+
+// A call is finished before its caller goes on.
+static int order_of_worlds(const World *a, const World *b) {
+    return a->depth != b->depth ? ORDER(b->depth, a->depth) : ORDER(a->pc, b->pc);
+}
+
+// They are kept in order, with the hindmost last.
+void add_waiting(Stretch *stretch, World *world) {
+    Worlds *waiting = &stretch->waiting;
+    PUSH(&stretch->scratch, *waiting, world);
+    for (int at = waiting->count - 1; at > 0 && order_of_worlds(waiting->items[at - 1], world) < 0;
+         at--)
+        SWAP(waiting->items[at - 1], waiting->items[at]);
+}
+
+static bool is_behind_the_rest(const Stretch *stretch, const World *world) {
+    return stretch->waiting.count == 0 || order_of_worlds(world, LAST(stretch->waiting)) < 0;
+}
+
+// They are given in the order in which they came.
+static Worlds take_hindmost(Stretch *stretch) {
+    Worlds *waiting = &stretch->waiting;
+    int first = waiting->count - 1;
+    while (first > 0 && order_of_worlds(waiting->items[first - 1], LAST(*waiting)) == 0)
+        first--;
+    Worlds taken = {0};
+    for (int at = first; at < waiting->count; at++) {
+        World *world = waiting->items[at];
+        if (world->weight < stretch->floor)
+            lose_world(stretch, world);
+        else
+            PUSH(&stretch->scratch, taken, world);
+    }
+    waiting->count = first;
+    return taken;
+}
+
 // ---- One world ----
 
 static bool end_world(Stretch *stretch, World *world, Worlds *ended) {
@@ -207,7 +245,7 @@ static bool finish_trial(Stretch *stretch, World *world, Worlds *ended) {
     return true;
 }
 
-// It goes as far as the next meeting, or further if it is the only world.
+// It goes as far as the first meeting at which another world may join it.
 static bool follow_world(Stretch *stretch, World *world, bool has_company, Worlds *ended) {
     for (;;) {
         if (is_out_of_trial(stretch, world)) return finish_trial(stretch, world, ended);
@@ -222,44 +260,19 @@ static bool follow_world(Stretch *stretch, World *world, bool has_company, World
         if (result == STEP_ENDS) return end_world(stretch, world, ended);
         if (result == STEP_REPLACED) return true;
 
-        bool has_cause_to_wait = has_company || stretch->waiting.count > 0 || is_sweep_due(stretch);
+        bool has_cause_to_wait =
+            has_company || !is_behind_the_rest(stretch, world) || is_sweep_due(stretch);
         if (has_cause_to_wait && stretch->marks[world->pc].is_meeting) break;
     }
     world->has_met_others = false;
-    PUSH(&stretch->scratch, stretch->waiting, world);
+    add_waiting(stretch, world);
     return true;
 }
 
 // ---- All the worlds ----
 
-// A call is finished before its caller goes on.
-static int order_of_worlds(const World *a, const World *b) {
-    return a->depth != b->depth ? ORDER(b->depth, a->depth) : ORDER(a->pc, b->pc);
-}
-
-static Worlds take_hindmost(Stretch *stretch) {
-    Worlds *waiting = &stretch->waiting;
-    const World *hindmost = waiting->items[0];
-    EACH (world, *waiting) {
-        if (order_of_worlds(*world, hindmost) < 0) hindmost = *world;
-    }
-    Worlds taken = {0};
-    int left = 0;
-    EACH (world, *waiting) {
-        if (order_of_worlds(*world, hindmost) != 0)
-            waiting->items[left++] = *world;
-        else if ((*world)->weight < stretch->floor && !stretch->trial)
-            stretch->lost += (*world)->weight;
-        else
-            PUSH(&stretch->scratch, taken, *world);
-    }
-    charge(stretch, 4 * (int64_t)waiting->count);
-    waiting->count = left;
-    return taken;
-}
-
 bool follow_worlds(Stretch *stretch, World *first, Worlds *ended) {
-    PUSH(&stretch->scratch, stretch->waiting, first);
+    add_waiting(stretch, first);
     while (stretch->waiting.count > 0) {
         if (is_sweep_due(stretch)) sweep_scratch(stretch, &stretch->waiting, ended);
         Worlds batch = take_hindmost(stretch);

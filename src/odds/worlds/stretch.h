@@ -96,11 +96,11 @@ typedef struct {
     double floor; // 0, or `later_floor`.
     Mark *marks;
     Opcode general_ops[OPCODE_COUNT];
-    Map shared;                   // Pools and their parts.
-    Map results, answers, places; // Distributions, from operations.c, facts.c and single_pass.c.
-    int64_t rows_kept;            // In the first of those.
-    KeySet value_numbers;         // See `value_number`.
-    Ints stack_cells, heap_cells; // By address: the cell's number, or 0.
+    Map shared;                      // Pools and their parts.
+    Map results, answers, places;    // Distributions, from operations.c, facts.c and single_pass.c.
+    int64_t rows_kept;               // In the first of those.
+    KeySet flat_lists, other_values; // See `value_number`.
+    Ints stack_cells, heap_cells;    // By address: the cell's number, or 0.
     Tabulator tabulator;
     Ints differences; // Room for merging.c to work in.
 
@@ -132,6 +132,8 @@ bool stretch_follow(Stretch *stretch, const Slot *image);
 double cost_by_throws(const Stretch *stretch);
 // Follows a world and those that it splits into, until all have ended or finished the trial.
 bool follow_worlds(Stretch *stretch, World *first, Worlds *ended);
+// Has a world that has split off wait its turn.
+void add_waiting(Stretch *stretch, World *world);
 
 // Brings `floor` up to date, allowing for work that is sure to come, and gives it.
 double stretch_floor(Stretch *stretch, int64_t work_ahead);
@@ -189,7 +191,7 @@ void forget_dead_in_caller(Stretch *stretch, World *world);
 // Whether the table has something that the state itself had another value for, such as an army's
 // troops once it has taken losses. NULL stands for any table.
 bool has_changed_state(const Stretch *stretch, const World *world, const Table *table);
-// A number that is the same for equal values of one kind, in every stretch.
+// A number that only equal values of one type share, in every stretch. Most that are equal do.
 Slot value_number(Stretch *stretch, SlotKind kind, Slot value);
 
 static inline int register_cell(Stretch *stretch, const World *world, int reg) {

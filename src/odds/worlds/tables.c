@@ -270,7 +270,7 @@ bool split_by_value(Stretch *stretch, World *world, Cell cell) {
         replace_column(stretch, part, cell, certain(value));
         narrow_world(stretch, part, cell.table, cell.values, value);
         part->has_met_others = true;
-        PUSH(&stretch->scratch, stretch->waiting, part);
+        add_waiting(stretch, part);
     }
     return true;
 }

@@ -81,7 +81,8 @@ typedef struct {
     const PoolMeasure *facts[MOST_FACTS];
     // The outermost loop with rolls in it that has been gone round: its last instruction, or 0.
     int round_pc, round_depth;
-    bool has_met_others; // It has been merged with any that it could be, here.
+    bool has_met_others; // It has just been split from others, and must take a step before merging.
+    const Table *merged; // While it is being merged: the table that has come of that.
 } World;
 
 static inline bool has_pool_list(const World *world) {
