@@ -113,8 +113,8 @@ def exact() -> None:
         ("`60d10kh30`", "keep_highest", 60, ["-e", "60d10kh30"]),
     ]
     pools = [("cancelling", 11), ("cancelled_sum", 12), ("roll_and_keep", 6), ("roll_and_keep", 10), ("fishing", 36),
-             ("streak", 17), ("streak", 40), ("mixed_dice", 10), ("paired_off", 20), ("matching_sets", 60),
-             ("straight", 40)]
+             ("streak", 17), ("streak", 40), ("mixed_dice", 10), ("paired_off", 20), ("matching_sets", 100),
+             ("straight", 100)]
     for name, size in pools:
         cases.append((f"`{name}` {size}", name, size, [SCRIPTS / "pools" / f"{name}.fray", f"--set=size={size}"]))
     header("Exact odds", "Fray, whole process", "Icepool, computing only", "Against Icepool", "Memory")

@@ -40,11 +40,6 @@ Places chain_add_places(Chain *chain, const int *places, const double *chances, 
     return added;
 }
 
-void chain_add_crossing(Chain *chain, Crossing crossing) {
-    PUSH(chain->arena, chain->crossings, crossing);
-    chain->crossed_edge_count += crossing.places.count;
-}
-
 void chain_drop_edges(Chain *chain) {
     chain->new_targets.count = 0;
     chain->new_chances.count = 0;

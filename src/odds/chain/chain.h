@@ -82,7 +82,11 @@ int chain_add_state(Chain *chain);
 
 void chain_add_edge(Chain *chain, int target, double chance);
 Places chain_add_places(Chain *chain, const int *places, const double *chances, int count);
-void chain_add_crossing(Chain *chain, Crossing crossing);
+static inline void chain_add_crossing(Chain *chain, Crossing crossing) {
+    RESERVE(chain->arena, chain->crossings, chain->crossings.count + 1);
+    chain->crossings.items[chain->crossings.count++] = crossing;
+    chain->crossed_edge_count += crossing.places.count;
+}
 // Gives the state all the edges that have been added. `lost` is the chance that they leave out.
 void chain_expand(Chain *chain, int state, double lost);
 // Forgets them instead.

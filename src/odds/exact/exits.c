@@ -198,8 +198,8 @@ static double floor_for_pairs(Explorer *explorer, int64_t pairs) {
     static const double HIGHEST_FLOOR = 1e-8;
     double floor = stretch_floor(&explorer->stretch, STEPS_PER_NEW_STATE * pairs);
     if (floor == 0 || explorer->trimming != TRIM_BY_ESTIMATE) return floor;
-    return MAX(floor,
-               SHARE_OF_ALL_RUNS / MAX(explorer->estimate, SHARE_OF_ALL_RUNS / HIGHEST_FLOOR));
+    if (explorer->estimate * HIGHEST_FLOOR < SHARE_OF_ALL_RUNS) return HIGHEST_FLOOR;
+    return MAX(floor, SHARE_OF_ALL_RUNS / explorer->estimate);
 }
 
 static bool cross_runs(Exit *exit) {

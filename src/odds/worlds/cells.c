@@ -63,10 +63,9 @@ World *copy_world(Stretch *stretch, const World *world) {
 
 void fill_in_cells(Stretch *stretch, World *world) {
     RESERVE(&stretch->scratch, world->cells, stretch->homes.count);
-    for (; world->cells.count < stretch->homes.count; world->cells.count++) {
-        const Home *home = &stretch->homes.items[world->cells.count];
-        world->cells.items[world->cells.count] = certain(home->first);
-    }
+    for (int number = world->cells.count; number < stretch->homes.count; number++)
+        world->cells.items[number] = certain(stretch->homes.items[number].first);
+    world->cells.count = stretch->homes.count;
 }
 
 // ---- What is dead ----

@@ -9,7 +9,7 @@ static StepResult taken_if(bool went_well) { return went_well ? STEP_TAKEN : STE
 
 static void hold(Stretch *stretch, Cell cell) { stretch->held[stretch->held_count++] = cell; }
 
-static void hold_register(Stretch *stretch, World *world, int reg) {
+static inline void hold_register(Stretch *stretch, World *world, int reg) {
     hold(stretch, read_register(stretch, world, reg));
 }
 

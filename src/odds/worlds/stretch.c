@@ -142,8 +142,12 @@ double cost_by_throws(const Stretch *stretch) {
 }
 
 double stretch_floor(Stretch *stretch, int64_t work_ahead) {
-    if (stretch->budget->left - work_ahead < stretch->floor_at && !stretch->trial)
-        stretch->floor = stretch->later_floor;
+    // A long stretch would lose too much in all, if it lost as much at every turn.
+    static const double MUCH_LOST = 1e-13;
+    static const double FINER = 1e-4;
+    bool trims = stretch->floor > 0 || stretch->budget->left - work_ahead < stretch->floor_at;
+    if (trims && !stretch->trial)
+        stretch->floor = stretch->later_floor * (stretch->lost > MUCH_LOST ? FINER : 1);
     return stretch->floor;
 }
 

@@ -93,7 +93,7 @@ typedef struct {
     double runs_in_sight;              // The most states that it might have.
 
     // What lasts from one stretch to the next.
-    double floor; // 0, or `later_floor`.
+    double floor; // It is 0 until then.
     Mark *marks;
     Opcode general_ops[OPCODE_COUNT];
     Map shared;                      // Pools and their parts.
