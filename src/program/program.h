@@ -110,7 +110,6 @@ typedef struct {
 // It has a bit for each of those numbers.
 typedef uint64_t ReportSet;
 enum { MOST_REPORT_SITES = 64 };
-#define ALL_REPORTS UINT64_MAX
 static inline ReportSet report_set(int site) { return UINT64_C(1) << site; }
 
 // What is known of each instruction.

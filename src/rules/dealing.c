@@ -46,7 +46,8 @@ typedef struct {
     Tabulator settled; // Just the measures, of the rows in which those can change no more.
     int64_t *row;      // Room to make one in.
     int64_t face;
-    Ints dealing; // The nodes whose dice can have that face.
+    Ints dealing;         // The nodes whose dice can have that face.
+    int64_t chances_kept; // In the binomials for that face.
     double lost;
 } Dealer;
 
@@ -151,8 +152,9 @@ static void keep_row(Dealer *dealer, bool is_settled, double chance) {
 }
 
 static bool can_go_on(const Dealer *dealer) {
-    enum { MOST_ROWS = 1000000 };
-    return dealer->question->steps <= dealer->question->most_steps &&
+    enum { MOST_ROWS = 1000000, MOST_CHANCES = 20000000 };
+    return dealer->chances_kept <= MOST_CHANCES &&
+           dealer->question->steps <= dealer->question->most_steps &&
            dealer->next_rows.chances.count + dealer->settled.chances.count <= MOST_ROWS;
 }
 
@@ -177,6 +179,7 @@ static const double *chances_of_showing(Dealer *dealer, Node *node, int left) {
         node->binomials[left] = NEW_ARRAY(&dealer->face_arena, double, left + 1);
         binomial(node->binomials[left], left, node->undealt.probabilities[face], node->below[face]);
         dealer->question->steps += left;
+        dealer->chances_kept += left;
     }
     return node->binomials[left];
 }
@@ -230,6 +233,7 @@ static bool choose_face(Dealer *dealer) {
 static void deal_by_faces(Dealer *dealer) {
     while (can_go_on(dealer) && choose_face(dealer)) {
         arena_reset(&dealer->face_arena);
+        dealer->chances_kept = 0;
         EACH (number, dealer->dealing) {
             Node *node = &dealer->nodes.items[*number];
             node->binomials = NEW_ARRAY(&dealer->face_arena, double *, node->pool->count + 1);

@@ -13,11 +13,10 @@ typedef struct {
     FrayStatus status;
 } Job;
 
-// Makes the attempt at these reports, and makes it again in another way if it asks for that.
-static FrayStatus solve_reports(Attempt *attempt, ReportSet reports) {
+// Makes the attempt at the opening's reports, and makes it again in another way if it asks for
+// that.
+static FrayStatus solve_reports(Attempt *attempt, Opening *opening) {
     FrayOdds *odds = attempt->odds;
-    Opening of_group = {.left_out = ~reports};
-    Opening *opening = reports == ALL_REPORTS ? &odds->exact_opening : &of_group;
     attempt->opening = opening;
     for (;;) {
         FrayStatus status = odds_open(odds, opening);
@@ -39,7 +38,7 @@ static FrayStatus solve_reports(Attempt *attempt, ReportSet reports) {
 
 static FrayStatus solve_together(Attempt attempt) {
     FrayOdds *odds = attempt.odds;
-    FrayStatus status = solve_reports(&attempt, ALL_REPORTS);
+    FrayStatus status = solve_reports(&attempt, &odds->exact_opening);
     odds->solved = status == FRAY_OK;
     odds->solution = attempt.answer;
     odds->unresolved = attempt.unresolved;
@@ -52,7 +51,8 @@ static FrayStatus solve_apart(const Job *job, const ReportGroups *groups) {
     double unresolved = 0;
     for (int group = 0; group < groups->count; group++) {
         Attempt attempt = {odds, .effort = job->effort, .ways = job->ways};
-        FrayStatus status = solve_reports(&attempt, groups->reports[group]);
+        Opening opening = {.left_out = ~groups->reports[group]};
+        FrayStatus status = solve_reports(&attempt, &opening);
         if (status != FRAY_OK) return status;
         answers[group] = attempt.answer;
         unresolved = MAX(unresolved, attempt.unresolved);

@@ -88,13 +88,13 @@ bool find_groups(FrayOdds *odds, const Program *whole, ReportGroups *groups) {
         PUSH(&arena, all, {site, names_kept(&arena, alone)});
     }
     SORT(all, neediest_first);
-    const Needs *leaders[MOST_REPORT_SITES];
+    Needs *leaders = NEW_ARRAY(&arena, Needs, all.count);
     *groups = (ReportGroups){0};
     EACH (needs, all) {
         int group = 0;
-        while (group < groups->count && !needs_no_more(needs, leaders[group]))
+        while (group < groups->count && !needs_no_more(needs, &leaders[group]))
             group++;
-        if (group == groups->count) leaders[groups->count++] = needs;
+        if (group == groups->count) leaders[groups->count++] = *needs;
         groups->reports[group] |= report_set(needs->site);
     }
     arena_release(&arena);

@@ -59,8 +59,8 @@ static int shape_of(States *states, const Slots *image) {
 int state_of_image(States *states, const Slots *image) {
     int shape = shape_of(states, image);
     const Slot *usual = states->first.items[shape];
-    RESERVE(states->arena, states->packed,
-            (int)MIN(2 * MOST_DIGITS * (int64_t)image->count, INT32_MAX));
+    int64_t most_bytes = (int64_t)image->count * 2 * MOST_DIGITS;
+    RESERVE(states->arena, states->packed, (int)MIN(most_bytes, INT32_MAX));
     uint8_t *out = put_number(states->packed.items, (uint64_t)shape + 1);
     int previous = 0;
     for (int at = IMAGE_HEADER; at < image->count; at++) {

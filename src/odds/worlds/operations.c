@@ -165,7 +165,15 @@ static bool apply(Stretch *stretch, Opcode op, int detail, int rows, Slot *resul
     charge(stretch, heap->work);
     heap->allowance = INT64_MAX;
     heap_clear_fault(heap);
-    return went_well || leave_to_vm(stretch);
+    if (went_well) return true;
+    // A value that grows without bound is sure to overflow in some negligible row, through no
+    // fault.
+    bool may_be_overflow =
+        opcode_has(op, OP_CAN_FAIL) && op != OP_ITEM && !opcode_has(op, OP_DIVIDES);
+    if (!may_be_overflow || stretch->trial || stretch->floor > 0 || stretch->later_floor == 0)
+        return leave_to_vm(stretch);
+    stretch->floor = stretch->later_floor;
+    return start_again(stretch);
 }
 
 bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *result) {

@@ -27,7 +27,8 @@ static const Pool *joined(Stretch *stretch, const Pool *first, const Pool *secon
 
 static PoolStep give_list(Stretch *stretch, PoolList list, Cell *result) {
     enum { MOST_PARTS = 64 };
-    if (list.pool->parts > MOST_PARTS) return give_up(stretch, &list);
+    if (list.pool->parts > MOST_PARTS || list.pool->fixed_size > MAX_LIST_ITEMS)
+        return give_up(stretch, &list);
     *result = pool_list_cell(stretch, list);
     return POOL_STEP_DONE;
 }
@@ -119,8 +120,16 @@ static const Distribution *die_of_item(Stretch *stretch, World *world) {
     return share_die(stretch, item->values, item->table->chances, item->table->rows);
 }
 
+// By throws, each way for a list of so many dice to fall may be a state.
+static double ways_in_order(const Distribution *die, int64_t dice) {
+    enum { PAST_COUNTING = 12 };
+    double ways = 1;
+    for (int i = 0; i < MIN(dice, PAST_COUNTING); i++)
+        ways *= die->count;
+    return ways;
+}
+
 bool append_die(Stretch *stretch, World *world, Cell *result) {
-    static const double PAST_COUNTING = 1e18;
     Cell list = stretch->held[0];
     bool can_be_pool = list.form == CERTAIN || list.form == POOL_LIST;
     if (!can_be_pool || stretch->trial || stretch->marks[stretch->pc].is_eager) return false;
@@ -135,7 +144,7 @@ bool append_die(Stretch *stretch, World *world, Cell *result) {
         int serial = MAX(next_serial(stretch, world), before ? highest_serial(before) + 1 : 0);
         after = joined(stretch, before, dice_pool(stretch, die, 1, serial));
     }
-    stretch->plain_states += MIN(pow(die->count, (double)after->fixed_size), PAST_COUNTING);
+    stretch->plain_states += ways_in_order(die, after->fixed_size);
     PoolList longer = {after};
     bool was_as_rolled = list.form == POOL_LIST ? list.list->order == AS_ROLLED : !before;
     if (was_as_rolled && after->kind == POOL_DICE) longer.order = AS_ROLLED;
@@ -180,7 +189,7 @@ static PoolStep sum_of(Stretch *stretch, const PoolList *list, Cell *result) {
 // An item is the sum of a slice of one.
 static PoolStep take_item(Stretch *stretch, World *world, const PoolList *list, Slot position,
                           Cell *result) {
-    Cell slice;
+    Cell slice = certain(0);
     if (take_slice(stretch, world, *list, position, position, &slice) != POOL_STEP_DONE)
         return POOL_STEP_REPLACED;
     Cell size = slice.form == CERTAIN ? certain(0) : size_of_pool(stretch, slice.list->pool);

@@ -124,12 +124,20 @@ static int find_fact(const World *world, const PoolMeasure *measure) {
     return fact;
 }
 
+// The chances of going from each place to each other are kept.
+static bool has_too_many_places(const PoolList *list) {
+    enum { MOST_PLACES = 5000 };
+    return list->order != AS_ROLLED &&
+           (int64_t)list->pool->count * list->pool->die->count > MOST_PLACES;
+}
+
 PoolStep deal_item(Stretch *stretch, World *world, const PoolList *list, Slot position,
                    Cell *result) {
     const Pool *pool = list->pool;
     bool can_deal =
         may_have_bookmark(stretch, pool) && list->order != ORDER_UNKNOWN && !stretch->trial;
-    if (!can_deal || position < 1 || position > pool->count) return NOT_FOR_POOLS;
+    if (!can_deal || has_too_many_places(list) || position < 1 || position > pool->count)
+        return NOT_FOR_POOLS;
     forget_dead(stretch, world);
     const PoolMeasure *here = bookmark_after(stretch, list, (int)position);
     int fact = find_fact(world, here);
