@@ -196,15 +196,19 @@ static void deal_to(Dealer *dealer, int which, const int64_t *row, double chance
     Node *node = &dealer->nodes.items[dealer->dealing.items[which]];
     bool is_last = which == dealer->dealing.count - 1;
     int left = (int)row[node->column];
-    const double *chances = chances_of_showing(dealer, node, left);
-    for (int showing = 0; showing <= left && can_go_on(dealer); showing++) {
-        double own = chance * chances[showing];
-        if (chances[showing] == 0 || is_negligible(dealer, own)) continue;
+    // On its last face, every die that is left must show.
+    static const double ALL_SHOW[] = {1};
+    int least = node->undealt.count == 1 ? left : 0;
+    const double *chances = least == left ? ALL_SHOW : chances_of_showing(dealer, node, left);
+    for (int showing = least; showing <= left && can_go_on(dealer); showing++) {
+        double own = chance * chances[showing - least];
+        if (chances[showing - least] == 0 || is_negligible(dealer, own)) continue;
         node->showing = showing;
         bool is_settled = make_row(dealer, row);
         // Once the dice that are kept have all been found, it is no matter how many more there are.
         if (is_settled && !dealer->cancels) {
-            keep_row(dealer, true, chance * chance_of_at_least(chances, showing, left));
+            keep_row(dealer, true,
+                     chance * chance_of_at_least(chances, showing - least, left - least));
             break;
         }
         if (is_last)

@@ -19,6 +19,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     int polls = 0;
     FrayHost host = {&polls, .diagnose = show_diagnostic, .interrupted = out_of_patience};
     FraySource source = small_source(size ? (const char *)data : "", size);
+    // This has even a small script followed in stretches.
+    source.always_optimized = size % 5 < 3;
     FrayOutput output = {NULL, check_output, (FrayFormat)(size % 3), false};
     FrayScript *script;
     if (fray_compile(&host, &source, &script) != FRAY_OK) return 0;

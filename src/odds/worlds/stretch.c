@@ -87,7 +87,7 @@ bool is_going_round(const Stretch *stretch, const World *world) {
 }
 
 int most_rows(const Stretch *stretch, const World *world) {
-    enum { MOST_ROWS = 4000000, MOST_ROWS_IN_A_LOOP = 400000 };
+    enum { MOST_ROWS_IN_A_LOOP = 400000 };
     return is_going_round(stretch, world) ? MOST_ROWS_IN_A_LOOP : MOST_ROWS;
 }
 

@@ -37,7 +37,7 @@ typedef struct {
 // This cell is the number of what has been reported since then, or 0.
 enum { SAID_CELL };
 
-enum { MOST_WORLDS = 1024, MOST_FACES = 4096 };
+enum { MOST_WORLDS = 1024, MOST_ROWS = 4000000, MOST_FACES = 4096 };
 
 // What is known or has been learnt of an instruction.
 typedef struct {

@@ -204,10 +204,13 @@ static bool is_join_too_large(Stretch *stretch, const World *world, const Table 
                               const Table *second) {
     enum { SMALL_JOIN = 256 };
     int64_t rows = (int64_t)first->rows * second->rows;
-    if (rows > most_rows(stretch, world)) return true;
-    if (rows <= SMALL_JOIN || !is_going_round(stretch, world)) return false;
-    return columns_of(stretch, world, first).count > 1 &&
-           columns_of(stretch, world, second).count > 1;
+    if (rows <= SMALL_JOIN) return false;
+    bool is_first_lone = columns_of(stretch, world, first).count == 1;
+    bool is_second_lone = columns_of(stretch, world, second).count == 1;
+    // Two lone values are usually being added up, and the table is soon small again.
+    if (is_first_lone && is_second_lone) return rows > MOST_ROWS;
+    if (!is_first_lone && !is_second_lone && is_going_round(stretch, world)) return true;
+    return rows > most_rows(stretch, world);
 }
 
 bool take_in_table(Stretch *stretch, World *world, const Table *more, const Table **table) {
