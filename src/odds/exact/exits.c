@@ -6,7 +6,9 @@
 // rows that each side has had, and keeps the state to which each pair of them led. Its lines are
 // the chain's own, and so the edges need never be listed.
 #include "odds/exact/explorer.h"
+#include "odds/worlds/cells.h"
 #include "odds/worlds/runs.h"
+#include "odds/worlds/scratch.h"
 
 enum { NOT_REACHED = -1 };
 

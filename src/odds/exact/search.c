@@ -5,6 +5,7 @@
 // hope of leaving nothing out at all.
 #include "odds/exact/search.h"
 
+#include "odds/chain/frontier.h"
 #include "odds/chain/visits.h"
 #include "odds/exact/outlook.h"
 
@@ -21,13 +22,8 @@ typedef struct {
     int64_t granted;     // All the work that the budget has been given.
     int64_t next_review; // When so much has been done, it is asked whether to go on.
 
-    // By state.
-    Doubles estimates; // Of the chance of getting there.
-    VEC(bool) is_queued;
-    Ints queue, next_queue; // Those that are being expanded, and those that they lead to.
-    bool has_skipped_targets;
-    int queued, expanded;
     int states_at_review;
+    Frontier frontier;
 } Search;
 
 static int64_t work_done(const Search *search) {
@@ -59,9 +55,10 @@ static int64_t first_allowance(const Search *search) {
 // if new ones are still turning up quickly, so must those for the rest of an average run.
 static double least_work_in_all(Search *search) {
     static const double QUICK_GROWTH = 1.3;
-    double work = (double)work_done(search) * search->queued / search->expanded;
-    bool is_growing = search->estimates.count > QUICK_GROWTH * search->states_at_review;
-    return is_growing ? work / share_explored(&search->explorer, search->estimates.items) : work;
+    double work = (double)work_done(search) * search->frontier.queued / search->frontier.taken;
+    bool is_growing = search->frontier.estimates.count > QUICK_GROWTH * search->states_at_review;
+    return is_growing ? work / share_explored(&search->explorer, search->frontier.estimates.items)
+                      : work;
 }
 
 // The first review only takes stock.
@@ -74,93 +71,26 @@ static bool is_worth_going_on(Search *search) {
     } else if (least_work_in_all(search) > (double)search->granted) {
         return false;
     }
-    search->states_at_review = search->estimates.count;
+    search->states_at_review = search->frontier.estimates.count;
     search->next_review = 2 * work_done(search);
     return true;
 }
 
 // ---- Expanding ----
 
-static void cover_new_states(Search *search) {
-    Arena *arena = &search->explorer.arena;
-    while (search->estimates.count < count_states(&search->explorer.states)) {
-        PUSH(arena, search->estimates, 0);
-        PUSH(arena, search->is_queued, false);
-    }
-}
-
-static void queue_if_likely(Search *search, int state, double threshold) {
-    if (search->is_queued.items[state] || search->estimates.items[state] < threshold) return;
-    search->is_queued.items[state] = true;
-    search->queued++;
-    PUSH(&search->explorer.arena, search->next_queue, state);
-}
-
-static void queue_all_likely(Search *search, double threshold) {
-    for (int state = 0; state < search->estimates.count; state++)
-        queue_if_likely(search, state, threshold);
-    search->explorer.budget.left -= search->estimates.count;
-}
-
-static int count_edges(const Chain *chain, int state, int enough) {
-    int count = 0;
-    for (int group = 0; group < edge_groups(chain, state) && count < enough; group++)
-        count += edges_of(chain, state, group).count;
-    return count;
-}
-
-static bool expand_state(Search *search, int state, double threshold) {
-    enum { MANY_EDGES = 256 };
-    Explorer *explorer = &search->explorer;
-    const Chain *chain = &explorer->states.chain;
-    bool is_saying = is_expanded(chain, state);
-    if (!is_saying && !explorer_expand(explorer, state, search->estimates.items[state]))
-        return false;
-    search->expanded++;
-    cover_new_states(search);
-    share_out(chain, state, search->estimates.items[state], search->estimates.items);
-    // With many edges from each, it is quicker to look at every state once the queue is done.
-    search->has_skipped_targets |= count_edges(chain, state, MANY_EDGES) >= MANY_EDGES;
-    for (int group = 0; !search->has_skipped_targets && group < edge_groups(chain, state);
-         group++) {
-        Edges edges = edges_of(chain, state, group);
-        for (int i = 0; i < edges.count; i++)
-            queue_if_likely(search, edge_target(&edges, i), threshold);
-    }
-    return work_done(search) < search->next_review || is_worth_going_on(search);
-}
-
-// Expands every state that seems at least so likely. Going breadth first, the ways into a state
-// have mostly been added up by the time that it is judged.
+// Expands every state that seems at least so likely.
 static bool expand_down_to(Search *search, double threshold) {
-    queue_all_likely(search, threshold);
-    while (search->next_queue.count > 0) {
-        SWAP(search->queue, search->next_queue);
-        search->next_queue.count = 0;
-        search->has_skipped_targets = false;
-        EACH (state, search->queue) {
-            if (!expand_state(search, *state, threshold)) return false;
-        }
-        if (search->has_skipped_targets) queue_all_likely(search, threshold);
+    Explorer *explorer = &search->explorer;
+    Frontier *frontier = &search->frontier;
+    frontier_lower_to(frontier, threshold);
+    for (int state = frontier_take(frontier); state != CHAIN_END; state = frontier_take(frontier)) {
+        bool is_saying = is_expanded(frontier->chain, state);
+        if (!is_saying && !explorer_expand(explorer, state, frontier->estimates.items[state]))
+            return false;
+        frontier_pass_on(frontier, state);
+        if (work_done(search) >= search->next_review && !is_worth_going_on(search)) return false;
     }
     return true;
-}
-
-// The states that have not been queued.
-typedef struct {
-    bool has_unexpanded;
-    double total, likeliest;
-} Frontier;
-
-static Frontier survey_frontier(const Search *search) {
-    Frontier frontier = {0};
-    for (int state = 0; state < search->estimates.count; state++) {
-        if (search->is_queued.items[state]) continue;
-        frontier.has_unexpanded |= !is_expanded(&search->explorer.states.chain, state);
-        frontier.total += search->estimates.items[state];
-        frontier.likeliest = MAX(frontier.likeliest, search->estimates.items[state]);
-    }
-    return frontier;
 }
 
 // ---- Solving ----
@@ -204,10 +134,8 @@ static bool judge_visits(Search *search, const double *visits) {
     for (int state = 0; state < chain->states.count; state++) {
         lost += visits[state] * lost_at(chain, state);
         if (!is_expanded(chain, state)) unexplored += visits[state];
-        // Until now an estimate has missed whatever came late or by a loop. What is in a saying has
-        // been passed on already.
-        search->estimates.items[state] = is_expanded(chain, state) ? 0 : visits[state];
     }
+    frontier_correct(&search->frontier, visits);
     if (lost + unexplored < NEGLIGIBLE) return keep_answer(search, visits, lost + unexplored);
     if (lost < NEGLIGIBLE && unexplored > 0) return true;
     if (search->explorer.stretch.floor > 0) search->result = ATTEMPT_LOST_MUCH;
@@ -238,18 +166,18 @@ static bool explore_until_negligible(Search *search) {
     int64_t next_solving = 0;
     while (search->result != ATTEMPT_SOLVED) {
         if (!expand_down_to(search, threshold)) return false;
-        Frontier frontier = survey_frontier(search);
-        bool can_go_lower = frontier.has_unexpanded && frontier.likeliest > 0;
-        bool is_due = frontier.total < NEGLIGIBLE && work_done(search) >= next_solving;
+        Unqueued unqueued = find_unqueued(&search->frontier);
+        bool can_go_lower = unqueued.has_unexpanded && unqueued.likeliest > 0;
+        bool is_due = unqueued.total < NEGLIGIBLE && work_done(search) >= next_solving;
         if (is_due || !can_go_lower) {
             int64_t before = work_done(search);
             if (!solve(search)) return false;
             // Solving again and again must not cost more than exploring does.
             next_solving = 2 * work_done(search) - before;
-            frontier = survey_frontier(search);
+            unqueued = find_unqueued(&search->frontier);
             threshold = FIRST_THRESHOLD;
         }
-        threshold = MIN(threshold, frontier.likeliest / STEP_DOWN);
+        threshold = MIN(threshold, unqueued.likeliest / STEP_DOWN);
     }
     return true;
 }
@@ -295,13 +223,12 @@ static void run_search(void *context) {
     allow_in_all(search, first_allowance(search));
     search->next_review = search->attempt->effort == EFFORT_USUAL ? SECOND / 8 : INT64_MAX;
     explorer_start(explorer);
-    cover_new_states(search);
-    search->is_queued.items[CHAIN_END] = true;
-    search->estimates.items[CHAIN_START] = 1;
+    search->frontier = frontier_new(&explorer->states.chain, &explorer->budget.left);
 
     // Once anything has been trimmed, there is no hope of leaving nothing out.
     bool is_solved = explore_until_negligible(search);
-    if (is_solved && explorer->stretch.floor == 0 && survey_frontier(search).has_unexpanded)
+    if (is_solved && explorer->stretch.floor == 0 &&
+        find_unqueued(&search->frontier).has_unexpanded)
         explore_the_rest(search);
     if (explorer->status != EXPLORER_FAILED) return;
     search->result = ATTEMPT_TOO_LARGE; // In case there is no room to explain.

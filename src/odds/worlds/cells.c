@@ -1,6 +1,9 @@
 // Cells are numbered as they are first used, so a world costs only as much as the stretch touches.
+#include "odds/worlds/cells.h"
+
 #include "builtins/equal_items.h"
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/scratch.h"
 
 // ---- Homes ----
 

@@ -4,7 +4,13 @@
 // that it has, given the facts.
 //
 // So the faces are never listed. The most that a world knows of them is what the script has asked.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/facts.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/operations.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/single_pass.h"
+#include "odds/worlds/tables.h"
 #include "rules/dealing.h"
 
 // ---- Which dice are whose ----

@@ -5,7 +5,15 @@
 // If the body rolls, a face can have several effects. The pool is then replaced by as many new
 // dice, with a face for each effect. That can be done only if nothing else has to do with the old
 // ones.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/folds.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/operations.h"
+#include "odds/worlds/pool_parts.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/steps.h"
+#include "odds/worlds/tables.h"
 
 // What one die does to a total.
 typedef struct {

@@ -2,7 +2,12 @@
 // disagree on goes into one new table, with the rows of the one and then the rows of the other.
 //
 // That is done only if it loses no independence that is worth having. Otherwise they go on apart.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/merging.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/tables.h"
 
 static bool are_same(const Cell *a, const Cell *b) {
     if (a->form != b->form) return false;

@@ -4,7 +4,14 @@
 // If that table is used by nothing else, the result is a distribution in its own right, and owes
 // nothing to the state. So it is kept. That is how rolls that are only added together become one
 // roll, which is worked out once for each size of army and not once for each position.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/operations.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/pool_lists.h"
+#include "odds/worlds/pool_parts.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/tables.h"
 #include "program/insert.h"
 #include "program/operate.h"
 

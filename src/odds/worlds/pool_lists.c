@@ -3,9 +3,16 @@
 // measure, and facts.c finds that when its value is wanted.
 //
 // Anything else needs the faces. The stretch then starts again, and has them listed after all.
-#include "base/limits.h"
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/pool_lists.h"
 
+#include "base/limits.h"
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/operations.h"
+#include "odds/worlds/pool_parts.h"
+#include "odds/worlds/single_pass.h"
+#include "odds/worlds/steps.h"
+#include "odds/worlds/tables.h"
 #include <math.h>
 
 static PoolStep done_if(bool went_well) { return went_well ? POOL_STEP_DONE : POOL_STEP_REPLACED; }

@@ -1,6 +1,9 @@
 // The parts that pools and measures are made of. Each is shared, so that equal ones have the same
 // address, in every world and every stretch.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/pool_parts.h"
+
+#include "odds/worlds/facts.h"
+#include "odds/worlds/scratch.h"
 #include "program/operate.h"
 
 // With faces no larger, and the limits on dice and on terms, no measure can overflow.

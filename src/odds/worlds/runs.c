@@ -1,5 +1,7 @@
 #include "odds/worlds/runs.h"
 
+#include "odds/worlds/cells.h"
+#include "odds/worlds/tables.h"
 #include "vm/faults.h"
 
 // ---- Two sides ----

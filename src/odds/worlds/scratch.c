@@ -1,6 +1,8 @@
 // The room that a stretch works in. A long loop leaves table after table behind it, so now and then
 // what is still in use is copied out, and the rest let go.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/scratch.h"
+
+#include "odds/worlds/cells.h"
 
 void *take_room(Stretch *stretch, size_t size) {
     stretch->scratch_size += size;

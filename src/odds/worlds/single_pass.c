@@ -8,7 +8,14 @@
 //
 // Whether the script will look back is not known until it does. The stretch then starts again, and
 // keeps every fact.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/single_pass.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/operations.h"
+#include "odds/worlds/pool_parts.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/tables.h"
 
 static bool forbid_bookmarks(Stretch *stretch, const Pool *pool) {
     stretch->marks[pool->origin].keeps_facts = true;

@@ -1,6 +1,13 @@
 // What each instruction does to a world. This decodes it and moves values about; what it computes
 // is left to the same functions that the VM calls.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/steps.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/folds.h"
+#include "odds/worlds/operations.h"
+#include "odds/worlds/pool_lists.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/tables.h"
 #include "program/operate.h"
 
 static StepResult taken_if(bool went_well) { return went_well ? STEP_TAKEN : STEP_REPLACED; }

@@ -2,6 +2,13 @@
 // the time that a world leaves a meeting, all that can come to it have done so and been merged.
 #include "odds/worlds/stretch.h"
 
+#include "odds/worlds/cells.h"
+#include "odds/worlds/facts.h"
+#include "odds/worlds/merging.h"
+#include "odds/worlds/scratch.h"
+#include "odds/worlds/steps.h"
+#include "odds/worlds/tables.h"
+
 static const Instruction *instruction_at(const Stretch *stretch, int pc) {
     return &stretch->vm.program->code.items[pc];
 }

@@ -16,7 +16,11 @@
 //   pool_parts.c   what those and their measures are made of
 //   facts.c        finding the value of what is read from them
 //   single_pass.c  keeping fewer facts, if they are read just once through
-//   folds.c        loops over them
+//   folds.c        loops over them, of the kind that fold_shape.c finds
+//   runs.c         reading the runs that a finished world stands for
+//
+// Throughout those, false or NULL means that the world in hand goes no further: the stretch has
+// stopped, or other worlds are waiting in its place.
 #pragma once
 
 #include "builtins/builtins.h"
@@ -34,7 +38,7 @@ typedef struct {
     Slot first;           // Its value when the stretch began.
 } Home;
 
-// This cell is the number of what has been reported since then, or 0.
+// This cell has the number of what has been reported since the stretch began, or 0.
 enum { SAID_CELL };
 
 enum { MOST_WORLDS = 1024, MOST_ROWS = 4000000, MOST_FACES = 4096 };
@@ -58,6 +62,9 @@ typedef enum {
     ABANDONED,  // The state had better be expanded a throw at a time.
     FOLD_FAILED // See folds.c.
 } StretchStatus;
+
+// What becomes of an instruction that may have to do with pools.
+typedef enum { NOT_FOR_POOLS, POOL_STEP_DONE, POOL_STEP_REPLACED } PoolStep;
 
 // A loop's body that is being tried on one face.
 typedef struct {
@@ -93,7 +100,7 @@ typedef struct {
     double runs_in_sight;              // The most states that it might have.
 
     // What lasts from one stretch to the next.
-    double floor; // It is 0 until then.
+    double floor; // 0 until the budget is down to `floor_at`.
     Mark *marks;
     Opcode general_ops[OPCODE_COUNT];
     Map shared;                      // Pools and their parts.
@@ -123,7 +130,7 @@ typedef struct {
     double dropped;  // The share of the world that it has left out.
 } Stretch;
 
-// ---- stretch.c. Here and below, false or NULL means that the stretch has stopped. ----
+// ---- Following ----
 
 void stretch_prepare(Stretch *stretch);
 // Follows the state that has this image, and fills in `ended`.
@@ -142,11 +149,14 @@ static inline void charge(Stretch *stretch, int64_t work) { stretch->work += wor
 // Adds what has been `dropped` from a world of this weight to what is `lost`.
 void count_dropped(Stretch *stretch, double weight);
 
-// Each of these stops the stretch, and gives false.
+// The world is so unlikely that all of it is left out. It goes no further, but the stretch does.
+// This gives false too.
+bool lose_world(Stretch *stretch, const World *world);
+
+// ---- Each of these stops the stretch, and gives false. ----
+
 // The body that is being tried needs the value of a hidden cell, or of a measure.
 bool want_value(Stretch *stretch, Cell cell);
-// The world is so unlikely that all of it is left out. It goes no further, but the stretch does.
-bool lose_world(Stretch *stretch, const World *world);
 // Something has been learnt.
 bool start_again(Stretch *stretch);
 // The instruction in hand must be left to the VM, perhaps because it fails.
@@ -156,210 +166,11 @@ bool cut_short(Stretch *stretch, const World *world);
 // The pool is used in some way that needs every face.
 bool give_up_on_pool(Stretch *stretch, const Pool *pool);
 
+// ---- Loops ----
+
 // Notes that the world is taking the jump in hand, back to the head of a loop.
 void go_round(const Stretch *stretch, World *world);
 // Whether it is in a loop with rolls in it, and has been round that already.
 bool is_going_round(const Stretch *stretch, const World *world);
 // How large a table may be.
 int most_rows(const Stretch *stretch, const World *world);
-
-// ---- scratch.c ----
-
-// Room for what lasts no longer than the stretch. It is cleared.
-void *take_room(Stretch *stretch, size_t size);
-#define ROOM_FOR(stretch, Type, count) ((Type *)take_room(stretch, sizeof(Type) * (size_t)(count)))
-// Moves the worlds to fresh room, and lets go of the rest.
-void sweep_scratch(Stretch *stretch, Worlds *waiting, Worlds *ended);
-// The one lasting copy of these bytes.
-const void *share_bytes(Stretch *stretch, const void *bytes, size_t size);
-
-// ---- cells.c ----
-
-void forget_homes(Stretch *stretch);
-World *copy_world(Stretch *stretch, const World *world);
-int new_register_cell(Stretch *stretch, int address);
-int heap_cell(Stretch *stretch, int address, const SlotInfo *info);
-int fact_cell(Stretch *stretch, int fact);
-// Gives the world every cell that is in use.
-void fill_in_cells(Stretch *stretch, World *world);
-// The first instruction of the top level that the world can still come to.
-int earliest_reach_of(const Stretch *stretch, const World *world);
-// Clears whatever can no longer be read, and brings the kinds of the rest up to date.
-void forget_dead(Stretch *stretch, World *world);
-// The same for a world that is about to make the call at which it stands.
-void forget_dead_in_caller(Stretch *stretch, World *world);
-// Whether the table has something that the state itself had another value for, such as an army's
-// troops once it has taken losses. NULL stands for any table.
-bool has_changed_state(const Stretch *stretch, const World *world, const Table *table);
-// A number that only equal values of one type share, in every stretch. Most that are equal do.
-Slot value_number(Stretch *stretch, SlotKind kind, Slot value);
-
-static inline int register_cell(Stretch *stretch, const World *world, int reg) {
-    int address = world->base + reg;
-    int number = address < stretch->stack_cells.count ? stretch->stack_cells.items[address] : 0;
-    return number ? number : new_register_cell(stretch, address);
-}
-
-// The address lasts until another cell is first used.
-static inline Cell *cell_at(Stretch *stretch, World *world, int number) {
-    if (number >= world->cells.count) fill_in_cells(stretch, world);
-    return &world->cells.items[number];
-}
-
-static inline Cell read_register(Stretch *stretch, World *world, int reg) {
-    bool holds_constant = world->depth == 0 && reg < 0;
-    if (holds_constant) return certain(stretch->vm.state.stack.items[world->base + reg]);
-    return *cell_at(stretch, world, register_cell(stretch, world, reg));
-}
-
-static inline void write_register(Stretch *stretch, World *world, int reg, Cell cell) {
-    *cell_at(stretch, world, register_cell(stretch, world, reg)) = cell;
-}
-
-// Gives the value numbers of one row.
-static inline void read_row(Stretch *stretch, Columns columns, int row, Slot *numbers) {
-    for (int i = 0; i < columns.count; i++) {
-        const Cell *cell = &columns.items[i];
-        Slot value = cell->values[row];
-        numbers[i] = cell->kind == SLOT_PLAIN ? value : value_number(stretch, cell->kind, value);
-    }
-}
-
-// Counts through the world's cells and then the held ones.
-static inline int cells_in_play(const Stretch *stretch, const World *world) {
-    return world->cells.count + stretch->held_count;
-}
-static inline Cell *cell_in_play(Stretch *stretch, const World *world, int number) {
-    int own = world->cells.count;
-    return number < own ? &world->cells.items[number] : &stretch->held[number - own];
-}
-
-// ---- tables.c. Each changes the world's cells, and the held ones, to suit. ----
-
-const Table *table_new(Stretch *stretch, int rows, const double *chances);
-// A column in a table of its own.
-Cell column_of_distribution(Stretch *stretch, const Distribution *distribution);
-void add_table(Stretch *stretch, Tables *tables, const Table *table);
-Tables tables_of(Stretch *stretch, const World *world);
-// How many different runs it stands for, at most.
-double count_runs(Stretch *stretch, const World *world);
-bool world_uses_table(const World *world, const Table *table);
-// Puts `fresh` in place of `old`. Each of its rows has the values of the old row that is named.
-void replace_table(Stretch *stretch, World *world, const Table *old, const Table *fresh,
-                   const int *old_rows);
-// Merges the equal rows, and leaves out the negligible. If one row is left,
-// its cells become certain and this gives NULL.
-const Table *compact_table(Stretch *stretch, World *world, const Table *table);
-// Gives a table with a row for each pair of theirs. `first` may be NULL.
-const Table *join_tables(Stretch *stretch, World *world, const Table *first, const Table *second);
-// Joins one more to `*table`, unless the result would be too large. Either may be NULL.
-bool take_in_table(Stretch *stretch, World *world, const Table *more, const Table **table);
-bool is_in_several_tables(const Cell *cells, int count);
-// Makes one table of all those that these cells are in, or gives NULL in `*table` if there is none.
-bool gather(Stretch *stretch, World *world, const Cell *cells, int count, const Table **table);
-// Keeps only the rows that have this value in `values`.
-void narrow_world(Stretch *stretch, World *world, const Table *table, const Slot *values,
-                  Slot wanted);
-// Replaces the world with one for each value of the column, which waits to take the same step.
-bool split_by_value(Stretch *stretch, World *world, Cell cell);
-
-// ---- merging.c ----
-
-// The worlds are all at one instruction.
-bool merge_worlds(Stretch *stretch, Worlds *worlds);
-
-// ---- steps.c ----
-
-typedef enum {
-    STEP_TAKEN,
-    STEP_ENDS,     // The world goes no further.
-    STEP_REPLACED, // Others are waiting in its place, or the stretch has stopped.
-} StepResult;
-
-StepResult take_step(Stretch *stretch, World *world);
-// Makes a held cell certain, by splitting the world if need be. False if it has been replaced.
-bool make_certain(Stretch *stretch, World *world, Cell *cell);
-
-// ---- operations.c. Each works on the held cells, and may forget what is dead. ----
-
-bool is_all_certain(const Stretch *stretch);
-// These make a cell, or each held one, certain or a column.
-bool settle_cell(Stretch *stretch, World *world, Cell *cell);
-bool settle_operands(Stretch *stretch, World *world);
-// For an operator, APPEND or BUILTIN. `detail` is the instruction's own.
-bool work_out(Stretch *stretch, World *world, Opcode op, int detail, Cell *result);
-bool roll_dice(Stretch *stretch, World *world, Cell *result);
-Dice held_dice(const Stretch *stretch, int row);
-const Distribution *distribution_for(Stretch *stretch, Dice dice);
-// Settles the operands of the roll in hand, unless the stretch had better end there.
-bool prepare_to_roll(Stretch *stretch, World *world);
-// Counts a roll, and what it would have cost a throw at a time.
-void note_roll(Stretch *stretch, const World *world, double outcomes);
-// Gives each row of the table, which may be NULL, a roll of its own.
-bool roll_by_row(Stretch *stretch, World *world, const Table *table,
-                 const Distribution *const *by_row, Cell *result);
-
-// ---- pool_lists.c ----
-
-// What becomes of an instruction that may have to do with pools.
-typedef enum { NOT_FOR_POOLS, POOL_STEP_DONE, POOL_STEP_REPLACED } PoolStep;
-
-// If the item to be appended is a die by itself, adds it to a pool.
-bool append_die(Stretch *stretch, World *world, Cell *result);
-// For an operation on the held cells, some of which may be lists of pools.
-PoolStep step_on_pools(Stretch *stretch, World *world, Opcode op, int detail, Cell *result);
-
-// ---- pool_parts.c ----
-
-const Pool *share_pool(Stretch *stretch, Pool pool);
-Cell pool_list_cell(Stretch *stretch, PoolList list);
-// A die that falls as the values do. NULL if they are too large, or too far apart.
-const Distribution *share_die(Stretch *stretch, const Slot *values, const double *chances,
-                              int rows);
-bool has_few_faces(const Pool *pool);
-// A table over the pool's faces, for the caller to fill in and then share. NULL unless they are
-// few.
-FaceTable *face_table_new(Stretch *stretch, const Pool *pool);
-const FaceTable *share_face_table(Stretch *stretch, const FaceTable *table);
-// False if a figure in it is so large that a sum might overflow.
-bool measure_cell(Stretch *stretch, PoolMeasure measure, Cell *result);
-// How many dice the pool has.
-Cell size_of_pool(Stretch *stretch, const Pool *pool);
-// If the arithmetic on the two held cells is best left as another measure, makes that.
-bool extend_measure(Stretch *stretch, World *world, Opcode op, Cell *result);
-
-// ---- facts.c ----
-
-// Whether they are read from any of the same dice.
-bool are_measures_linked(const PoolMeasure *a, const PoolMeasure *b);
-// The facts that bear on it, directly or through other facts.
-FactSet facts_about(const World *world, const PoolMeasure *measure);
-// Makes one table of all those that the facts are in.
-bool gather_facts(Stretch *stretch, World *world, FactSet facts, const Table **table);
-// Finds each measure whose pool has no list left, and so will not be read again.
-bool find_last_measures(Stretch *stretch, World *world);
-// Replaces a measure with its value.
-bool find_measure(Stretch *stretch, World *world, Cell *cell);
-// The measure's value if it has been found already, or else itself.
-Cell known_value(Stretch *stretch, World *world, Cell cell);
-// Drops the facts that bear on no pool that is still in use.
-void forget_dead_facts(Stretch *stretch, World *world);
-// Whether any of the world's own cells or facts has to do with some of the pool's dice.
-bool world_uses_pool(const World *world, const Pool *pool);
-// A number that none of the dice in play has.
-int next_serial(Stretch *stretch, const World *world);
-
-// ---- single_pass.c ----
-
-// For an ITEM of a pool's list. If it is the next in turn, this rolls it.
-PoolStep deal_item(Stretch *stretch, World *world, const PoolList *list, Slot position,
-                   Cell *result);
-// To be called before a measure is found. It puts a bookmark in place of the facts, if that will
-// do.
-bool shorten_facts(Stretch *stretch, World *world, const PoolMeasure *wanted);
-
-// ---- folds.c ----
-
-// For an ITEM of the held list of a pool. If it begins a loop that only adds up or picks out the
-// dice, this does the whole loop.
-PoolStep fold_loop(Stretch *stretch, World *world);

@@ -1,6 +1,9 @@
 // Tables are made larger only when something depends on two of them, and smaller whenever a column
 // has died and left rows that are equal.
-#include "odds/worlds/stretch.h"
+#include "odds/worlds/tables.h"
+
+#include "odds/worlds/cells.h"
+#include "odds/worlds/scratch.h"
 
 enum { STEPS_PER_TABLE = 40, STEPS_TO_HASH_A_ROW = 20 };
 
