@@ -49,13 +49,13 @@ def ogre_gate(size: int) -> float:
 
 
 def cancelling(size: int) -> float:
-    @icepool.multiset_function
     def read(ours: Any, theirs: Any) -> Any:
         left = ours - theirs
         return left.highest(1).sum(), left.keep_outcomes([6]).size()
 
     pool = icepool.d6.pool(size)
-    return float(read(pool, pool).map(lambda top, sixes: 5 + sixes if sixes else top, star=True).mean())
+    both = icepool.multiset_function(read)(pool, pool)
+    return float(both.map(lambda top, sixes: 5 + sixes if sixes else top, star=True).mean())
 
 
 def roll_and_keep(size: int) -> float:
@@ -71,11 +71,11 @@ def fishing(size: int) -> float:
 
 
 def streak(size: int) -> float:
-    @icepool.multiset_function
     def read(pool: Any) -> Any:
         return pool.keep_outcomes(range(15, 21)).size(), pool.keep_outcomes(range(1, 10)).size()
 
-    return float(read(icepool.d20.pool(size)).map(lambda high, low: high >= 10, star=True).mean())
+    both = icepool.multiset_function(read)(icepool.d20.pool(size))
+    return float(both.map(lambda high, low: high >= 10, star=True).mean())
 
 
 def mixed_dice(size: int) -> float:
