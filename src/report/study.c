@@ -114,7 +114,7 @@ static void add_comparison_row(const Subject *subject, Table *table, Style style
 static void add_deviation_row(const Subject *subject, Table *table) {
     Page *page = subject->page;
     const FrayDistribution *const *reports = subject->reports;
-    table_row(page, table, PIECES(plain("Standard deviation")));
+    table_row(page, table, PIECES(plain("std dev")));
     for (int i = 0; i < 2; i++)
         add_heading(subject, table,
                     reports[i] ? decimal_text(page, reports[i]->deviation, false) : "");

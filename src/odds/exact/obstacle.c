@@ -24,6 +24,10 @@ static Obstacle too_many_dice(const Explorer *explorer, Arena *arena) {
     const char *place = place_of(explorer, arena, needed_at);
     Opcode op = vm->program->code.items[needed_at].op;
     bool is_only_kept = explorer->stretch.marks[needed_at].ends || op == OP_LOOP || op == OP_YIELD;
+    if (mark->is_overread)
+        return (Obstacle){
+            text_format(arena, "%s, and too much has been read from it by %s", what.items, place),
+            "Read fewer different things from it, and keep those in place of the dice."};
     if (is_only_kept)
         return (Obstacle){
             text_format(arena, "%s, and its faces are still kept at %s", what.items, place),

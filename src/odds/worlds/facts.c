@@ -241,6 +241,14 @@ static Question question_for(const Stretch *stretch, const World *world, FactSet
     return question;
 }
 
+static bool give_up_on_reading(Stretch *stretch, const PoolMeasure *measure) {
+    const Pool *dice = measure->pool;
+    while (dice->from)
+        dice = dice->from;
+    stretch->marks[dice->origin].is_overread = true;
+    return give_up_on_pool(stretch, measure->pool);
+}
+
 bool find_measure(Stretch *stretch, World *world, Cell *cell) {
     *cell = known_value(stretch, world, *cell);
     if (cell->form == CERTAIN || cell->form == COLUMN) return true;
@@ -250,12 +258,12 @@ bool find_measure(Stretch *stretch, World *world, Cell *cell) {
     int fact = 0;
     while (fact < MOST_FACTS && world->facts[fact])
         fact++;
-    if (fact == MOST_FACTS) return give_up_on_pool(stretch, measure->pool);
+    if (fact == MOST_FACTS) return give_up_on_reading(stretch, measure);
 
     FactSet linked = facts_about(world, measure);
     Question question = question_for(stretch, world, linked, measure);
     const Answer *answer = answer_to(stretch, &question);
-    if (!answer) return give_up_on_pool(stretch, measure->pool);
+    if (!answer) return give_up_on_reading(stretch, measure);
     if (!roll_given(stretch, world, answer, linked, cell)) return false;
     world->facts[fact] = measure;
     *cell_at(stretch, world, fact_cell(stretch, fact)) = *cell;

@@ -50,7 +50,8 @@ typedef struct {
     bool ends;           // No stretch goes through it.
     bool is_position;    // None does, but one may start there.
     bool is_eager;       // The list that it makes cannot be left unrolled,
-    int faces_needed_at; // because of this instruction.
+    int faces_needed_at; // because of this instruction,
+    bool is_overread;    // which may only have been the last of too many to read it.
     bool keeps_facts;    // The pool that it makes is looked back on: see single_pass.c.
     bool is_studied;     // For an ITEM: `fold` has been looked for.
     const FoldShape *fold;
