@@ -114,7 +114,7 @@ static const int *put_procedures(Emitter *emitter) {
 
 // From any instruction of the top level, a run can get back as far as the loops around it go.
 static void find_earliest_reach(Program *program) {
-    int end = program->routines.count > 1 ? program->routines.items[1].entry : program->code.count;
+    int end = end_of_top_level(program);
     int earliest = end;
     for (int pc = end - 1; pc >= 0; pc--) {
         const Instruction *instruction = &program->code.items[pc];

@@ -149,6 +149,11 @@ typedef struct {
     bool forgets_sums;             // An overflow may be a false alarm: see optimize/sums.c.
 } Program;
 
+// The top level comes first in the code. This is the instruction after its last.
+static inline int end_of_top_level(const Program *program) {
+    return program->routines.count > 1 ? program->routines.items[1].entry : program->code.count;
+}
+
 // NULL if the register is not listed as alive there.
 static inline const LiveRegister *find_live(const Program *program, int pc, int reg) {
     const Place *place = &program->places.items[pc];

@@ -106,9 +106,7 @@ bool find_groups(FrayOdds *odds, const Program *whole, ReportGroups *groups) {
 // By site: how far the top level has got when it reports. One in a rule goes with the site before
 // it.
 static void find_stages(const Program *whole, int *stages) {
-    int top_level_end =
-        whole->routines.count > 1 ? whole->routines.items[1].entry : whole->code.count;
-    for (int pc = top_level_end - 1; pc >= 0; pc--) {
+    for (int pc = end_of_top_level(whole) - 1; pc >= 0; pc--) {
         if (is_report(&whole->code.items[pc]))
             stages[report_site_at(whole, pc)] = whole->places.items[pc].earliest_reach;
     }

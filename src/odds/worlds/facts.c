@@ -185,11 +185,10 @@ static const Distribution *chances_given(const Answer *answer, const Cell *facts
 // ---- Rolling a measure ----
 
 Cell known_value(Stretch *stretch, World *world, Cell cell) {
-    for (int fact = 0; cell.form == POOL_MEASURE && fact < MOST_FACTS; fact++) {
-        if (world->facts[fact] == cell.measure)
-            return *cell_at(stretch, world, fact_cell(stretch, fact));
-    }
-    return cell;
+    if (cell.form != POOL_MEASURE) return cell;
+    int fact = find_fact(world, cell.measure);
+    if (fact == MOST_FACTS) return cell;
+    return *cell_at(stretch, world, fact_cell(stretch, fact));
 }
 
 static int read_facts(Stretch *stretch, World *world, FactSet facts, Cell *cells) {
@@ -255,9 +254,7 @@ bool find_measure(Stretch *stretch, World *world, Cell *cell) {
     if (stretch->trial) return want_value(stretch, *cell);
     const PoolMeasure *measure = cell->measure;
     if (!shorten_facts(stretch, world, measure)) return false;
-    int fact = 0;
-    while (fact < MOST_FACTS && world->facts[fact])
-        fact++;
+    int fact = find_fact(world, NULL);
     if (fact == MOST_FACTS) return give_up_on_reading(stretch, measure);
 
     FactSet linked = facts_about(world, measure);

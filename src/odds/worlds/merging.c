@@ -23,13 +23,6 @@ static bool can_be_column(const Cell *cell) {
     return cell->form == CERTAIN || cell->form == COLUMN;
 }
 
-static bool has_table(Tables tables, const Table *table) {
-    EACH (each, tables) {
-        if (*each == table) return true;
-    }
-    return false;
-}
-
 // One of the two worlds, and its tables that the other does not have in just the same way.
 typedef struct {
     World *world;

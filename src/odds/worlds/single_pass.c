@@ -124,13 +124,6 @@ static const PoolMeasure *bookmark_after(Stretch *stretch, const PoolList *list,
     return share_bytes(stretch, &bookmark, sizeof bookmark);
 }
 
-static int find_fact(const World *world, const PoolMeasure *measure) {
-    int fact = 0;
-    while (fact < MOST_FACTS && world->facts[fact] != measure)
-        fact++;
-    return fact;
-}
-
 // The chances of going from each place to each other are kept.
 static bool has_too_many_places(const PoolList *list) {
     enum { MOST_PLACES = 5000 };

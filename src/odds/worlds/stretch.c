@@ -100,9 +100,8 @@ int most_rows(const Stretch *stretch, const World *world) {
 
 bool cut_short(Stretch *stretch, const World *world) {
     if (is_going_round(stretch, world)) return learn_to_end_at(stretch, world->round_pc);
-    EACH (cell, world->cells) {
-        if (cell->form == POOL_LIST) return give_up_on_pool(stretch, cell->list->pool);
-    }
+    const PoolList *list = first_pool_list(world);
+    if (list) return give_up_on_pool(stretch, list->pool);
     return halt(stretch, ABANDONED);
 }
 
@@ -234,9 +233,8 @@ static bool end_world(Stretch *stretch, World *world, Worlds *ended) {
     stretch->held_count = 0;
     forget_dead(stretch, world);
     // A state must be a real run, so what is left of any pool needs its value.
-    EACH (cell, world->cells) {
-        if (cell->form == POOL_LIST) return give_up_on_pool(stretch, cell->list->pool);
-    }
+    const PoolList *list = first_pool_list(world);
+    if (list) return give_up_on_pool(stretch, list->pool);
     if (!find_last_measures(stretch, world)) return stretch->status == FOLLOWING;
     PUSH(&stretch->scratch, *ended, world);
     return true;

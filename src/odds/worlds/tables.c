@@ -24,11 +24,15 @@ Cell column_of_distribution(Stretch *stretch, const Distribution *distribution) 
 
 // ---- Finding them ----
 
-void add_table(Stretch *stretch, Tables *tables, const Table *table) {
-    if (!table) return;
-    EACH (known, *tables) {
-        if (*known == table) return;
+bool has_table(Tables tables, const Table *table) {
+    EACH (each, tables) {
+        if (*each == table) return true;
     }
+    return false;
+}
+
+void add_table(Stretch *stretch, Tables *tables, const Table *table) {
+    if (!table || has_table(*tables, table)) return;
     PUSH(&stretch->scratch, *tables, table);
 }
 

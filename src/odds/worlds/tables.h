@@ -7,6 +7,7 @@
 const Table *table_new(Stretch *stretch, int rows, const double *chances);
 // A column in a table of its own.
 Cell column_of_distribution(Stretch *stretch, const Distribution *distribution);
+bool has_table(Tables tables, const Table *table);
 void add_table(Stretch *stretch, Tables *tables, const Table *table);
 Tables tables_of(Stretch *stretch, const World *world);
 // How many different runs it stands for, at most.

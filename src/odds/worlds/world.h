@@ -85,12 +85,23 @@ typedef struct {
     const Table *merged; // While it is being merged: the table that has come of that.
 } World;
 
-static inline bool has_pool_list(const World *world) {
-    EACH (cell, world->cells) {
-        if (cell->form == POOL_LIST) return true;
-    }
-    return false;
+// Gives MOST_FACTS if it is not among them. A free place is found by asking for NULL.
+static inline int find_fact(const World *world, const PoolMeasure *measure) {
+    int fact = 0;
+    while (fact < MOST_FACTS && world->facts[fact] != measure)
+        fact++;
+    return fact;
 }
+
+// NULL if no cell holds one.
+static inline const PoolList *first_pool_list(const World *world) {
+    EACH (cell, world->cells) {
+        if (cell->form == POOL_LIST) return cell->list;
+    }
+    return NULL;
+}
+
+static inline bool has_pool_list(const World *world) { return first_pool_list(world) != NULL; }
 
 typedef VEC(Cell) Columns;
 typedef VEC(World *) Worlds;
